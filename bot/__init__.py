@@ -1,0 +1,1 @@
+"""Threadbard's engine, its storage and its command line."""

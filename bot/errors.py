@@ -1,0 +1,51 @@
+"""The one family of errors that are fit to show a player or an operator."""
+
+import logging
+import secrets
+
+log = logging.getLogger(__name__)
+
+
+class ThreadbardError(Exception):
+    """Its text says what happened and what to do next, and holds no key."""
+
+
+class NotFoundError(ThreadbardError):
+    """Nothing of that id or name is within the caller's sight."""
+
+
+class ForbiddenError(ThreadbardError):
+    """The caller may not do that."""
+
+
+class StaleError(ThreadbardError):
+    """The story has moved on since the button or form was shown."""
+
+
+class BadFileError(ThreadbardError):
+    """A file cannot be imported."""
+
+
+class StorageError(ThreadbardError):
+    """The state directory cannot be read or written."""
+
+
+class LimitError(ThreadbardError):
+    """A daily spending limit has been reached."""
+
+
+class ModelError(ThreadbardError):
+    """The model gave no usable answer, retries and the fallback included."""
+
+
+class ContextOverflowError(ModelError):
+    """The model found the prompt too long."""
+
+
+def explain(error: BaseException) -> str:
+    """What to tell the player. An unforeseen error is logged under a reference instead of being shown."""
+    if isinstance(error, ThreadbardError):
+        return str(error)
+    reference = secrets.token_hex(3)
+    log.error("Unexpected error %s", reference, exc_info=error)
+    return f"Something went wrong on my side. Try again; if it persists, give the operator this reference: {reference}."

@@ -1,0 +1,1 @@
+"""Characters, worlds, rules and lore, and the files that they come in."""

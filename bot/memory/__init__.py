@@ -1,0 +1,1 @@
+"""Finds the passages of a long text that bear on a post."""

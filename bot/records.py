@@ -1,0 +1,162 @@
+"""Plain records that every layer shares."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Role(StrEnum):
+    PLAYER = "player"
+    CHARACTER = "character"
+    EVENT = "event"  # a dice roll or imported narration: part of the story, spoken by nobody
+
+
+class State(StrEnum):
+    """Only a live message is part of the story."""
+
+    LIVE = "live"
+    WRITING = "writing"
+    HIDDEN = "hidden"
+    UNDONE = "undone"
+    PURGED = "purged"
+
+
+class Mode(StrEnum):
+    ALWAYS = "always"
+    CALLED = "called"
+
+
+class Length(StrEnum):
+    SHORT = "short"
+    MEDIUM = "medium"
+    LONG = "long"
+
+
+class Kind(StrEnum):
+    CHARACTER = "character"
+    WORLD = "world"
+    RULE = "rule"
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """A server and one of its channels. Nothing outside it can be looked up."""
+
+    guild: int
+    channel: int
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    """Who asks, from where, and what the front end vouches for."""
+
+    id: int
+    name: str
+    scope: Scope
+    thread: int | None = None
+    moderator: bool = False
+    admin: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    id: str
+    guild: int
+    channel: int
+    thread: int | None
+    owner: int | None
+    private: bool
+    character: int  # ids of library entries
+    world: int | None
+    model: str
+    title: str = ""
+    mode: Mode = Mode.ALWAYS
+    open: bool = True
+    length: Length = Length.MEDIUM
+    temperature: float | None = None
+    note: str = ""
+    recap: str = ""  # carried over from the session before
+    live_from: int = 0  # messages with a smaller id have left the prompt
+    archive_revision: int = 0  # counts the changes among those
+    asked_by: int | None = None  # the member who is waiting for a reply
+    tokens: int = 0
+    cost: float | None = 0.0  # None once a model of unknown price has been used
+    created_at: float = 0.0
+    used_at: float = 0.0
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.guild, self.channel)
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """One turn. Ids give the story's order; a reply has seen exactly the messages before it."""
+
+    id: int
+    role: Role
+    speaker: str
+    text: str
+    tokens: int = 0
+    author: int | None = None
+    state: State = State.LIVE
+    take: int = 0  # where `text` stands among the takes
+    other_takes: tuple[str, ...] = ()
+    answers: int | None = None
+    created_at: float = 0.0
+
+    @property
+    def takes(self) -> tuple[str, ...]:
+        return (*self.other_takes[: self.take], self.text, *self.other_takes[self.take :])
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """A front end's message that shows `text[start:stop]` of a turn."""
+
+    id: int
+    thread: int
+    webhook: int | None = None
+    start: int = 0
+    stop: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Chapter:
+    """A span of messages and its summary. An overview spans several chapters and is made from their summaries."""
+
+    id: int
+    first: int
+    last: int
+    overview: bool
+    summary: str | None  # None while it waits to be rewritten
+    tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class Pin:
+    id: int
+    text: str
+    author: int | None
+    message: int | None  # the turn that it was made from, and follows
+    channel_wide: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Persona:
+    name: str
+    description: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """What calls to one model took. `cost` is in US dollars, and None where the price is unknown."""
+
+    model: str
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cached_tokens: int = 0
+    cost: float | None = None
+
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens

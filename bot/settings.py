@@ -1,0 +1,72 @@
+"""The operator's settings, from the environment or `.env`."""
+
+from pathlib import Path
+from typing import Annotated, Self
+
+import platformdirs
+from pydantic import BeforeValidator, Field, HttpUrl, SecretStr, field_validator, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+BUILTIN_MODEL = "builtin"
+LOCAL_EMBEDDER = "local"
+
+
+def _split_commas(value: object) -> object:
+    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+
+CommaSeparated = BeforeValidator(_split_commas)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="THREADBARD_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True, populate_by_name=True
+    )
+
+    discord_token: SecretStr | None = Field(None, validation_alias="DISCORD_TOKEN", description="The bot's token.")
+    model: str = Field(BUILTIN_MODEL, description="Any litellm model name. The built-in one is for trying things out.")
+    models: Annotated[tuple[str, ...], NoDecode, CommaSeparated] = Field(
+        (), description="More models that members may choose, comma-separated."
+    )
+    summary_model: str | None = Field(None, description="Writes summaries and recaps, instead of the session's model.")
+    fallback_model: str | None = Field(None, description="Answers when the first model fails.")
+    api_base: HttpUrl | None = Field(None, description="An OpenAI-compatible server, used for `openai/…` names only.")
+    api_key: SecretStr | None = Field(None, description="That server's key.")
+    embedding_model: str = Field(
+        LOCAL_EMBEDDER, description="MiniLM on the CPU, or any litellm embedding model. A change rebuilds the index."
+    )
+    context_tokens: int = Field(
+        16_000, ge=512, description="Ceiling for prompt plus reply; the model's own window if that is smaller."
+    )
+    recall_tokens: int = Field(900, ge=0, description="The part of it for recalled passages.")
+    model_timeout: float = Field(120, gt=0, description="Seconds without new text before a call is given up.")
+    daily_tokens: int = Field(10_000_000, ge=0, description="Tokens a day for the whole bot; 0 lifts the limit.")
+    member_daily_replies: int = Field(200, ge=0, description="Replies a day per member and server; 0 lifts the limit.")
+    guilds: Annotated[frozenset[int], NoDecode, CommaSeparated] = Field(
+        frozenset(), description="Ids of the servers that it serves, comma-separated; any server when empty."
+    )
+    state_dir: Path = Field(
+        default_factory=lambda: platformdirs.user_data_path("threadbard"),
+        description="All that the bot writes. Files in its `library/` are offered on every server.",
+    )
+    shard_count: int | None = Field(None, ge=1, description="Shards over all processes; automatic when unset.")
+    shard_ids: Annotated[tuple[int, ...], NoDecode, CommaSeparated] = Field(
+        (), description="This process's shards, comma-separated; all of them when empty."
+    )
+    chroma_url: HttpUrl | None = Field(None, description="A Chroma server; embedded Chroma when unset.")
+
+    @field_validator("state_dir")
+    @classmethod
+    def _absolute(cls, path: Path) -> Path:
+        return path.expanduser().absolute()
+
+    @model_validator(mode="after")
+    def _shards_exist(self) -> Self:
+        if any(shard not in range(self.shard_count or 0) for shard in self.shard_ids):
+            raise ValueError("THREADBARD_SHARD_IDS needs THREADBARD_SHARD_COUNT, and each id must be below it")
+        return self
+
+    @property
+    def listed_models(self) -> tuple[str, ...]:
+        """The models that members may choose, the default first."""
+        return tuple(dict.fromkeys((self.model, *self.models)))

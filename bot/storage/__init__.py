@@ -1,0 +1,1 @@
+"""SQLite: one file a server, and all the SQL."""

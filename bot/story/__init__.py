@@ -1,0 +1,1 @@
+"""The engine: sessions, turns, prompts, chapters, privacy and spending. It knows nothing of Discord."""

@@ -1,0 +1,82 @@
+"""What the engine needs from a front end in order to show a story."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from bot.records import Anchor, Message, Session
+
+SaveAnchors = Callable[[Sequence[Anchor]], Awaitable[None]]
+
+
+class Task(StrEnum):
+    """The ways in which a reply comes to be written."""
+
+    ANSWER = "answer"
+    REROLL = "reroll"
+    CONTINUE = "continue"
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """No reply came. A retry does `task` again, as long as `message` is still the story's last."""
+
+    reason: str
+    task: Task
+    message: int
+
+
+@dataclass(frozen=True, slots=True)
+class Withdrawn:
+    """A reply was undone, and can be brought back."""
+
+    message: int
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """The bot is at capacity."""
+
+    ahead: int
+
+
+@dataclass(frozen=True, slots=True)
+class Compacted:
+    summary: str
+    messages: int
+    tokens_before: int
+    tokens_after: int
+
+
+Notice = Failure | Withdrawn | Waiting | Compacted
+
+
+class Screen(Protocol):
+    """One reply's place in the front end. It ends with one call of `finish` or `withdraw`."""
+
+    @property
+    def visible(self) -> bool:
+        """Whether any of the reply is on screen, or on its way there."""
+
+    def update(self, text: str) -> None:
+        """Show the whole text so far as soon as possible, without blocking."""
+
+    async def finish(self, message: Message, *, latest: bool = True) -> None:
+        """Show exactly this message. Only the story's latest reply has controls."""
+
+    async def withdraw(self) -> None:
+        """Take all of it off the screen."""
+
+
+class Stage(Protocol):
+    async def prepare(self, session: Session) -> bool:
+        """Catch up with the thread before a reply. The answer says whether it allows mature rules."""
+
+    async def screen(self, session: Session, message: Message, anchors: Sequence[Anchor], save: SaveAnchors) -> Screen:
+        """A screen that takes over `anchors`, and calls `save` after it adds one and before it deletes one."""
+
+    async def notify(self, session: Session, notice: Notice) -> None: ...
+
+    def retitle(self, session: Session) -> None:
+        """The session's title has changed."""

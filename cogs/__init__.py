@@ -1,0 +1,1 @@
+"""The Discord front end: cogs translate between Discord and the engine."""

@@ -24,6 +24,8 @@ class Logic(IntEnum):
 
 
 class LoreEntry(Frozen):
+    """Text that enters the prompt when a key is mentioned. With no keys it never does, unless it is constant."""
+
     content: str
     title: str = ""  # for people; never sent
     keys: tuple[str, ...] = ()
@@ -34,6 +36,10 @@ class LoreEntry(Frozen):
     order: int = 100
     case_sensitive: bool = False
     whole_words: bool = True
+    scan_depth: int | None = None  # recent messages searched for the keys; None for the default
+    exclude_recursion: bool = False  # other entries cannot trigger this one
+    prevent_recursion: bool = False  # this one triggers no others
+    probability: int = 100  # percent
 
 
 class Character(Frozen):
@@ -48,6 +54,7 @@ class Character(Frozen):
     examples: str = ""
     system_prompt: str = ""
     post_history: str = ""
+    depth_prompt: str = ""  # sent near the end of the prompt
     entries: tuple[LoreEntry, ...] = ()
     creator_notes: str = ""  # for people; never sent
     creator: str = ""

@@ -35,6 +35,7 @@ class Saga(Frozen):
     title: str = ""
     character_name: str = ""
     character: Character | None = None  # a chat log only names its character
+    portrait: bytes | None = None
     world: World | None = None
     rules: tuple[Rule, ...] = ()
     model: str = ""

@@ -1,0 +1,91 @@
+"""Turns texts into vectors, on this machine or through a provider."""
+
+import os
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bot.errors import ModelError
+from bot.llm.hub import fetch
+from bot.memory.worker import Worker
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+Matrix = NDArray[np.float32]  # a row for each text
+
+REPO = "Xenova/all-MiniLM-L6-v2"
+WEIGHTS, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
+MAX_TOKENS = 256
+
+
+class Provider(Protocol):
+    async def embed(self, model: str, texts: list[str]) -> list[list[float]]: ...
+
+
+class HostedEmbedder:
+    def __init__(self, provider: Provider, name: str) -> None:
+        self._provider = provider
+        self.name = name
+
+    async def embed(self, texts: Sequence[str], *, urgent: bool) -> Matrix:
+        return np.array(await self._provider.embed(self.name, list(texts)), np.float32)
+
+    def load(self) -> None:
+        """There is nothing to load."""
+
+    def close(self) -> None:
+        """The provider's connections belong to its owner."""
+
+
+class LocalEmbedder:
+    name = REPO
+
+    def __init__(self) -> None:
+        self._foreground, self._background = Worker("embed-query"), Worker("embed-index")
+        self._loading = threading.Lock()
+        self._model: tuple[Tokenizer, Any] | None = None
+
+    async def embed(self, texts: Sequence[str], *, urgent: bool) -> Matrix:
+        """Urgent texts never queue behind the others."""
+        return await (self._foreground if urgent else self._background).run(self._embed, texts)
+
+    def load(self) -> "tuple[Tokenizer, Any]":
+        with self._loading:
+            self._model = self._model or _load()
+            return self._model
+
+    def close(self) -> None:
+        self._foreground.close()
+        self._background.close()
+
+    def _embed(self, texts: Sequence[str]) -> Matrix:
+        tokenizer, session = self.load()
+        vectors = []
+        for text in texts:  # one at a time, as a quantised model's output depends on the rest of its batch
+            ids = np.array([tokenizer.encode(text).ids], np.int64)
+            inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+            vectors.append(session.run(None, inputs)[0][0].mean(axis=0))
+        return np.array(vectors, np.float32)
+
+
+def _load() -> "tuple[Tokenizer, Any]":
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime  # type: ignore[import-untyped]
+    from tokenizers import Tokenizer
+
+    folder = fetch(REPO, [WEIGHTS, TOKENIZER])
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # more would spin, on cores that the replies need
+    try:
+        tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        session = onnxruntime.InferenceSession(folder / WEIGHTS, options, providers=["CPUExecutionProvider"])
+    except Exception as error:
+        advice = f"The files of {REPO} are damaged. The operator should delete them from the Hugging Face cache."
+        raise ModelError(advice) from error
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MAX_TOKENS)
+    return tokenizer, session

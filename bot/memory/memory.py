@@ -1,0 +1,161 @@
+"""Recall: keywords and vectors together, and keywords alone whenever vectors cannot be had in time."""
+
+import asyncio
+import importlib
+import logging
+import time
+from collections.abc import Callable, Collection, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from cachetools import LRUCache
+
+from bot.errors import ThreadbardError
+from bot.llm.tokens import count_tokens
+from bot.memory import ranking
+from bot.memory.catalog import Catalog
+from bot.memory.chroma import Address
+from bot.memory.chunks import sentences
+from bot.memory.corpus import Corpus, Passage
+from bot.memory.embedders import HostedEmbedder, LocalEmbedder, Provider
+from bot.memory.vectors import Nearest, Vectors
+from bot.settings import LOCAL_EMBEDDER, Settings
+
+log = logging.getLogger(__name__)
+
+PATIENCE = 1.5  # seconds that a turn waits for vectors
+RESPITE = 30  # seconds without vectors after they have failed, so that not every turn pays for finding out
+BATCH = 32  # chunks embedded and stored at a time
+CACHED_CHUNKS = 40_000  # about a kilobyte each
+
+
+@dataclass
+class _Shelf:
+    """What is in memory of one corpus."""
+
+    address: Address
+    version: Hashable = field(default_factory=object)
+    catalog: Catalog = field(default_factory=lambda: Catalog(()))
+    reading: asyncio.Lock = field(default_factory=asyncio.Lock)
+    indexing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    erased: bool = False
+
+    def weight(self) -> int:
+        """Capped, so that one vast story neither evicts all the others nor is read afresh for every turn."""
+        return min(len(self.catalog) + 10, CACHED_CHUNKS // 3)
+
+
+class Memory:
+    def __init__(self, folder: Path, settings: Settings, models: Provider) -> None:
+        model = settings.embedding_model
+        self._embedder = LocalEmbedder() if model == LOCAL_EMBEDDER else HostedEmbedder(models, model)
+        self._vectors = Vectors(folder, settings.chroma_url, self._embedder.name)
+        # A shelf lives while it is in use or was lately, and an erasure must reach it in both cases.
+        self._shelves: WeakValueDictionary[Address, _Shelf] = WeakValueDictionary()
+        self._lately_used: LRUCache[Address, _Shelf] = LRUCache(CACHED_CHUNKS, _Shelf.weight)
+        self._lookups: set[asyncio.Task[list[Nearest]]] = set()
+        self._resting_until = 0.0
+
+    async def recall(self, corpus: Corpus, query: str, budget: int) -> list[Passage]:
+        """What bears on the query, in story order. A passage costs its tokens and one more."""
+        if budget <= 0:
+            return []
+        shelf = self._shelf(corpus)
+        if not (catalog := await self._read(shelf, corpus)):
+            return []
+        cues = sentences(query)[-12:]
+        nearest = await self._nearest(shelf.address, cues)
+        return await asyncio.to_thread(lambda: ranking.fill(catalog, ranking.score(catalog, cues, nearest), budget))
+
+    async def search(self, corpus: Corpus, recent: Sequence[Passage], query: str, limit: int) -> list[Passage]:
+        """The best matches, best first. `recent` are messages that the corpus does not hold yet."""
+        shelf = self._shelf(corpus)
+        past = await self._read(shelf, corpus)
+        catalog = await asyncio.to_thread(Catalog, [*past._entries, *recent], past)
+        cues = sentences(query)[-12:]
+        nearest = await self._nearest(shelf.address, cues) if past else []
+        return await asyncio.to_thread(lambda: ranking.best(catalog, ranking.score(catalog, cues, nearest), limit))
+
+    async def index(self, corpus: Corpus, progress: Callable[[int, int], None] | None = None) -> None:
+        """Bring the vectors in line with the corpus. `progress` hears how many chunks have one, and of how many."""
+        shelf = self._shelf(corpus)
+        async with shelf.indexing:
+            catalog = await self._read(shelf, corpus)
+            if shelf.erased:
+                return
+            held = await self._vectors.retain(shelf.address, catalog.positions)
+            missing = [digest for digest in catalog.positions if digest not in held]
+            for start in range(0, len(missing), BATCH):
+                if self._lookups:
+                    await asyncio.wait(self._lookups)
+                digests = missing[start : start + BATCH]
+                texts = [str(catalog.chunks[catalog.positions[digest]].passage) for digest in digests]
+                vectors = await self._embedder.embed(texts, urgent=False)
+                if shelf.erased:
+                    return
+                await self._vectors.add(shelf.address, digests, vectors)
+                self._resting_until = 0
+                if progress:
+                    progress(len(held) + start + len(digests), len(catalog.positions))
+
+    async def erase(self, guild: int, names: Collection[str] | None) -> None:
+        """Remove those corpora, or all of the server's, from memory and disk."""
+        addresses = None if names is None else {Address.of(guild, name) for name in names}
+        for address, shelf in list(self._shelves.items()):
+            if address.guild == guild and (addresses is None or address in addresses):
+                shelf.erased = True
+                del self._shelves[address]
+                self._lately_used.pop(address, None)
+        await self._vectors.erase(guild, addresses)
+
+    def warm_up(self) -> None:
+        """Do now what would delay the first turn. Blocks."""
+        try:
+            importlib.import_module("chromadb")
+            count_tokens("warm")
+            self._embedder.load()
+        except Exception as error:
+            _log_fallback(error)
+
+    async def close(self) -> None:
+        self._embedder.close()
+        with suppress(RuntimeError):
+            await self._vectors.close()
+
+    def _shelf(self, corpus: Corpus) -> _Shelf:
+        address = Address.of(corpus.guild, corpus.name)
+        return self._shelves.get(address) or self._shelves.setdefault(address, _Shelf(address))
+
+    async def _read(self, shelf: _Shelf, corpus: Corpus) -> Catalog:
+        async with shelf.reading:
+            if shelf.version != corpus.version:
+                shelf.catalog = await asyncio.to_thread(Catalog, await corpus.load(), shelf.catalog)
+                shelf.version = corpus.version
+            if not shelf.erased:
+                self._lately_used[shelf.address] = shelf
+            return shelf.catalog
+
+    async def _nearest(self, address: Address, cues: Sequence[str]) -> list[Nearest]:
+        if not cues or time.monotonic() < self._resting_until:
+            return []
+        lookup = asyncio.create_task(self._look_up(address, cues))
+        self._lookups.add(lookup)
+        lookup.add_done_callback(self._lookups.discard)
+        try:
+            return await asyncio.wait_for(lookup, PATIENCE)
+        except Exception as error:
+            _log_fallback(error)
+            self._resting_until = time.monotonic() + RESPITE
+            return []
+
+    async def _look_up(self, address: Address, cues: Sequence[str]) -> list[Nearest]:
+        if not await self._vectors.exist(address):
+            return []
+        return await self._vectors.nearest(address, await self._embedder.embed(cues, urgent=True))
+
+
+def _log_fallback(error: Exception) -> None:
+    reason = error if isinstance(error, ThreadbardError) else type(error).__name__
+    log.warning("Recall goes by keywords alone for now: %s", reason)

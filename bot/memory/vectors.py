@@ -1,0 +1,101 @@
+"""Each corpus's vectors in Chroma, named by their chunks' digests. No text is stored."""
+
+import logging
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import HttpUrl
+
+from bot.errors import StorageError
+from bot.memory.chroma import Address, Folders, Server
+from bot.memory.embedders import Matrix
+from bot.memory.worker import Arguments, Result, Worker
+
+if TYPE_CHECKING:
+    import chromadb
+
+log = logging.getLogger(__name__)
+
+Nearest = dict[str, float]  # cosines by digest
+
+NEAREST = 50
+PAGE = 5_000  # Chroma refuses much larger calls
+
+
+class Vectors:
+    """Calls take effect in the order in which they are made."""
+
+    def __init__(self, folder: Path, url: HttpUrl | None, embedder: str) -> None:
+        self._folders = Folders(folder)
+        self._home = Server(str(url)) if url else self._folders
+        # Vectors from before a move to a server must be erased as well.
+        self._homes = dict.fromkeys([self._folders, self._home])
+        self._embedder = embedder
+        self._worker = Worker("chroma")
+
+    async def exist(self, address: Address) -> bool:
+        return await self._run(self._find, address) is not None
+
+    async def nearest(self, address: Address, queries: Matrix) -> list[Nearest]:
+        return await self._run(self._nearest, address, queries)
+
+    async def retain(self, address: Address, digests: Collection[str]) -> set[str]:
+        """Remove all other vectors, and tell which are left. A damaged collection is dropped."""
+        return await self._run(self._retain, address, digests)
+
+    async def add(self, address: Address, digests: Sequence[str], vectors: Matrix) -> None:
+        await self._run(self._add, address, digests, vectors)
+
+    async def erase(self, guild: int, addresses: Collection[Address] | None) -> None:
+        await self._run(self._erase, guild, addresses)
+
+    async def close(self) -> None:
+        await self._worker.run(self._home.close)
+        self._worker.close()
+
+    async def _run(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        try:
+            return await self._worker.run(job, *arguments)
+        except Exception as error:
+            raise StorageError(
+                f"I could not use the memory index ({type(error).__name__}). "
+                "The operator should check the disk, or the Chroma server if there is one."
+            ) from error
+
+    def _find(self, address: Address) -> "chromadb.Collection | None":
+        collection = self._home.find(address)
+        return collection if collection and collection.metadata == {"embedder": self._embedder} else None
+
+    def _nearest(self, address: Address, queries: Matrix) -> list[Nearest]:
+        if not (collection := self._find(address)):
+            return []
+        found = collection.query(queries, n_results=NEAREST, include=["distances"])
+        return [
+            {digest: 1 - distance for digest, distance in zip(digests, distances, strict=True)}
+            for digests, distances in zip(found["ids"], found["distances"] or [], strict=True)
+        ]
+
+    def _retain(self, address: Address, digests: Collection[str]) -> set[str]:
+        try:
+            if digests and (collection := self._find(address)):
+                held = set(collection.get(include=[])["ids"])
+                stale = [digest for digest in held if digest not in digests]
+                for start in range(0, len(stale), PAGE):
+                    collection.delete(stale[start : start + PAGE])
+                return held.difference(stale)
+        except Exception as error:
+            log.warning("An index of server %s failed with %s and is rebuilt.", address.guild, type(error).__name__)
+        self._home.drop(address)
+        return set()
+
+    def _add(self, address: Address, digests: Sequence[str], vectors: Matrix) -> None:
+        collection = self._find(address) or self._home.create(address, self._embedder)
+        collection.upsert(list(digests), vectors)
+
+    def _erase(self, guild: int, addresses: Collection[Address] | None) -> None:
+        for home in self._homes:
+            if addresses is None:
+                home.drop_guild(guild)
+            for address in addresses or ():
+                home.drop(address)

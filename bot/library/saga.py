@@ -49,3 +49,4 @@ class Saga(Frozen):
     pins: tuple[PinnedFact, ...] = ()
     chapters: tuple[Span, ...] = ()
     lines: tuple[Line, ...] = ()
+    notice: str = ""  # for whoever imports it: what the file left out

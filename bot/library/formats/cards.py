@@ -1,0 +1,181 @@
+"""Character cards: V1 to V3, and the older dialects that hold the same things under other names."""
+
+import json
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from bot.errors import BadFileError
+from bot.library.entries import Character
+from bot.library.formats import limits
+from bot.library.formats.documents import Document
+from bot.library.formats.fields import Lenient, Loose, Text, Texts, as_text, validated
+from bot.library.formats.imported import Imported
+from bot.library.formats.lorebooks import Book, character_book, split_keys
+from bot.library.formats.pictures import portrait_from, portrait_from_uri
+from bot.library.formats.text import clean_name
+from bot.library.formats.zips import Zip
+
+_V1_FIELDS = ("name", "description", "personality", "scenario", "first_mes", "mes_example")
+_OLDER_NAMES = {
+    "char_name": "name",
+    "char_persona": "description",
+    "context": "description",
+    "world_scenario": "scenario",
+    "char_greeting": "first_mes",
+    "greeting": "first_mes",
+    "example_dialogue": "mes_example",
+    "sampleChat": "mes_example",
+    "alternateGreetings": "alternate_greetings",
+    "systemPrompt": "system_prompt",
+    "postHistoryInstructions": "post_history_instructions",
+    "characterBook": "character_book",
+}
+_USUAL_DEPTH = {"depth": 4, "role": "system"}
+_IGNORED_EXTENSIONS = {
+    "regex scripts": ("regex_scripts", "customScripts"),
+    "scripts and triggers": ("triggerscript", "TavernHelper_scripts", "tavern_helper", "virtualscript"),
+    "extra pictures and sounds": ("additionalAssets", "emotions", "expressions"),
+    "custom HTML": ("backgroundHTML",),
+}
+
+
+class _Asset(Loose):
+    type: Lenient[str] = ""
+    name: Lenient[str] = ""
+    uri: Lenient[str] = ""
+
+
+def _as_book(value: Any) -> Any:
+    return {"entries": value} if isinstance(value, list) else value or {}
+
+
+class _Card(Loose):
+    name: Text = ""
+    nickname: Lenient[Text] = ""
+    description: Text = ""
+    personality: Text = ""
+    scenario: Text = ""
+    first_mes: Text = ""
+    alternate_greetings: Texts = ()
+    group_only_greetings: Lenient[Texts] = ()
+    mes_example: Text = ""
+    system_prompt: Text = ""
+    post_history_instructions: Text = ""
+    character_book: Annotated[Book, BeforeValidator(_as_book)] = Book()
+    creator_notes: Lenient[Text] = ""
+    creatorcomment: Lenient[Text] = ""
+    creator_notes_multilingual: Lenient[dict[str, Text]] = {}
+    creator: Lenient[Text] = ""
+    tags: Lenient[Annotated[Texts, BeforeValidator(split_keys)]] = ()
+    extensions: Lenient[Document] = {}
+    assets: Lenient[list[_Asset]] = []
+    avatar: Lenient[str] = ""
+
+
+def read_card(document: Document, format: str, charx: Zip | None = None) -> Imported:
+    card = validated(_Card, document, "this card")
+    entries, ignored = card.character_book.read()
+    extensions = {
+        key: value for key, value in card.extensions.items() if len(json.dumps(value)) <= limits.MAX_EXTENSION_BYTES
+    }
+    extensions.pop("depth_prompt", None)
+    depth = dict(found) if isinstance(found := card.extensions.get("depth_prompt"), dict) else {"prompt": found}
+    depth_prompt = as_text(depth.pop("prompt", ""))
+    if depth_prompt and depth and depth != _USUAL_DEPTH:
+        extensions["depth_prompt"] = depth  # so that an export gives it back
+    character = Character(
+        name=card.name,
+        nickname=clean_name(card.nickname),
+        description=card.description,
+        personality=card.personality,
+        scenario=card.scenario,
+        greetings=tuple(text for text in (card.first_mes, *card.alternate_greetings) if text.strip()),
+        examples=card.mes_example,
+        system_prompt=card.system_prompt,
+        post_history=card.post_history_instructions,
+        depth_prompt=depth_prompt if isinstance(depth_prompt, str) else "",
+        entries=entries,
+        creator_notes=card.creator_notes or card.creatorcomment or card.creator_notes_multilingual.get("en", ""),
+        creator=clean_name(card.creator),
+        tags=tuple(map(clean_name, card.tags)),
+        extensions=extensions,
+    )
+    icons = sorted((asset for asset in card.assets if asset.type == "icon"), key=lambda asset: asset.name != "main")
+    uri = icons[0].uri if icons else card.avatar
+    if uri.startswith(("http:", "https:")) and icons:
+        ignored.append("a portrait kept at a web address")
+    if charx and "module.risum" in charx.files:
+        ignored.append("a RisuAI module")
+    return Imported(character, _portrait(uri, charx), format, (*ignored, *_ignored_features(card)))
+
+
+def read_older_card(document: Document, format: str) -> Imported:
+    renamed = {new: document[old] for old, new in _OLDER_NAMES.items() if document.get(old)}
+    return read_card(document | renamed, format)
+
+
+class _AgnaiPersona(Loose):
+    attributes: dict[str, Texts] = {}
+
+
+def read_agnai(document: Document) -> Imported:
+    """Agnai describes a character by labelled lists; its `description` is a note for people."""
+    persona = document.get("persona")
+    if isinstance(persona, dict):
+        attributes = validated(_AgnaiPersona, persona, "this card's persona").attributes
+        persona = "\n".join(
+            "\n".join(values) if label == "text" else f"{label}: {', '.join(values)}"
+            for label, values in attributes.items()
+            if values
+        )
+    moved = {"description": persona, "creator_notes": document.get("description")}
+    if document.get("insert"):
+        moved["extensions"] = {"depth_prompt": document["insert"]}
+    return read_older_card(document | moved, "Agnai character")
+
+
+def _portrait(uri: str, charx: Zip | None) -> bytes | None:
+    scheme, _, path = uri.partition("://")
+    if charx is None or scheme not in ("embeded", "embedded"):  # the specification spells it with one d
+        return portrait_from_uri(uri)
+    try:
+        return portrait_from(charx.read(path))
+    except BadFileError:
+        return None
+
+
+def _ignored_features(card: _Card) -> list[str]:
+    # Sites and tools keep their settings one level down, each under its own name.
+    groups = [card.extensions, *(value for value in card.extensions.values() if isinstance(value, dict))]
+    present = {
+        feature: any(group.get(name) for group in groups for name in names)
+        for feature, names in _IGNORED_EXTENSIONS.items()
+    }
+    present["extra pictures and sounds"] |= len(card.assets) > 1 or any(asset.type != "icon" for asset in card.assets)
+    present["greetings for group chats"] = bool(card.group_only_greetings)
+    present["a linked lorebook that is not in the file (add it with `/world import`)"] = bool(
+        card.extensions.get("world") and not card.character_book.entries
+    )
+    return [feature for feature, found in present.items() if found]
+
+
+def card_document(character: Character, version: int) -> Document:
+    """A V2 or V3 card, with the V1 fields repeated at the top for older tools."""
+    extensions = dict(character.extensions)
+    if character.depth_prompt:
+        depth = extensions.get("depth_prompt", _USUAL_DEPTH)
+        extensions["depth_prompt"] = (depth if isinstance(depth, dict) else {}) | {"prompt": character.depth_prompt}
+    data = character.model_dump(include=set(_Card.model_fields)) | {
+        "first_mes": character.greetings[0] if character.greetings else "",
+        "alternate_greetings": character.greetings[1:],
+        "group_only_greetings": [],
+        "mes_example": character.examples,
+        "post_history_instructions": character.post_history,
+        "character_version": "",
+        "extensions": extensions,
+    }
+    if character.entries:
+        data["character_book"] = character_book(character.name, character.entries)
+    header = {"spec": f"chara_card_v{version}", "spec_version": f"{version}.0"}
+    return header | {field: data[field] for field in _V1_FIELDS} | {"data": data}

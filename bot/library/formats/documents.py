@@ -1,0 +1,123 @@
+"""JSON and YAML, parsed within the limits into plain values that can be stored."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import yaml
+
+from bot.errors import BadFileError
+from bot.library.formats import limits
+from bot.library.formats.text import storable
+
+Document = dict[str, Any]
+
+_JSON_START = re.compile(r'[\s\ufeff]*(\[\s*)?\{\s*["}]')
+_GAP = re.compile(r"[\s\ufeff]*")
+_PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map", "null"))}
+
+
+def looks_like_json(text: str) -> bool:
+    """Prose can open with a bracket too, as in `{{char}}` and `[Setting]`."""
+    return _JSON_START.match(text) is not None
+
+
+def json_values(text: str) -> Iterator[Any]:
+    """Each value in turn: one for JSON, one a line for JSON Lines."""
+    # Every value but the first follows one of these marks, so this bounds the work before any is done.
+    limits.check_count(sum(map(text.count, ",[{")), limits.MAX_JSON_VALUES, "values")
+    decoder = json.JSONDecoder(strict=False)
+    position = 0
+    while (gap := _GAP.match(text, position)) and gap.end() < len(text):
+        try:
+            value, position = decoder.raw_decode(text, gap.end())
+        except json.JSONDecodeError as error:
+            raise _invalid("JSON", f"{error.msg}: line {error.lineno}, column {error.colno}") from None
+        except ValueError:
+            raise _invalid("JSON", "a number has thousands of digits") from None
+        except RecursionError:
+            raise _too_deep() from None
+        yield _plain(value)
+
+
+def parse_json(text: str) -> Any:
+    values = json_values(text)
+    value = next(values, None)
+    for _ in values:
+        raise _invalid("JSON", "it holds several documents, one after another")
+    return value
+
+
+class _TextLoader(yaml.CSafeLoader):
+    """Leaves scalars as written, so that a name `No` or a key `007` stays what it is."""
+
+    yaml_implicit_resolvers: ClassVar = {  # type: ignore[misc]
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.CSafeLoader.yaml_implicit_resolvers.items()
+    }
+
+
+def parse_yaml(text: str) -> Any:
+    try:
+        _check_yaml(text)
+        documents = [document for document in yaml.load_all(text, _TextLoader) if document is not None]
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise _invalid("YAML", f"{error.problem}: line {line}") from None
+    except (yaml.YAMLError, UnicodeError):
+        raise _invalid("YAML", "it holds a control character") from None
+    if len(documents) > 1:
+        raise _invalid("YAML", "it holds several documents, divided by `---`")
+    return _plain(documents[0]) if documents else None
+
+
+def _check_yaml(text: str) -> None:
+    """Measures the document from its events, because building it is what a hostile file makes costly."""
+    size = aliased = 0
+    anchors: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    for count, event in enumerate(yaml.parse(text, _TextLoader)):
+        limits.check_count(count, limits.MAX_YAML_VALUES, "values")
+        if getattr(event, "tag", None) not in _PLAIN_TAGS:
+            raise _invalid("YAML", "a value opens with `!` and needs quotes around it")
+        if isinstance(event, yaml.ScalarEvent):
+            anchors[event.anchor] = len(event.value) + 1
+            size += anchors[event.anchor]
+        elif isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, size))
+            size += 1
+            if len(opened) > limits.MAX_DEPTH:
+                raise _too_deep()
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            anchors[anchor] = size - start
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in anchors:
+                raise _invalid("YAML", "a value opens with `*` and needs quotes, or an alias refers to itself")
+            size += anchors[event.anchor]
+            aliased += anchors[event.anchor]
+            limits.check_count(aliased, limits.MAX_ALIASED_CHARACTERS, "characters repeated by YAML aliases")
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    if isinstance(value, str):
+        return storable(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if not isinstance(value, (dict, list)):
+        return value
+    if depth >= limits.MAX_DEPTH:
+        raise _too_deep()
+    if isinstance(value, list):
+        return [_plain(item, depth + 1) for item in value]
+    return {storable(str(key)): _plain(item, depth + 1) for key, item in value.items()}
+
+
+def _invalid(language: str, cause: str) -> BadFileError:
+    return BadFileError(f"This file is not valid {language} ({cause}). Mend that, or export it again.")
+
+
+def _too_deep() -> BadFileError:
+    return BadFileError(f"This file is nested too deeply: the limit is {limits.MAX_DEPTH} levels. Export it again.")

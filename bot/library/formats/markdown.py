@@ -1,0 +1,36 @@
+"""A story as a page to read: the chosen takes, without the hidden lines."""
+
+import re
+
+from bot.library.formats.text import clean_name
+from bot.library.saga import Line, Saga
+from bot.records import Role
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>#&~]")
+# A post keeps its emphasis, but cannot open an HTML tag, load a picture or pass for another speaker's heading.
+_ACTIVE = re.compile(r"(?<!\\)\\*(<(?=[A-Za-z/!?])|(?<=!)\[)|^( {0,3})(?=#{1,6}(?:\s|$)|```|~~~)", re.MULTILINE)
+
+
+def write_markdown(saga: Saga, stretch: range) -> bytes:
+    blocks = [f"# {_literal(saga.title or saga.character_name) or 'Story'}"]
+    if saga.recap and stretch.start == 0:
+        blocks += ["## Previously", _inert(saga.recap)]
+    blocks += (_block(line) for line in saga.lines[stretch.start : stretch.stop] if not line.hidden)
+    return ("\n\n".join(blocks) + "\n").encode()
+
+
+def _block(line: Line) -> str:
+    if line.role is Role.EVENT:
+        return "> " + _inert(line.text).replace("\n", "\n> ")
+    return f"### {_literal(line.speaker)}\n\n{_inert(line.text)}"
+
+
+def _literal(name: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", clean_name(name))
+
+
+def _inert(text: str) -> str:
+    def escaped(found: re.Match[str]) -> str:
+        return f"{found[0]}\\" if found[1] is None else found[0][:-1] * 2 + f"\\{found[1]}"
+
+    return _ACTIVE.sub(escaped, text)

@@ -1,0 +1,175 @@
+"""Files in, told apart by their content. Any bytes give a result or a BadFileError."""
+
+import re
+from dataclasses import replace
+
+from bot.errors import BadFileError
+from bot.library.entries import Entry, Rule, World
+from bot.library.formats import limits
+from bot.library.formats.archive import is_archive, read_archive
+from bot.library.formats.chats import is_chat, read_chat
+from bot.library.formats.dialects import read_document
+from bot.library.formats.documents import looks_like_json, parse_json, parse_yaml
+from bot.library.formats.imported import Imported
+from bot.library.formats.limits import MAX_FILE_BYTES
+from bot.library.formats.pictures import embedded_json, is_picture, portrait_from
+from bot.library.formats.soundness import sound_entry
+from bot.library.formats.text import decode, split_filename
+from bot.library.formats.zips import Zip, is_zip
+from bot.library.saga import Saga
+from bot.records import Kind
+
+__all__ = ["MAX_FILE_BYTES", "Imported", "read_entry", "read_saga"]
+
+_COMMANDS = {Kind.CHARACTER: "/character import", Kind.WORLD: "/world import", Kind.RULE: "/rules import"}
+_NOUNS = {Kind.CHARACTER: "a character", Kind.WORLD: "a world or lorebook", Kind.RULE: "a rule"}
+_PROSE = "plain text"
+_YAML_FIELD = re.compile(r"^(id|spec|entries|first_mes|char_name|context|greeting|start_message):", re.MULTILINE)
+_MACRO = re.compile(r"\{\{\s*[#/]?([A-Za-z_]{1,30})")
+_KNOWN_MACROS = {
+    "char",
+    "user",
+    "original",
+    "random",
+    "pick",
+    "roll",
+    "comment",
+    "hidden_key",
+    "trim",
+    "newline",
+    "noop",
+}
+
+
+def read_entry(data: bytes, filename: str, expected: Kind | None) -> Imported:
+    """A character, world or rule. With no kind expected, plain text is a world."""
+    _check_file(data, filename)
+    stem, extension = split_filename(filename)
+    if is_zip(data):
+        found = _read_charx(Zip(data, 2 * limits.MAX_DOCUMENT_BYTES))
+    elif is_picture(data):
+        found = _read_picture(data)
+    else:
+        found = _read_text(data, extension, expected)
+    if expected not in (None, found.entry.kind):
+        raise _wrong_kind(found, _NOUNS[expected])
+    entry = sound_entry(found.entry, found.alias or stem)
+    if isinstance(entry, Rule) and not entry.prompt.strip():
+        raise BadFileError("This rule has no text. Write its instruction under `prompt`.")
+    return replace(
+        found,
+        entry=entry,
+        ignored=tuple(dict.fromkeys([*found.ignored, *_unknown_macros(entry)])),
+        persona=found.persona and replace(found.persona, name=entry.name),
+    )
+
+
+def read_saga(data: bytes, filename: str) -> Saga:
+    """A Threadbard archive or a SillyTavern chat."""
+    _check_file(data, filename)
+    if is_zip(data):
+        if is_archive(folder := Zip(data, limits.MAX_STORY_BYTES)):
+            return read_archive(folder)
+    elif not is_picture(data):
+        limits.check_size(len(data), limits.MAX_STORY_BYTES, "This chat")
+        if is_chat(text := decode(data)):
+            return read_chat(text)
+    raise _wrong_kind(read_entry(data, filename, None), "a Threadbard archive or a SillyTavern chat (`.jsonl`)")
+
+
+def _check_file(data: bytes, filename: str) -> None:
+    limits.check_size(len(data), MAX_FILE_BYTES, "This file")
+    if not data:
+        raise BadFileError("This file is empty. Download or export it again.")
+    if re.search(r"\.(zip|jsonl|md)\.[0-9]{3,}$", filename):
+        raise BadFileError(
+            "This is one piece of a larger file. Join the pieces in order, with 7-Zip's Combine Files or with "
+            "`cat story.zip.* > story.zip`, and import the result."
+        )
+
+
+def _wrong_kind(found: Imported, wanted: str) -> BadFileError:
+    if found.format == _PROSE:
+        return BadFileError(f"This file is plain text, not {wanted}. To use it as lore, try `/world import`.")
+    kind = found.entry.kind
+    return BadFileError(f"This file is {_NOUNS[kind]} ({found.format}), not {wanted}. Use `{_COMMANDS[kind]}`.")
+
+
+def _read_charx(folder: Zip) -> Imported:
+    if "card.json" in folder.files:
+        limits.check_size(folder.files["card.json"].file_size, limits.MAX_DOCUMENT_BYTES, "The card in this zip")
+        found = _known(read_document(parse_json(decode(folder.read("card.json"))), folder))
+        return replace(found, format="CHARX")
+    if is_archive(folder):
+        raise BadFileError("This file is the archive of a session. Use `/session import`.")
+    raise BadFileError("This zip is neither a CHARX card nor a Threadbard archive. Unpack it and import its files.")
+
+
+def _read_picture(data: bytes) -> Imported:
+    problem = BadFileError(
+        "This picture holds no card data. Chat apps and image editors strip it, so download the original PNG "
+        "from where it was published, or use the card's JSON file."
+    )
+    for card in embedded_json(data):
+        limits.check_size(len(card), limits.MAX_DOCUMENT_BYTES, "The card in this picture")
+        try:
+            document = parse_json(decode(card))
+        except BadFileError:
+            document = None  # an older copy may follow
+        if found := read_document(document):
+            portrait = portrait_from(data) if found.entry.kind is Kind.CHARACTER else None
+            return replace(found, portrait=portrait, format=f"{found.format}, PNG")
+        problem = BadFileError("The card data in this picture is damaged. Download it again, or use its JSON file.")
+    raise problem
+
+
+def _read_text(data: bytes, extension: str, expected: Kind | None) -> Imported:
+    limits.check_size(len(data), limits.MAX_DOCUMENT_BYTES, "This file")
+    text = decode(data)
+    if not text.strip():
+        raise BadFileError("This file is empty. Download or export it again.")
+    if is_chat(text):
+        raise BadFileError("This file is a SillyTavern chat. Use `/session import`.")
+    if looks_like_json(text):
+        return _known(read_document(parse_json(text)))
+    if re.match(r"\s*<(!doctype html|html)", text, re.IGNORECASE) or text.startswith(("%PDF-", "{\\rtf")):
+        raise BadFileError(
+            "This file is a web page, PDF or rich text. Download the raw file, or save it as plain text."
+        )
+    if extension in ("yaml", "yml") or _YAML_FIELD.search(text):
+        found = _read_yaml(text, certain=extension in ("yaml", "yml"))
+        if found:
+            return found
+    if extension in ("json", "jsonl", "lorebook"):
+        return _known(read_document(parse_json(text)))
+    if expected is Kind.RULE:
+        return Imported(Rule(name="", prompt=text.strip()), format=_PROSE)
+    return Imported(World(name="", lore=text.strip()), format=_PROSE)
+
+
+def _read_yaml(text: str, certain: bool) -> Imported | None:
+    """Prose can pass for YAML, so a fault counts only where the file is certain to be YAML."""
+    try:
+        document = parse_yaml(text)
+    except BadFileError:
+        if certain:
+            raise
+        return None
+    found = read_document(document)
+    return _known(found) if certain and not isinstance(document, str) else found
+
+
+def _known(found: Imported | None) -> Imported:
+    if found is None:
+        raise BadFileError(
+            "This file has none of the fields of a character card (`name`, `first_mes`), a lorebook (`entries`), "
+            "a world (`name`, `lore`), a rule (`name`, `prompt`) or a chat (`mes`). Export it again as one of those."
+        )
+    return found
+
+
+def _unknown_macros(entry: Entry) -> list[str]:
+    text = entry.model_dump_json(exclude={"extensions", "creator_notes"})
+    names = sorted({name.lower() for name in _MACRO.findall(text)} - _KNOWN_MACROS)
+    shown = ", ".join(f"{{{{{name}}}}}" for name in names[:5]) + (" and more" if names[5:] else "")
+    return [f"macros that stay as written ({shown})"] if names else []

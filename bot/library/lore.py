@@ -26,7 +26,9 @@ SCAN_DEPTH = 2
 # Recursion ends after this many steps, or once it has read more lore than a prompt has room for.
 RECURSION_STEPS = 10
 RECURSION_CHARACTERS = 32_000
+# Far more than real books need. They keep a crafted one from stalling every turn.
 MENTIONS_PER_PASSAGE = 50_000
+SURPLUS_CHARACTERS = 100_000  # of lore that is expanded beyond what the budget can hold
 
 # Regex keys come from strangers. These bound a book's compiling, one turn's searches, and one search.
 COMPILE_SECONDS = 1.0
@@ -106,7 +108,11 @@ class Lorebook:
 def within_budget(entries: Sequence[LoreEntry], budget: int, expand: Expand) -> list[LoreEntry]:
     """The entries that fit, expanded. Higher order claims the budget first, and lower order stands first."""
     chosen: dict[str, LoreEntry] = {}
+    room = budget * CHARACTERS_PER_TOKEN + SURPLUS_CHARACTERS
     for entry in _by_priority(entries):
+        if len(entry.content) > room:
+            continue
+        room -= len(entry.content)
         content = expand(entry.content).strip()
         could_fit = 0 < len(content) <= budget * CHARACTERS_PER_TOKEN
         if could_fit and content not in chosen and (cost := _cost(content)) <= budget:
@@ -197,9 +203,9 @@ class _Scan:
         texts = []
         for entry in _by_priority(entries):
             if self._room > 0 and not entry.prevent_recursion:
-                text = "\n".join(map(self._expand, (*macros.hidden_keys(entry.content), entry.content)))
-                texts.append(text[: self._room])
-                self._room -= len(text)
+                content = entry.content[: self._room]
+                self._room -= len(content)
+                texts += map(self._expand, (*macros.hidden_keys(content), content))
         added = [_Passage("\n".join(texts))] if texts else []
         self._lore += added
         return added

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.errors import BadFileError
+from bot.library.formats.limits import MAX_FILE_BYTES, check_size
 from bot.library.formats.read import Imported, read_entry
 from bot.paths import data_dir
 from bot.records import Kind
@@ -16,7 +17,6 @@ from bot.records import Kind
 log = logging.getLogger(__name__)
 
 NARRATOR = "Narrator"
-MAX_FILE_BYTES = 256 * 2**20
 
 _FOLDER_KINDS = {f"{kind}s": kind for kind in Kind}
 # What file managers, editors, archivers and unfinished downloads leave behind.
@@ -96,8 +96,7 @@ class Shelf:
                 return known
             if not path.is_file():
                 return _Reading(stamp, "It is not an ordinary file.")
-            if status.st_size > MAX_FILE_BYTES:
-                return _Reading(stamp, f"It is larger than {MAX_FILE_BYTES // 2**20} MB.")
+            check_size(status.st_size, MAX_FILE_BYTES, "This file")
             return _Reading(stamp, read_entry(path.read_bytes(), path.name, _expected(path, folder)))
         except BadFileError as error:
             return _Reading(stamp, str(error))

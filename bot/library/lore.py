@@ -200,7 +200,7 @@ class _Scan:
 
     def read(self, entries: Iterable[LoreEntry]) -> list[_Passage]:
         """Add the entries' text to what is searched. The answer is what was added."""
-        texts = []
+        texts: list[str] = []
         for entry in _by_priority(entries):
             if self._room > 0 and not entry.prevent_recursion:
                 content = entry.content[: self._room]

@@ -1,0 +1,75 @@
+"""Takes the buttons off older replies, without getting in the way of a screen that has their messages."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Iterable
+from weakref import WeakValueDictionary
+
+from bot.records import Anchor
+from cogs.delivery.errand import Errand
+from cogs.delivery.errors import DeliveryError, persist
+from cogs.delivery.outbox import Outbox
+from cogs.delivery.pacing import Permit, Priority
+from cogs.delivery.rest import Json
+from cogs.delivery.webhooks import Hook
+
+NO_BUTTONS: Json = {"components": []}
+# Seconds after which a busy bot leaves the buttons where they are. A stale one does no harm.
+PATIENCE = 300
+
+
+class Claim:
+    """A screen's hold on messages."""
+
+    def __init__(self, interrupted: list[Errand]) -> None:
+        self.released = asyncio.Event()
+        self._interrupted = interrupted
+
+    async def wait(self) -> None:
+        """Return once nothing else is on its way to those messages."""
+        for errand in self._interrupted:
+            await errand.wait()
+
+    def release(self) -> None:
+        self.released.set()
+
+
+class Claims:
+    def __init__(self, errands: Callable[[], Errand]) -> None:
+        self._errands = errands
+        self._claims: WeakValueDictionary[int, Claim] = WeakValueDictionary()
+        self._strips: WeakValueDictionary[int, Errand] = WeakValueDictionary()
+
+    def claim(self, anchors: Iterable[Anchor]) -> Claim:
+        """Calls off the removal of these messages' buttons: the screen decides what they show now."""
+        messages = [anchor.id for anchor in anchors]
+        strips = [strip for message in messages if (strip := self._strips.get(message))]
+        for strip in strips:
+            strip.cancel()
+        claim = Claim(strips)
+        self.extend(claim, messages)
+        return claim
+
+    def extend(self, claim: Claim, messages: Iterable[int]) -> None:
+        self._claims.update(dict.fromkeys(messages, claim))
+
+    def strip(self, outbox: Outbox, anchor: Anchor) -> None:
+        errand = self._strips.setdefault(anchor.id, self._errands())
+        if not errand.running:
+            errand.start(self._strip(errand, outbox, anchor))
+
+    async def _strip(self, errand: Errand, outbox: Outbox, anchor: Anchor) -> None:
+        async def attempt() -> None:
+            if outbox.place.is_open and not outbox.ledger.shows(anchor.id, NO_BUTTONS):
+                hook = await outbox.sender(anchor)
+                await errand.complete(edit(await outbox.admit("PATCH", hook, Priority.IDLE), hook))
+
+        async def edit(permit: Permit, hook: Hook | None) -> None:
+            with permit:
+                await outbox.edit(permit, hook, anchor.id, NO_BUTTONS)
+
+        with contextlib.suppress(DeliveryError, TimeoutError):
+            async with asyncio.timeout(PATIENCE):
+                if claim := self._claims.get(anchor.id):
+                    await claim.released.wait()
+                await persist(attempt)

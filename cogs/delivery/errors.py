@@ -1,0 +1,77 @@
+"""What can stand between a reply and its thread."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from bot.errors import ThreadbardError
+
+# Seconds to wait before each further try.
+BACKOFF = (0, 0.5, 1, 2, 4, 8)
+
+
+class DeliveryError(ThreadbardError):
+    """Discord does not show what the story holds."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(f"I can't show the reply, because {cause}. The story is saved. {remedy}")
+
+
+class ClosedError(DeliveryError):
+    """The thread takes no messages from the bot."""
+
+
+class GoneError(ClosedError):
+    def __init__(self) -> None:
+        super().__init__("its thread is gone", "Use `/session continue` to go on in a new one.")
+
+
+class LockedError(ClosedError):
+    def __init__(self) -> None:
+        super().__init__("its thread is locked", "Ask a moderator to unlock it.")
+
+
+class DeniedError(ClosedError):
+    def __init__(self) -> None:
+        super().__init__(
+            "I lack a permission in its thread", "Ask an admin to give me View Channel and Send Messages in Threads."
+        )
+
+
+class RefusedError(DeliveryError):
+    """Discord objects to the message itself."""
+
+    def __init__(self, code: int) -> None:
+        super().__init__(f"Discord refused it with error {code}", "Ask a moderator whether AutoMod blocks it.")
+
+
+class SetbackError(DeliveryError):
+    """The call had no effect, and another try can succeed."""
+
+    def __init__(self) -> None:
+        super().__init__("Discord is not taking messages just now", "Try again in a minute.")
+
+
+class OutageError(SetbackError):
+    """The call failed, but may have had its effect all the same."""
+
+
+class ArchivedError(SetbackError):
+    pass
+
+
+class UnknownMessageError(SetbackError):
+    pass
+
+
+class UnknownWebhookError(SetbackError):
+    pass
+
+
+async def persist(attempt: Callable[[], Awaitable[None]]) -> None:
+    """Try again after a setback, a few times. Each attempt starts from what is known by then."""
+    for delay in BACKOFF:
+        try:
+            return await attempt()
+        except SetbackError:
+            await asyncio.sleep(delay)
+    return await attempt()

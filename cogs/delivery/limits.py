@@ -1,0 +1,19 @@
+"""Discord's limits. It documents the global one; the other rates are as bot authors report them."""
+
+from cogs.delivery.pacing import Limit
+
+MESSAGE_LENGTH = 2000
+THREAD_NAME_LENGTH = 100
+WEBHOOK_NAME_LENGTH = 80
+WEBHOOKS_PER_CHANNEL = 15
+
+# Calls with the bot's token count against the bot; calls to webhooks carry none, and count against its address.
+BOT = Limit("all calls as the bot", 50, 1.02, reserve=30)
+ADDRESS = Limit("all calls to webhooks", 50, 1.02, reserve=30)
+
+POSTS = Limit("the bot's posts in a thread", 5, 5.05, reserve=2)
+EDITS = Limit("the bot's edits in a thread", 5, 5.05, reserve=2)
+DELETIONS = Limit("the bot's deletions in a thread", 5, 1.05)
+RENAMES = Limit("renames of a thread", 2, 605)
+WEBHOOK = Limit("calls to a webhook, in all of its threads", 5, 2.03, reserve=3)
+WEBHOOK_POSTS = Limit("posts by all of a channel's webhooks", 30, 62)

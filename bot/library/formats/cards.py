@@ -3,18 +3,20 @@
 import json
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
 
 from bot.errors import BadFileError
 from bot.library.entries import Character
 from bot.library.formats import limits
 from bot.library.formats.documents import Document
-from bot.library.formats.fields import Lenient, Loose, Text, Texts, as_text, validated
+from bot.library.formats.fields import Lenient, Loose, Prose, Text, Texts, as_text, validated
 from bot.library.formats.imported import Imported
 from bot.library.formats.lorebooks import Book, character_book, split_keys
 from bot.library.formats.pictures import portrait_from, portrait_from_uri
 from bot.library.formats.text import clean_name
 from bot.library.formats.zips import Zip
+
+REMOTE_PORTRAIT = "a portrait kept at a web address"
 
 _V1_FIELDS = ("name", "description", "personality", "scenario", "first_mes", "mes_example")
 _OLDER_NAMES = {
@@ -53,23 +55,23 @@ def _as_book(value: Any) -> Any:
 class _Card(Loose):
     name: Text = ""
     nickname: Lenient[Text] = ""
-    description: Text = ""
-    personality: Text = ""
-    scenario: Text = ""
+    description: Prose = ""
+    personality: Prose = ""
+    scenario: Prose = ""
     first_mes: Text = ""
     alternate_greetings: Texts = ()
     group_only_greetings: Lenient[Texts] = ()
-    mes_example: Text = ""
+    mes_example: Prose = ""
     system_prompt: Text = ""
     post_history_instructions: Text = ""
     character_book: Annotated[Book, BeforeValidator(_as_book)] = Book()
     creator_notes: Lenient[Text] = ""
     creatorcomment: Lenient[Text] = ""
-    creator_notes_multilingual: Lenient[dict[str, Text]] = {}
+    creator_notes_multilingual: Lenient[dict[str, Text]] = Field(default_factory=dict)
     creator: Lenient[Text] = ""
     tags: Lenient[Annotated[Texts, BeforeValidator(split_keys)]] = ()
-    extensions: Lenient[Document] = {}
-    assets: Lenient[list[_Asset]] = []
+    extensions: Lenient[Document] = Field(default_factory=dict)
+    assets: Lenient[tuple[_Asset, ...]] = ()
     avatar: Lenient[str] = ""
 
 
@@ -79,6 +81,8 @@ def read_card(document: Document, format: str, charx: Zip | None = None) -> Impo
     extensions = {
         key: value for key, value in card.extensions.items() if len(json.dumps(value)) <= limits.MAX_EXTENSION_BYTES
     }
+    if len(extensions) < len(card.extensions):
+        ignored.append("bulky data for other apps, which an export will not include")
     extensions.pop("depth_prompt", None)
     depth = dict(found) if isinstance(found := card.extensions.get("depth_prompt"), dict) else {"prompt": found}
     depth_prompt = as_text(depth.pop("prompt", ""))
@@ -103,8 +107,8 @@ def read_card(document: Document, format: str, charx: Zip | None = None) -> Impo
     )
     icons = sorted((asset for asset in card.assets if asset.type == "icon"), key=lambda asset: asset.name != "main")
     uri = icons[0].uri if icons else card.avatar
-    if uri.startswith(("http:", "https:")) and icons:
-        ignored.append("a portrait kept at a web address")
+    if uri.startswith(("http:", "https:")):
+        ignored.append(REMOTE_PORTRAIT)
     if charx and "module.risum" in charx.files:
         ignored.append("a RisuAI module")
     return Imported(character, _portrait(uri, charx), format, (*ignored, *_ignored_features(card)))
@@ -116,7 +120,7 @@ def read_older_card(document: Document, format: str) -> Imported:
 
 
 class _AgnaiPersona(Loose):
-    attributes: dict[str, Texts] = {}
+    attributes: dict[str, Texts] = Field(default_factory=dict)
 
 
 def read_agnai(document: Document) -> Imported:

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import chain
@@ -14,6 +15,7 @@ from bot.library.formats import limits
 from bot.library.formats.documents import Document, json_values, looks_like_json
 from bot.library.formats.fields import Flag, Lenient, Loose, Text, validated
 from bot.library.formats.text import clean_name
+from bot.library.macros import expand
 from bot.library.saga import Line, Saga
 from bot.records import Persona, Role
 
@@ -52,15 +54,15 @@ def is_chat(text: str) -> bool:
     if not looks_like_json(text):
         return False
     first = next(json_values(text))
-    first = first[0] if isinstance(first, list) else first
+    first = first[0] if isinstance(first, list) else first  # some converters write the lines as one list
     return "mes" in first or (bool(first.keys() & _HEADER_FIELDS) and not first.keys() & {"name", "char_name", "data"})
 
 
 def read_chat(text: str) -> Saga:
     header, lines = _Header(), list[Line]()
     rows = chain.from_iterable(value if isinstance(value, list) else [value] for value in json_values(text))
-    for number, row in enumerate(rows):
-        limits.check_count(number, limits.MAX_MESSAGES, "messages")
+    for row in rows:
+        limits.check_count(len(lines) + 1, limits.MAX_MESSAGES, "messages")
         if isinstance(row, dict) and "mes" not in row and row.keys() & _HEADER_FIELDS:
             header = validated(_Header, row, "this chat's header")
         elif isinstance(row, dict) and "mes" in row:
@@ -71,8 +73,10 @@ def read_chat(text: str) -> Saga:
         raise BadFileError("This chat has no messages. Export one that has been played.")
     player = _most_frequent_speaker(lines, Role.PLAYER) or clean_name(header.user_name)
     speakers = (line.speaker for line in lines if line.role is Role.CHARACTER)
+    character = _real_name(header.character_name) or next(speakers, "")
+    lines[0] = _as_it_was_shown(lines[0], player or "You")
     return Saga(
-        character_name=_real_name(header.character_name) or next(speakers, ""),
+        character_name=character,
         note=header.note,
         personas=(Persona(player),) if _real_name(player) else (),
         lines=tuple(lines),
@@ -103,11 +107,21 @@ def _line(message: _Message, header: _Header) -> Line:
     )
 
 
+def _as_it_was_shown(first: Line, player: str) -> Line:
+    """SillyTavern can store a greeting with its macros still in it."""
+    if first.role is not Role.CHARACTER:
+        return first
+    text, *others = (
+        expand(take, char=first.speaker, user=player, seed="") for take in (first.text, *first.other_takes)
+    )
+    return first.model_copy(update={"text": text, "other_takes": tuple(others), "hidden": first.hidden or not text})
+
+
 def _real_name(name: str) -> str:
     return "" if name in _PLACEHOLDER_NAMES else clean_name(name)
 
 
-def _most_frequent_speaker(lines: list[Line], role: Role) -> str:
+def _most_frequent_speaker(lines: Iterable[Line], role: Role) -> str:
     counts = Counter(line.speaker for line in lines if line.role is role)
     return max(counts, key=counts.__getitem__, default="")
 
@@ -121,7 +135,7 @@ def _date(value: Any) -> datetime | None:
     moment = _parse_date(str(value).strip())
     if moment is None or not is_plausible(moment):
         return None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 def _parse_date(text: str) -> datetime | None:
@@ -139,13 +153,12 @@ def _parse_date(text: str) -> datetime | None:
 def write_chat(saga: Saga, stretch: range) -> bytes:
     lines = saga.lines[stretch.start : stretch.stop]
     header = {
-        "user_name": saga.personas[0].name if saga.personas else _most_frequent_speaker(list(lines), Role.PLAYER),
+        "user_name": saga.personas[0].name if saga.personas else _most_frequent_speaker(lines, Role.PLAYER),
         "character_name": saga.character.name if saga.character else saga.character_name,
         "chat_metadata": {"note_prompt": saga.note},
     }
     if lines and lines[0].at:
         header["create_date"] = lines[0].at.strftime("%Y-%m-%d@%Hh%Mm%Ss")
-    # No final line break: some of SillyTavern's readers parse every line, an empty one too.
     return "\n".join(json.dumps(row, ensure_ascii=False) for row in (header, *map(_row, lines))).encode()
 
 

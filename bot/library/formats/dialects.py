@@ -50,7 +50,7 @@ def _read_flat(document: Document, charx: Zip | None) -> Imported | None:
         return read_card(document, "Character Card V1", charx)
     if fields & {"char_name", "char_persona"}:
         return read_older_card(document, "Pygmalion character")
-    if "context" in fields or {"name", "greeting"} <= fields:
+    if len(fields & {"name", "context", "greeting"}) > 1:
         return read_older_card(document, "text-generation-webui character")
     if not fields & {"id", "name"}:
         return None

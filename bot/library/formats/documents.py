@@ -16,6 +16,14 @@ Document = dict[str, Any]
 
 _JSON_START = re.compile(r'[\s\ufeff]*(\[\s*)?\{\s*["}]')
 _GAP = re.compile(r"[\s\ufeff]*")
+_JSON_SLIPS = {
+    "`": "a Markdown code fence",
+    "\xa0": "a no-break space",
+    **dict.fromkeys("/#", "a comment"),
+    **dict.fromkeys("}]", "a trailing comma or a stray bracket"),
+    **dict.fromkeys("'“”", "a quote that is not straight and double"),
+}
+_YAML_SLIPS = {"```": "a Markdown code fence", "\t": "a tab in place of spaces", ":\xa0": "a no-break space"}
 _PLAIN_TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map", "null"))}
 
 
@@ -26,15 +34,18 @@ def looks_like_json(text: str) -> bool:
 
 def json_values(text: str) -> Iterator[Any]:
     """Each value in turn: one for JSON, one a line for JSON Lines."""
-    # Every value but the first follows one of these marks, so this bounds the work before any is done.
-    limits.check_count(sum(map(text.count, ",[{")), limits.MAX_JSON_VALUES, "values")
+    # Counting punctuation overestimates, but bounds the work before any is done.
+    limits.check_count(text.count(","), limits.MAX_JSON_VALUES, "values")
+    limits.check_count(text.count("[") + text.count("{"), limits.MAX_JSON_CONTAINERS, "lists and objects")
     decoder = json.JSONDecoder(strict=False)
     position = 0
     while (gap := _GAP.match(text, position)) and gap.end() < len(text):
         try:
             value, position = decoder.raw_decode(text, gap.end())
         except json.JSONDecodeError as error:
-            raise _invalid("JSON", f"{error.msg}: line {error.lineno}, column {error.colno}") from None
+            cut_short = error.msg.startswith("Unterminated") or error.pos >= len(text.rstrip())
+            cause = "it is cut short" if cut_short else _JSON_SLIPS.get(text[error.pos], error.msg)
+            raise _invalid("JSON", f"line {error.lineno}, column {error.colno}: {cause}") from None
         except ValueError:
             raise _invalid("JSON", "a number has thousands of digits") from None
         except RecursionError:
@@ -64,8 +75,10 @@ def parse_yaml(text: str) -> Any:
         _check_yaml(text)
         documents = [document for document in yaml.load_all(text, _TextLoader) if document is not None]
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise _invalid("YAML", f"{error.problem}: line {line}") from None
+        line = error.problem_mark.line if error.problem_mark else 0
+        nearby = "".join(text.split("\n")[max(line - 1, 0) : line + 1])
+        slips = (f"look for {slip}" for mark, slip in _YAML_SLIPS.items() if mark in nearby)
+        raise _invalid("YAML", f"line {line + 1}: {next(slips, error.problem)}") from None
     except (yaml.YAMLError, UnicodeError):
         raise _invalid("YAML", "it holds a control character") from None
     if len(documents) > 1:

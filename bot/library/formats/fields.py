@@ -33,6 +33,13 @@ def as_text(value: Any) -> Any:
     return value
 
 
+def _as_prose(value: Any) -> Any:
+    """People also write a description as a list or a table of traits."""
+    if isinstance(value, dict):
+        return "\n".join(f"{label}: {_as_prose(item)}" for label, item in value.items())
+    return "\n".join(map(_as_prose, value)) if isinstance(value, list) else as_text(value)
+
+
 def _as_texts(value: Any) -> list[Any]:
     items = map(as_text, value if isinstance(value, list) else [value])
     return [item for item in items if not isinstance(item, str) or item.strip()]
@@ -46,6 +53,7 @@ def _or_default(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
 
 
 Text = Annotated[str, BeforeValidator(as_text)]
+Prose = Annotated[str, BeforeValidator(_as_prose)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(_as_texts)]
 
 # A setting that makes no sense falls back on its default rather than failing the file.

@@ -8,7 +8,7 @@ from pydantic import AliasChoices, BeforeValidator, Field
 from bot.library.entries import Logic, LoreEntry, World
 from bot.library.formats import limits
 from bot.library.formats.documents import Document
-from bot.library.formats.fields import Flag, Lenient, Loose, Number, Text, Texts, validated
+from bot.library.formats.fields import Flag, Lenient, Loose, Number, Prose, Text, Texts, validated
 from bot.library.formats.imported import Imported
 
 _LISTED_KEY = re.compile(r"\s*(/(?:\\.|[^/\\]){1,500}/[a-z]*(?=\s*(?:,|$))|[^,]+)")  # a regex may hold commas
@@ -61,15 +61,16 @@ class _Entry(Loose):
 
 
 def _as_entries(value: Any) -> Any:
-    entries = list(value.values()) if isinstance(value, dict) else value
-    if not isinstance(entries, list):
-        return entries or []
-    limits.check_count(len(entries), limits.MAX_LORE_ENTRIES, "lore entries")
-    return [entry for entry in entries if entry is not None]
+    if not isinstance(value, (dict, list)):
+        return value or []
+    limits.check_count(len(value), limits.MAX_LORE_ENTRIES, "lore entries")
+    if isinstance(value, dict):  # numbered entries stand in numeric order, as JavaScript reads them
+        value = [value[key] for key in sorted(value, key=lambda key: key.zfill(20) if key.isdecimal() else "z")]
+    return [entry for entry in value if entry is not None]
 
 
 class Book(Loose):
-    entries: Annotated[list[Document], BeforeValidator(_as_entries)] = []
+    entries: Annotated[tuple[Document, ...], BeforeValidator(_as_entries)] = ()
     scan_depth: Any = _spelled("scan_depth", "scanDepth", default=None)
     recursive: Flag = _spelled("recursive_scanning", "recursiveScanning", default=True)
     token_budget: Number = _spelled("token_budget", "tokenBudget", default=0)
@@ -79,10 +80,14 @@ class Book(Loose):
         ignored = ["the lorebook's own token budget"] if self.token_budget else []
         entries = []
         for number, raw in enumerate(self.entries, 1):
+            if raw.get("mode") == "folder":  # RisuAI lists its folders among the entries
+                continue
             settings = {"scanDepth": self.scan_depth} | _settings(raw)
             entry = validated(_Entry, settings, f"lore entry {number}")
             ignored += _ignored_settings(settings) + _apply_decorators(entry)
             entries.append(self._lore_entry(entry))
+        if any(entry.enabled and entry.content and not (entry.keys or entry.constant) for entry in entries):
+            ignored.append("lore entries that have no keys and are not always on")
         return tuple(entries), ignored
 
     def _lore_entry(self, entry: _Entry) -> LoreEntry:
@@ -105,11 +110,10 @@ class Book(Loose):
 
 
 def _settings(raw: Document) -> Document:
-    """An entry's fields with its extensions laid over them. An empty field gives way to another spelling."""
-    extensions = raw.get("extensions")
-    layers = (raw, extensions if isinstance(extensions, dict) else {})
-    settings = {key: value for layer in layers for key, value in layer.items() if value not in (None, "", [])}
-    return settings | {key: raw[key] for key in ("content", "keys", "comment") if raw.get(key)}
+    """An entry's fields together with its extensions. An empty field gives way to another spelling."""
+    extensions = found if isinstance(found := raw.get("extensions"), dict) else {}
+    layers = (extensions, raw, {key: extensions.get(key) for key in ("position", "case_sensitive")})
+    return {key: value for layer in layers for key, value in layer.items() if value not in (None, "", [])}
 
 
 def _ignored_settings(settings: Document) -> list[str]:
@@ -155,7 +159,7 @@ def _apply_decorator(entry: _Entry, name: str, value: str) -> bool:
 
 class _World(Book):
     name: Text = ""
-    lore: Text = ""
+    lore: Prose = ""
     start_message: Text = ""
     scene: Text = ""
     system_prompt: Text = ""

@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import replace
+from itertools import filterfalse, islice
 
 from bot.errors import BadFileError
 from bot.library.entries import Entry, Rule, World
 from bot.library.formats import limits
 from bot.library.formats.archive import is_archive, read_archive
+from bot.library.formats.cards import REMOTE_PORTRAIT
 from bot.library.formats.chats import is_chat, read_chat
 from bot.library.formats.dialects import read_document
 from bot.library.formats.documents import looks_like_json, parse_json, parse_yaml
@@ -16,6 +18,7 @@ from bot.library.formats.pictures import embedded_json, is_picture, portrait_fro
 from bot.library.formats.soundness import sound_entry
 from bot.library.formats.text import decode, split_filename
 from bot.library.formats.zips import Zip, is_zip
+from bot.library.macros import expand
 from bot.library.saga import Saga
 from bot.records import Kind
 
@@ -25,20 +28,8 @@ _COMMANDS = {Kind.CHARACTER: "/character import", Kind.WORLD: "/world import", K
 _NOUNS = {Kind.CHARACTER: "a character", Kind.WORLD: "a world or lorebook", Kind.RULE: "a rule"}
 _PROSE = "plain text"
 _YAML_FIELD = re.compile(r"^(id|spec|entries|first_mes|char_name|context|greeting|start_message):", re.MULTILINE)
-_MACRO = re.compile(r"\{\{\s*[#/]?([A-Za-z_]{1,30})")
-_KNOWN_MACROS = {
-    "char",
-    "user",
-    "original",
-    "random",
-    "pick",
-    "roll",
-    "comment",
-    "hidden_key",
-    "trim",
-    "newline",
-    "noop",
-}
+_MACRO = re.compile(r"\{\{\s*#?([A-Za-z_]{1,30})")
+_EMPTY = "This file is empty. Download or export it again."
 
 
 def read_entry(data: bytes, filename: str, expected: Kind | None) -> Imported:
@@ -53,7 +44,7 @@ def read_entry(data: bytes, filename: str, expected: Kind | None) -> Imported:
         found = _read_text(data, extension, expected)
     if expected not in (None, found.entry.kind):
         raise _wrong_kind(found, _NOUNS[expected])
-    entry = sound_entry(found.entry, found.alias or stem)
+    entry = sound_entry(found.entry, stem)
     if isinstance(entry, Rule) and not entry.prompt.strip():
         raise BadFileError("This rule has no text. Write its instruction under `prompt`.")
     return replace(
@@ -78,9 +69,9 @@ def read_saga(data: bytes, filename: str) -> Saga:
 
 
 def _check_file(data: bytes, filename: str) -> None:
-    limits.check_size(len(data), MAX_FILE_BYTES, "This file")
+    limits.check_size(len(data), limits.MAX_FILE_BYTES, "This file")
     if not data:
-        raise BadFileError("This file is empty. Download or export it again.")
+        raise BadFileError(_EMPTY)
     if re.search(r"\.(zip|jsonl|md)\.[0-9]{3,}$", filename):
         raise BadFileError(
             "This is one piece of a larger file. Join the pieces in order, with 7-Zip's Combine Files or with "
@@ -117,17 +108,26 @@ def _read_picture(data: bytes) -> Imported:
         except BadFileError:
             document = None  # an older copy may follow
         if found := read_document(document):
-            portrait = portrait_from(data) if found.entry.kind is Kind.CHARACTER else None
-            return replace(found, portrait=portrait, format=f"{found.format}, PNG")
+            return _with_picture(replace(found, format=f"{found.format}, PNG"), data)
         problem = BadFileError("The card data in this picture is damaged. Download it again, or use its JSON file.")
     raise problem
+
+
+def _with_picture(found: Imported, picture: bytes) -> Imported:
+    if found.entry.kind is not Kind.CHARACTER:
+        return found
+    portrait = portrait_from(picture)
+    ignored = [feature for feature in found.ignored if feature != REMOTE_PORTRAIT]
+    if portrait is None:
+        ignored.append("the picture, which is damaged or too large")
+    return replace(found, portrait=portrait or found.portrait, ignored=tuple(ignored))
 
 
 def _read_text(data: bytes, extension: str, expected: Kind | None) -> Imported:
     limits.check_size(len(data), limits.MAX_DOCUMENT_BYTES, "This file")
     text = decode(data)
     if not text.strip():
-        raise BadFileError("This file is empty. Download or export it again.")
+        raise BadFileError(_EMPTY)
     if is_chat(text):
         raise BadFileError("This file is a SillyTavern chat. Use `/session import`.")
     if looks_like_json(text):
@@ -136,10 +136,9 @@ def _read_text(data: bytes, extension: str, expected: Kind | None) -> Imported:
         raise BadFileError(
             "This file is a web page, PDF or rich text. Download the raw file, or save it as plain text."
         )
-    if extension in ("yaml", "yml") or _YAML_FIELD.search(text):
-        found = _read_yaml(text, certain=extension in ("yaml", "yml"))
-        if found:
-            return found
+    named_yaml = extension in ("yaml", "yml")
+    if (named_yaml or _YAML_FIELD.search(text)) and (found := _read_yaml(text, certain=named_yaml)):
+        return found
     if extension in ("json", "jsonl", "lorebook"):
         return _known(read_document(parse_json(text)))
     if expected is Kind.RULE:
@@ -170,6 +169,10 @@ def _known(found: Imported | None) -> Imported:
 
 def _unknown_macros(entry: Entry) -> list[str]:
     text = entry.model_dump_json(exclude={"extensions", "creator_notes"})
-    names = sorted({name.lower() for name in _MACRO.findall(text)} - _KNOWN_MACROS)
+    names = list(islice(filterfalse(_is_known_macro, dict.fromkeys(map(str.lower, _MACRO.findall(text)))), 6))
     shown = ", ".join(f"{{{{{name}}}}}" for name in names[:5]) + (" and more" if names[5:] else "")
     return [f"macros that stay as written ({shown})"] if names else []
+
+
+def _is_known_macro(name: str) -> bool:
+    return any(expand(use, char="", user="", seed="") != use for use in (f"{{{{{name}}}}}", f"{{{{{name}:1}}}}"))

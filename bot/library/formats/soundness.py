@@ -26,7 +26,8 @@ def sound_entry(entry: AnyEntry, fallback_name: str = "Unnamed") -> AnyEntry:
         for lore in entry.entries:
             if not (0 <= lore.probability <= 100 and 0 <= (lore.scan_depth or 0) <= limits.MAX_MESSAGES):
                 raise damaged("a lore entry's chance or depth is out of range")
-    return entry.model_copy(update={"name": clean_name(entry.name) or fallback_name})  # type: ignore[return-value]
+    name = clean_name(entry.name).replace("\xa0", " ") or fallback_name  # a name has to be typed
+    return entry.model_copy(update={"name": name})  # type: ignore[return-value]
 
 
 def sound_saga(saga: Saga) -> Saga:

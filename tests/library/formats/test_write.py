@@ -1,0 +1,89 @@
+import pytest
+
+from bot.errors import BadFileError
+from bot.library.entries import World
+from bot.library.formats.read import read_saga
+from bot.library.formats.write import SagaFormat, write_entry, write_saga
+from bot.library.saga import Line, Saga
+from bot.records import Role
+from tests.library.formats.files import story
+
+
+def markdown(*lines, **fields):
+    (file,) = write_saga(Saga(lines=lines, **fields), SagaFormat.MARKDOWN, 10**6)
+    return file.data.decode()
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("../../etc/passwd", "etc-passwd"),
+        ('-rf "a":\u202eb*\n', "rf-a-b"),
+        ("NUL", "NUL-world"),
+        ("🌊", "world"),
+        ("हिन्दी", "हिन्दी"),
+        ("北" * 80, "北" * 33),
+    ],
+)
+def test_file_names_are_safe(name, expected):
+    assert write_entry(World(name=name), None).name == f"{expected}.json"
+
+
+@pytest.mark.parametrize("format", SagaFormat)
+def test_a_long_story_comes_in_numbered_parts_within_the_limit(format):
+    files = write_saga(story(30), format, 8000)
+    names = [file.name for file in files]
+    assert max(len(file.data) for file in files) <= 8000
+    assert names == sorted(set(names))
+    assert f"{len(files)}-of-{len(files)}." in names[-1]
+
+
+def test_the_parts_of_a_chat_hold_every_line_once():
+    files = write_saga(story(30), SagaFormat.SILLYTAVERN, 8000)
+    texts = [line.text for file in files for line in read_saga(file.data, file.name).lines]
+    assert texts == [line.text for line in story(30).lines]
+
+
+@pytest.mark.parametrize("format", SagaFormat)
+def test_what_cannot_stand_in_parts_is_cut_into_pieces_that_say_how_to_join(format):
+    (whole,) = write_saga(story(), format, 10**6)
+    pieces = write_saga(story(), format, 150)
+    assert max(len(piece.data) for piece in pieces) == 150
+    assert b"".join(piece.data for piece in pieces) == whole.data
+    with pytest.raises(BadFileError, match="Join the pieces"):
+        read_saga(pieces[1].data, pieces[1].name)
+
+
+def test_markdown_shows_the_story_as_it_stands():
+    text = markdown(
+        Line(role=Role.PLAYER, speaker="*Ada*", text="I *knock*. 1 < 2"),
+        Line(role=Role.CHARACTER, speaker="Maren", text="Come in.", other_takes=("Go away.",)),
+        Line(role=Role.PLAYER, speaker="Ada", text="Forgotten", hidden=True),
+        Line(role=Role.EVENT, speaker="", text="Thunder.\nRain."),
+        title="Storm",
+        recap="Winter.",
+    )
+    assert text.split("\n\n") == [
+        "# Storm",
+        "## Previously",
+        "Winter.",
+        r"### \*Ada\*",
+        "I *knock*. 1 < 2",
+        "### Maren",
+        "Come in.",
+        "> Thunder.\n> Rain.\n",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("post", "written"),
+    [
+        ("<script>", r"\<script>"),
+        (r"\<b>", r"\\\<b>"),
+        ("![x](http://example.invalid)", r"!\[x](http://example.invalid)"),
+        ("a\n ### Maren\n#tag", "a\n \\### Maren\n#tag"),
+        ("```", r"\```"),
+    ],
+)
+def test_a_post_stays_text_in_markdown(post, written):
+    assert markdown(Line(role=Role.PLAYER, speaker="Ada", text=post)).endswith(f"Ada\n\n{written}\n")

@@ -103,4 +103,6 @@ def _retry_after(chain: list[BaseException]) -> float:
         headers = getattr(getattr(link, "response", None), "headers", {})
         if re.fullmatch(r"\d+(\.\d+)?", seconds := headers.get("retry-after", "")):
             return float(seconds)
+        if delay := re.search(r'"retryDelay":\s*"(\d+(\.\d+)?)s"', str(link)):  # Gemini's way
+            return float(delay[1])
     return 0

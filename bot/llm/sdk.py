@@ -30,7 +30,10 @@ def load() -> Any:
 @functools.cache
 def _load() -> Any:
     os.environ.update(SWITCHES)
+    # A table pauses for longer than the default 15 s, and each new connection costs a TLS handshake.
+    os.environ.setdefault("AIOHTTP_KEEPALIVE_TIMEOUT", "90")
     import litellm
+    from litellm.llms.custom_httpx.http_handler import get_ssl_configuration
 
     class BuiltinProvider(litellm.CustomLLM):  # type: ignore[name-defined,misc]
         def astreaming(self, **call: Any) -> AsyncIterator[dict[str, Any]]:
@@ -38,12 +41,13 @@ def _load() -> Any:
             return chunks
 
     litellm.custom_provider_map.append({"provider": BUILTIN_MODEL, "custom_handler": BuiltinProvider()})
-    litellm.utils.custom_llm_setup()
+    litellm.utils.custom_llm_setup()  # type: ignore[no-untyped-call]
     litellm.suppress_debug_info = True
     for name in LOGGERS:
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     warnings.filterwarnings("ignore", "Pydantic serializer warnings")  # these quote the reply too
 
+    get_ssl_configuration()  # reads the certificates, once
     # The first call of a process imports much more. It is made in a thread, as this one may be running a loop.
     with ThreadPoolExecutor(1) as thread:
         thread.submit(asyncio.run, _rehearse(litellm)).result()

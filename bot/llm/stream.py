@@ -37,14 +37,16 @@ async def read(route: Route, arguments: dict[str, Any]) -> AsyncGenerator[Delta]
 def _deltas(route: Route, wrapper: Any) -> AsyncGenerator[Delta]:
     from openai import AsyncStream
 
-    if isinstance(wrapper.completion_stream, AsyncStream) and route.provider == "openai":
-        return _from_openai(wrapper.completion_stream)
+    # A few `openai/` models speak another protocol, which only the wrapper translates.
+    plain_openai = route.provider == "openai" and isinstance(wrapper.completion_stream, AsyncStream)
+    if plain_openai or route.provider == "openrouter":
+        return _from_chunks(wrapper.completion_stream)
     if route.provider == OLLAMA:
         return _from_ollama(wrapper.completion_stream.streaming_response)
     return _from_wrapper(wrapper)
 
 
-async def _from_openai(chunks: Any) -> AsyncGenerator[Delta]:
+async def _from_chunks(chunks: Any) -> AsyncGenerator[Delta]:
     """Reads beneath litellm's wrapper, which costs many times as much for each chunk."""
     async for chunk in chunks:
         yield _delta(chunk)

@@ -59,9 +59,10 @@ class Reply:
 class Call:
     """One chat request. Times are by `time.monotonic`."""
 
-    def __init__(self, body, headers):
+    def __init__(self, body, headers, peer=None):
         self.body = body
         self.headers = headers
+        self.peer = peer  # the address of its connection
         self.messages = body["messages"]
         self.prompt = "\n".join(_text_of(message) for message in self.messages)
         self.arrival = time.monotonic()
@@ -112,7 +113,7 @@ class FakeModel:
         await self._runner.cleanup()
 
     async def _chat(self, request):
-        call = Call(await request.json(), request.headers)
+        call = Call(await request.json(), request.headers, request.get_extra_info("peername"))
         self.calls.append(call)
         reply = self.script.popleft() if self.script else self.respond(call)
         reply = Reply(reply) if isinstance(reply, str) else reply

@@ -9,7 +9,7 @@ from bot.errors import BadFileError
 from bot.library.entries import Character
 from bot.library.formats import limits
 from bot.library.formats.documents import Document
-from bot.library.formats.fields import Lenient, Loose, Prose, Text, Texts, as_text, validated
+from bot.library.formats.fields import Lenient, Loose, Prose, Text, Texts, validated
 from bot.library.formats.imported import Imported
 from bot.library.formats.lorebooks import Book, character_book, split_keys
 from bot.library.formats.pictures import portrait_from, portrait_from_uri
@@ -33,7 +33,6 @@ _OLDER_NAMES = {
     "postHistoryInstructions": "post_history_instructions",
     "characterBook": "character_book",
 }
-_USUAL_DEPTH = {"depth": 4, "role": "system"}
 _IGNORED_EXTENSIONS = {
     "regex scripts": ("regex_scripts", "customScripts"),
     "scripts and triggers": ("triggerscript", "TavernHelper_scripts", "tavern_helper", "virtualscript"),
@@ -46,6 +45,12 @@ class _Asset(Loose):
     type: Lenient[str] = ""
     name: Lenient[str] = ""
     uri: Lenient[str] = ""
+
+
+class _DepthPrompt(Loose):
+    prompt: Text = ""
+    depth: Lenient[int] = 4
+    role: Lenient[str] = "system"
 
 
 def _as_book(value: Any) -> Any:
@@ -83,11 +88,10 @@ def read_card(document: Document, format: str, charx: Zip | None = None) -> Impo
     }
     if len(extensions) < len(card.extensions):
         ignored.append("bulky data for other apps, which an export will not include")
-    extensions.pop("depth_prompt", None)
-    depth = dict(found) if isinstance(found := card.extensions.get("depth_prompt"), dict) else {"prompt": found}
-    depth_prompt = as_text(depth.pop("prompt", ""))
-    if depth_prompt and depth and depth != _USUAL_DEPTH:
-        extensions["depth_prompt"] = depth  # so that an export gives it back
+    found = extensions.pop("depth_prompt", None)
+    depth = validated(_DepthPrompt, found if isinstance(found, dict) else {"prompt": found}, "this card's depth prompt")
+    if depth.prompt and depth != _DepthPrompt(prompt=depth.prompt):
+        extensions["depth_prompt"] = depth.model_dump(exclude={"prompt"})  # so that an export gives it back
     character = Character(
         name=card.name,
         nickname=clean_name(card.nickname),
@@ -98,7 +102,7 @@ def read_card(document: Document, format: str, charx: Zip | None = None) -> Impo
         examples=card.mes_example,
         system_prompt=card.system_prompt,
         post_history=card.post_history_instructions,
-        depth_prompt=depth_prompt if isinstance(depth_prompt, str) else "",
+        depth_prompt=depth.prompt,
         entries=entries,
         creator_notes=card.creator_notes or card.creatorcomment or card.creator_notes_multilingual.get("en", ""),
         creator=clean_name(card.creator),
@@ -168,8 +172,8 @@ def card_document(character: Character, version: int) -> Document:
     """A V2 or V3 card, with the V1 fields repeated at the top for older tools."""
     extensions = dict(character.extensions)
     if character.depth_prompt:
-        depth = extensions.get("depth_prompt", _USUAL_DEPTH)
-        extensions["depth_prompt"] = (depth if isinstance(depth, dict) else {}) | {"prompt": character.depth_prompt}
+        place = found if isinstance(found := extensions.get("depth_prompt"), dict) else {}
+        extensions["depth_prompt"] = _DepthPrompt(prompt=character.depth_prompt).model_dump() | place
     data = character.model_dump(include=set(_Card.model_fields)) | {
         "first_mes": character.greetings[0] if character.greetings else "",
         "alternate_greetings": character.greetings[1:],

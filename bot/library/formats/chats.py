@@ -59,6 +59,7 @@ def is_chat(text: str) -> bool:
 
 
 def read_chat(text: str) -> Saga:
+    limits.check_count(text.count("\n{"), limits.MAX_MESSAGES, "messages")  # at once, where each has its own line
     header, lines = _Header(), list[Line]()
     rows = chain.from_iterable(value if isinstance(value, list) else [value] for value in json_values(text))
     for row in rows:

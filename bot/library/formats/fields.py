@@ -20,7 +20,7 @@ T = TypeVar("T")
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def as_text(value: Any) -> Any:
+def _as_text(value: Any) -> Any:
     """A number or a list of lines is text too. Anything else is left for validation to refuse, so no prose is lost."""
     if isinstance(value, str):
         return unix_lines(value)
@@ -29,7 +29,7 @@ def as_text(value: Any) -> Any:
     if isinstance(value, (int, float)):
         return str(value)
     if isinstance(value, list) and not any(isinstance(item, (dict, list)) for item in value):
-        return "\n".join(map(as_text, value))
+        return "\n".join(map(_as_text, value))
     return value
 
 
@@ -37,11 +37,11 @@ def _as_prose(value: Any) -> Any:
     """People also write a description as a list or a table of traits."""
     if isinstance(value, dict):
         return "\n".join(f"{label}: {_as_prose(item)}" for label, item in value.items())
-    return "\n".join(map(_as_prose, value)) if isinstance(value, list) else as_text(value)
+    return "\n".join(map(_as_prose, value)) if isinstance(value, list) else _as_text(value)
 
 
 def _as_texts(value: Any) -> list[Any]:
-    items = map(as_text, value if isinstance(value, list) else [value])
+    items = map(_as_text, value if isinstance(value, list) else [value])
     return [item for item in items if not isinstance(item, str) or item.strip()]
 
 
@@ -52,7 +52,7 @@ def _or_default(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
         raise PydanticUseDefault from None
 
 
-Text = Annotated[str, BeforeValidator(as_text)]
+Text = Annotated[str, BeforeValidator(_as_text)]
 Prose = Annotated[str, BeforeValidator(_as_prose)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(_as_texts)]
 

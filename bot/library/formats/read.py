@@ -136,8 +136,8 @@ def _read_text(data: bytes, extension: str, expected: Kind | None) -> Imported:
         raise BadFileError(
             "This file is a web page, PDF or rich text. Download the raw file, or save it as plain text."
         )
-    named_yaml = extension in ("yaml", "yml")
-    if (named_yaml or _YAML_FIELD.search(text)) and (found := _read_yaml(text, certain=named_yaml)):
+    maybe_yaml = extension in ("yaml", "yml") or _YAML_FIELD.search(text)
+    if maybe_yaml and (found := _read_yaml(text, certain=extension not in ("txt", "md", "markdown"))):
         return found
     if extension in ("json", "jsonl", "lorebook"):
         return _known(read_document(parse_json(text)))

@@ -1,154 +1,74 @@
-"""Where the collections live: in folders of this machine, or on a Chroma server. Every call blocks."""
+"""A Chroma database, embedded or on a server. Every call blocks, and the first imports chromadb."""
 
-import shutil
-from contextlib import suppress
-from hashlib import blake2b
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Self
 
 if TYPE_CHECKING:
-    from chromadb import Collection, Settings
-    from chromadb.api.client import Client
+    from chromadb import Collection
 
-OPEN_FOLDERS = 8  # each holds its index in memory, with ten descriptors; opening one takes a few milliseconds
-SERVER_TIMEOUT = 5
+SERVER_TIMEOUT = 5  # seconds
 
 
-class Address(NamedTuple):
-    """Which corpus, in a form that is fit for a path or a collection's name."""
+class Database:
+    """Stands in for Chroma's client, which has no timeout and goes on caching a database that failed to open."""
 
-    guild: int
-    label: str
+    def __init__(self, **values: Any) -> None:
+        from chromadb.api import ServerAPI
+        from chromadb.config import Settings, System
+
+        values |= {"anonymized_telemetry": False, "_env_file": None}
+        self._system = System(Settings(**values))
+        self._api: Any = self._system.instance(ServerAPI)  # type: ignore[type-abstract]
+        self._system.start()
 
     @classmethod
-    def of(cls, guild: int, name: str) -> "Address":
-        return cls(guild, blake2b(name.encode(), digest_size=12).hexdigest())
+    def in_folder(cls, path: Path) -> Self:
+        return cls(chroma_api_impl="chromadb.api.rust.RustBindingsAPI", is_persistent=True, persist_directory=str(path))
 
+    @classmethod
+    def on_server(cls, url: str) -> Self:
+        # A port is required, although the URL's own is the one used.
+        database = cls(
+            chroma_api_impl="chromadb.api.fastapi.FastAPI",
+            chroma_server_host=url.rstrip("/"),
+            chroma_server_http_port=8000,
+        )
+        database._api._session.timeout = SERVER_TIMEOUT
+        return database
 
-class Folders:
-    """A database for each corpus.
+    def names(self) -> list[str]:
+        return [collection.name for collection in self._api.list_collections()]
 
-    Chroma never lets go of an index that it has opened, and keeps deleted vectors in its files. Closing a whole
-    database, and removing a whole folder, are the sure ways around both.
-    """
-
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self._open: dict[Address, tuple[Client, Collection]] = {}  # least recently used first
-
-    def find(self, address: Address) -> "Collection | None":
-        path = self._path(address)
-        if not (path / "chroma.sqlite3").exists():
-            return None
-        if address not in self._open:
-            for oldest in list(self._open)[: 1 - OPEN_FOLDERS]:
-                self._close(oldest)
-            client = _open_folder(path)
-            try:
-                self._open[address] = client, client.get_collection("vectors", embedding_function=None)
-            except BaseException:
-                client.close()
-                raise
-        self._open[address] = self._open.pop(address)
-        return self._open[address][1]
-
-    def create(self, address: Address, embedder: str) -> "Collection":
-        self.drop(address)
-        with _open_folder(self._path(address)) as client:
-            _create(client, "vectors", embedder)
-        collection = self.find(address)
-        assert collection is not None
-        return collection
-
-    def drop(self, address: Address) -> None:
-        self._close(address)
-        with suppress(FileNotFoundError):
-            shutil.rmtree(self._path(address))
-
-    def drop_guild(self, guild: int) -> None:
-        for address in [address for address in self._open if address.guild == guild]:
-            self._close(address)
-        with suppress(FileNotFoundError):
-            shutil.rmtree(self._root / str(guild))
-
-    def close(self) -> None:
-        for address in list(self._open):
-            self._close(address)
-
-    def _close(self, address: Address) -> None:
-        if address in self._open:
-            self._open.pop(address)[0].close()
-
-    def _path(self, address: Address) -> Path:
-        return self._root / str(address.guild) / address.label
-
-
-class Server:
-    """A collection for each corpus, on a server that other processes may share."""
-
-    def __init__(self, url: str) -> None:
-        self._url = url
-        self._client: Client | None = None
-
-    def find(self, address: Address) -> "Collection | None":
+    def find(self, name: str) -> "Collection | None":
         from chromadb.errors import NotFoundError
 
         try:
-            return self._connect().get_collection(_name(*address), embedding_function=None)
+            return self._collection(self._api.get_collection(name))
         except NotFoundError:
             return None
 
-    def create(self, address: Address, embedder: str) -> "Collection":
-        self.drop(address)
-        return _create(self._connect(), _name(*address), embedder)
+    def create(self, name: str, metadata: dict[str, str]) -> "Collection":
+        # With a higher threshold, a reopened index can miss its newest vectors.
+        configuration = {"hnsw": {"space": "cosine", "sync_threshold": 1}}
+        return self._collection(self._api.create_collection(name, configuration=configuration, metadata=metadata))
 
-    def drop(self, address: Address) -> None:
-        if collection := self.find(address):
-            self._connect().delete_collection(collection.name)
-
-    def drop_guild(self, guild: int) -> None:
-        for collection in self._connect().list_collections():
-            if collection.name.startswith(_name(guild, "")):
-                self._connect().delete_collection(collection.name)
+    def delete(self, name: str) -> None:
+        if self.find(name):
+            self._api.delete_collection(name)
 
     def close(self) -> None:
-        if self._client:
-            self._client.close()
-            self._client = None
+        self._system.stop()
+        if session := getattr(self._api, "_session", None):
+            session.close()
 
-    def _connect(self) -> "Client":
-        from chromadb.api.client import Client
+    def _collection(self, model: Any) -> "Collection":
+        from chromadb import Collection
 
-        if self._client is None:
-            settings = _settings(
-                chroma_api_impl="chromadb.api.fastapi.FastAPI",
-                chroma_server_host=self._url.rstrip("/"),
-                chroma_server_http_port=8000,  # required, but the URL overrides it
-            )
-            self._client = Client(settings=settings)
-        return self._client
+        return Collection(self._api, model, embedding_function=None)  # Chroma's own would download a model
 
 
-def _name(guild: int, label: str) -> str:
-    return f"threadbard-{guild}-{label}"
+def is_damage(error: Exception) -> bool:
+    """Whether Chroma was reached and found fault with the collection or with the vectors' shape."""
+    from chromadb.errors import InternalError, InvalidArgumentError
 
-
-def _create(client: "Client", name: str, embedder: str) -> "Collection":
-    # With a higher threshold, a reopened index can miss its newest vectors.
-    configuration: Any = {"hnsw": {"space": "cosine", "sync_threshold": 1}}
-    return client.create_collection(
-        name, configuration=configuration, metadata={"embedder": embedder}, embedding_function=None
-    )
-
-
-def _open_folder(path: Path) -> "Client":
-    from chromadb.api.client import Client
-
-    return Client(settings=_settings(is_persistent=True, persist_directory=str(path)))
-
-
-def _settings(**values: Any) -> "Settings":
-    from chromadb import Settings
-
-    values |= {"anonymized_telemetry": False, "_env_file": None}
-    return Settings(**values)
+    return isinstance(error, InternalError | InvalidArgumentError)

@@ -34,13 +34,17 @@ class Chunk(NamedTuple):
     stop: int
 
     @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.stop].rstrip()
+
+    @property
     def passage(self) -> Passage:
-        return Passage(self.source.key, self.source.speaker, self.source.text[self.start : self.stop].rstrip())
+        return Passage(self.source.key, self.source.speaker, self.text)
 
     @property
     def digest(self) -> str:
         """Names its vector, so that the vector of a former wording can never stand for this one."""
-        return blake2b(str(self.passage).encode(errors="replace"), digest_size=10).hexdigest()
+        return blake2b(self.text.encode(), digest_size=10).hexdigest()
 
 
 def split(passage: Passage) -> list[Chunk]:

@@ -23,7 +23,7 @@ MAX_TOKENS = 256
 
 
 class Provider(Protocol):
-    async def embed(self, model: str, texts: list[str]) -> list[list[float]]: ...
+    async def embed(self, model: str, texts: Sequence[str]) -> list[list[float]]: ...
 
 
 class HostedEmbedder:
@@ -32,7 +32,7 @@ class HostedEmbedder:
         self.name = name
 
     async def embed(self, texts: Sequence[str], *, urgent: bool) -> Matrix:
-        return np.array(await self._provider.embed(self.name, list(texts)), np.float32)
+        return np.array(await self._provider.embed(self.name, texts), np.float32)
 
     def load(self) -> None:
         """There is nothing to load."""

@@ -5,28 +5,29 @@ import importlib
 import logging
 import time
 from collections.abc import Callable, Collection, Hashable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
-from bot.errors import ThreadbardError
+from bot.errors import StorageError, ThreadbardError
 from bot.llm.tokens import count_tokens
 from bot.memory import ranking
 from bot.memory.catalog import Catalog
-from bot.memory.chroma import Address
-from bot.memory.chunks import sentences
 from bot.memory.corpus import Corpus, Passage
+from bot.memory.cues import Cue, read_cues
 from bot.memory.embedders import HostedEmbedder, LocalEmbedder, Provider
+from bot.memory.homes import Address
 from bot.memory.vectors import Nearest, Vectors
+from bot.memory.worker import Worker
 from bot.settings import LOCAL_EMBEDDER, Settings
 
 log = logging.getLogger(__name__)
 
 PATIENCE = 1.5  # seconds that a turn waits for vectors
 RESPITE = 30  # seconds without vectors after they have failed, so that not every turn pays for finding out
+EMBEDDED_CUES = 12  # the rest of a very long post goes by keywords
 BATCH = 32  # chunks embedded and stored at a time
 CACHED_CHUNKS = 40_000  # about a kilobyte each
 
@@ -52,6 +53,7 @@ class Memory:
         model = settings.embedding_model
         self._embedder = LocalEmbedder() if model == LOCAL_EMBEDDER else HostedEmbedder(models, model)
         self._vectors = Vectors(folder, settings.chroma_url, self._embedder.name)
+        self._worker = Worker("recall", threads=3)  # reading one vast story must not hold up the others
         # A shelf lives while it is in use or was lately, and an erasure must reach it in both cases.
         self._shelves: WeakValueDictionary[Address, _Shelf] = WeakValueDictionary()
         self._lately_used: LRUCache[Address, _Shelf] = LRUCache(CACHED_CHUNKS, _Shelf.weight)
@@ -65,40 +67,29 @@ class Memory:
         shelf = self._shelf(corpus)
         if not (catalog := await self._read(shelf, corpus)):
             return []
-        cues = sentences(query)[-12:]
+        cues = await self._worker.run(read_cues, query, catalog)
         nearest = await self._nearest(shelf.address, cues)
-        return await asyncio.to_thread(lambda: ranking.fill(catalog, ranking.score(catalog, cues, nearest), budget))
+        return await self._worker.run(ranking.recall, catalog, cues, nearest, budget)
 
     async def search(self, corpus: Corpus, recent: Sequence[Passage], query: str, limit: int) -> list[Passage]:
         """The best matches, best first. `recent` are messages that the corpus does not hold yet."""
         shelf = self._shelf(corpus)
         past = await self._read(shelf, corpus)
-        catalog = await asyncio.to_thread(Catalog, [*past._entries, *recent], past)
-        cues = sentences(query)[-12:]
-        nearest = await self._nearest(shelf.address, cues) if past else []
-        return await asyncio.to_thread(lambda: ranking.best(catalog, ranking.score(catalog, cues, nearest), limit))
+        if not (catalog := await self._worker.run(past.extended, recent)):
+            return []
+        cues = await self._worker.run(read_cues, query, catalog)
+        nearest = await self._nearest(shelf.address, cues)
+        return await self._worker.run(ranking.search, catalog, cues, nearest, limit)
 
     async def index(self, corpus: Corpus, progress: Callable[[int, int], None] | None = None) -> None:
         """Bring the vectors in line with the corpus. `progress` hears how many chunks have one, and of how many."""
         shelf = self._shelf(corpus)
         async with shelf.indexing:
             catalog = await self._read(shelf, corpus)
-            if shelf.erased:
-                return
-            held = await self._vectors.retain(shelf.address, catalog.positions)
-            missing = [digest for digest in catalog.positions if digest not in held]
-            for start in range(0, len(missing), BATCH):
-                if self._lookups:
-                    await asyncio.wait(self._lookups)
-                digests = missing[start : start + BATCH]
-                texts = [str(catalog.chunks[catalog.positions[digest]].passage) for digest in digests]
-                vectors = await self._embedder.embed(texts, urgent=False)
-                if shelf.erased:
-                    return
-                await self._vectors.add(shelf.address, digests, vectors)
-                self._resting_until = 0
-                if progress:
-                    progress(len(held) + start + len(digests), len(catalog.positions))
+            try:
+                await self._align(shelf, catalog, progress or (lambda done, total: None))
+            finally:
+                await self._vectors.settle(shelf.address)
 
     async def erase(self, guild: int, names: Collection[str] | None) -> None:
         """Remove those corpora, or all of the server's, from memory and disk."""
@@ -121,8 +112,8 @@ class Memory:
 
     async def close(self) -> None:
         self._embedder.close()
-        with suppress(RuntimeError):
-            await self._vectors.close()
+        self._worker.close()
+        await self._vectors.close()
 
     def _shelf(self, corpus: Corpus) -> _Shelf:
         address = Address.of(corpus.guild, corpus.name)
@@ -131,29 +122,51 @@ class Memory:
     async def _read(self, shelf: _Shelf, corpus: Corpus) -> Catalog:
         async with shelf.reading:
             if shelf.version != corpus.version:
-                shelf.catalog = await asyncio.to_thread(Catalog, await corpus.load(), shelf.catalog)
+                shelf.catalog = await self._worker.run(Catalog, await corpus.load(), shelf.catalog)
                 shelf.version = corpus.version
             if not shelf.erased:
                 self._lately_used[shelf.address] = shelf
             return shelf.catalog
 
-    async def _nearest(self, address: Address, cues: Sequence[str]) -> list[Nearest]:
+    async def _align(self, shelf: _Shelf, catalog: Catalog, progress: Callable[[int, int], None]) -> None:
+        """No await may come between a look at `erased` and a write: an erasure then always lands after the write."""
+        if shelf.erased:
+            return
+        wanted = catalog.positions
+        held = await self._vectors.retain(shelf.address, wanted)
+        missing = [digest for digest in wanted if digest not in held]
+        progress(len(held), len(wanted))
+        for start in range(0, len(missing), BATCH):
+            if self._lookups:
+                await asyncio.wait(self._lookups)  # turns go first
+            digests = missing[start : start + BATCH]
+            texts = [catalog.chunks[wanted[digest]].text for digest in digests]
+            vectors = await self._embedder.embed(texts, urgent=False)
+            if shelf.erased:
+                return
+            await self._vectors.add(shelf.address, digests, vectors)
+            self._resting_until = 0
+            progress(len(held) + start + len(digests), len(wanted))
+
+    async def _nearest(self, address: Address, cues: Sequence[Cue]) -> list[Nearest]:
+        """The nearest chunks for each of the first cues, or nothing if they cannot be had in time."""
         if not cues or time.monotonic() < self._resting_until:
             return []
-        lookup = asyncio.create_task(self._look_up(address, cues))
+        lookup = asyncio.create_task(self._look_up(address, [cue.gist for cue in cues[:EMBEDDED_CUES]]))
         self._lookups.add(lookup)
         lookup.add_done_callback(self._lookups.discard)
         try:
             return await asyncio.wait_for(lookup, PATIENCE)
         except Exception as error:
             _log_fallback(error)
-            self._resting_until = time.monotonic() + RESPITE
+            if not isinstance(error, StorageError):  # that is quick, and may concern one corpus alone
+                self._resting_until = time.monotonic() + RESPITE
             return []
 
-    async def _look_up(self, address: Address, cues: Sequence[str]) -> list[Nearest]:
+    async def _look_up(self, address: Address, texts: Sequence[str]) -> list[Nearest]:
         if not await self._vectors.exist(address):
             return []
-        return await self._vectors.nearest(address, await self._embedder.embed(cues, urgent=True))
+        return await self._vectors.nearest(address, await self._embedder.embed(texts, urgent=True))
 
 
 def _log_fallback(error: Exception) -> None:

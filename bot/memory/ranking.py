@@ -1,6 +1,10 @@
-"""Weighs keywords and vectors together, and picks the chunks that are worth their tokens."""
+"""Weighs keywords and vectors together, and picks the chunks that are worth their tokens.
 
-from collections.abc import Iterator, Sequence
+The weights come from `benchmarks/recall.py`. A chunk that alone holds two words of a cue scores about 1.
+"""
+
+import math
+from collections.abc import Sequence
 from itertools import zip_longest
 
 import numpy as np
@@ -9,43 +13,97 @@ from bot.llm.tokens import count_tokens
 from bot.memory.catalog import Catalog, Scores
 from bot.memory.chunks import Chunk
 from bot.memory.corpus import Passage
+from bot.memory.cues import Cue
 from bot.memory.vectors import Nearest
-from bot.memory.words import Vocabulary
+
+REACH = 2  # chunks on either side that count as context: an answer seldom repeats the words of its question
+WORDS_NEARBY = 0.7  # what a word is worth when only the context holds it
+PROPER_NAME = 2  # a name seldom matches by accident
+MEANING = 1.5
+MEANING_NEARBY = 0.2
+SUBJECT = 1.8  # favours the words of whomever the cue is about
+QUESTION = 1.7
+
+# The bar rises steeply as the budget fills, so that faint likenesses bring a passage or two and never a page of them.
+FIRST_BAR, LAST_BAR, BAR_CURVE = 0.25, 1.05, 0.3
+CANDIDATES = 300
 
 
-def score(catalog: Catalog, cues: Sequence[str], nearest: Sequence[Nearest]) -> Scores:
-    vocabulary = Vocabulary()
-    best = np.zeros(len(catalog))
+def recall(catalog: Catalog, cues: Sequence[Cue], nearest: Sequence[Nearest], budget: int) -> list[Passage]:
+    """The best chunks that fit, in story order, with neighbours from one message joined."""
+    scores = _score(catalog, cues, nearest, REACH)
+    runs: dict[range, int] = {}  # positions, and what they cost as one passage
+    for position in _best_first(catalog, scores):
+        spent = sum(runs.values())
+        if scores[position] < FIRST_BAR + (LAST_BAR - FIRST_BAR) * (spent / budget) ** BAR_CURVE:
+            break
+        source = catalog.chunks[position].source
+        touching = [
+            run for run in runs if position in (run.start - 1, run.stop) and catalog.chunks[run.start].source is source
+        ]
+        covered = [position, *(member for run in touching for member in run)]
+        joined = range(min(covered), max(covered) + 1)
+        cost = count_tokens(str(_passage(catalog, joined))) + 1
+        if spent + cost - sum(runs[run] for run in touching) <= budget:
+            runs = {run: paid for run, paid in runs.items() if run not in touching} | {joined: cost}
+    return [_passage(catalog, run) for run in sorted(runs, key=min)]
+
+
+def search(catalog: Catalog, cues: Sequence[Cue], nearest: Sequence[Nearest], limit: int) -> list[Passage]:
+    """Each matching message's best chunk, best first. Context counts for nothing, as a reader looks for the match."""
+    found: dict[int, Passage] = {}
+    for position in _best_first(catalog, _score(catalog, cues, nearest, reach=0)):
+        passage = catalog.chunks[position].passage
+        found.setdefault(passage.key, passage)
+    return list(found.values())[:limit]
+
+
+def _score(catalog: Catalog, cues: Sequence[Cue], nearest: Sequence[Nearest], reach: int) -> Scores:
+    """Each chunk's score for the cue that suits it best."""
+    best = catalog.zeros()
     for cue, cosines in zip_longest(cues, nearest):
-        scores = catalog.bm25(vocabulary.terms(cue)) / 20
+        scores = _by_words(catalog, cue, reach)
         if cosines:
-            floor = min(cosines.values())
-            for digest, cosine in cosines.items():
-                if digest in catalog.positions:
-                    scores[catalog.positions[digest]] += cosine - floor
-        best = np.maximum(best, np.convolve(scores, [0.3, 0.3, 1, 0.3, 0.3])[2:-2])
+            scores += MEANING * _by_meaning(catalog, cosines, reach)
+        scores[catalog.spoken_by(cue.subjects)] *= SUBJECT
+        np.maximum(best, scores * (QUESTION if cue.asks else 1), out=best)
     return best
 
 
-def _ranked(scores: Scores) -> Iterator[int]:
-    return (int(position) for position in np.argsort(-scores)[:100] if scores[position] > 0.01)
+def _by_words(catalog: Catalog, cue: Cue, reach: int) -> Scores:
+    scores, sought = catalog.zeros(), 0.0
+    for term in cue.terms:
+        rarity, own = catalog.match(term)
+        nearby = _around(own, reach).max(axis=0)
+        weight = rarity * (PROPER_NAME if term in cue.names else 1)
+        scores += weight * (WORDS_NEARBY * nearby + (1 - WORDS_NEARBY) * own)
+        sought += rarity
+    return scores / math.sqrt(max(sought, 2))  # a long sentence has more chances to match by accident
 
 
-def best(catalog: Catalog, scores: Scores, limit: int) -> list[Passage]:
-    return [catalog.chunks[position].passage for position in _ranked(scores)][:limit]
+def _by_meaning(catalog: Catalog, cosines: Nearest, reach: int) -> Scores:
+    """How far a chunk stands out from the ordinary ones, as each embedding model has its own range of cosines."""
+    ordinary = min(list(cosines.values())[: len(catalog.positions) // 2 + 1])
+    room = max(1 - ordinary, 0.01)
+    own = catalog.spread({digest: max(cosine - ordinary, 0) / room for digest, cosine in cosines.items()})
+    nearby: Scores = _around(own, reach).sum(axis=0) - own
+    return own + MEANING_NEARBY * nearby
 
 
-def fill(catalog: Catalog, scores: Scores, budget: int) -> list[Passage]:
-    chosen = []
-    for position in _ranked(scores):
-        cost = count_tokens(str(catalog.chunks[position].passage)) + 1
-        if cost <= budget:
-            budget -= cost
-            chosen.append(position)
-    merged: list[Chunk] = []
-    for position in sorted(chosen):
-        chunk = catalog.chunks[position]
-        if position - 1 in chosen and merged[-1].source is chunk.source:
-            chunk = chunk._replace(start=merged.pop().start)
-        merged.append(chunk)
-    return [chunk.passage for chunk in merged]
+def _around(scores: Scores, reach: int) -> Scores:
+    """A row for each shift of the scores within reach."""
+    return np.lib.stride_tricks.sliding_window_view(np.pad(scores, reach), len(scores))
+
+
+def _best_first(catalog: Catalog, scores: Scores) -> list[int]:
+    """Of equals the latest comes first, and a repetition is left out."""
+    passing = np.flatnonzero(scores >= FIRST_BAR)
+    distinct: dict[str, int] = {}
+    for position in passing[np.argsort(scores[passing], kind="stable")][::-1][:CANDIDATES].tolist():
+        distinct.setdefault(str(catalog.chunks[position].passage), position)
+    return list(distinct.values())
+
+
+def _passage(catalog: Catalog, run: range) -> Passage:
+    first, last = catalog.chunks[run[0]], catalog.chunks[run[-1]]
+    return Chunk(first.source, first.start, last.stop).passage

@@ -1,15 +1,17 @@
 """Each corpus's vectors in Chroma, named by their chunks' digests. No text is stored."""
 
 import logging
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pydantic import HttpUrl
 
 from bot.errors import StorageError
-from bot.memory.chroma import Address, Folders, Server
+from bot.memory.chroma import is_damage
 from bot.memory.embedders import Matrix
+from bot.memory.homes import Address, Folders, Server
 from bot.memory.worker import Arguments, Result, Worker
 
 if TYPE_CHECKING:
@@ -17,10 +19,14 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-Nearest = dict[str, float]  # cosines by digest
+Nearest = dict[str, float]  # cosines by digest, nearest first
 
-NEAREST = 50
+NEAREST = 100
 PAGE = 5_000  # Chroma refuses much larger calls
+
+
+class _DamagedError(Exception):
+    """The collection was of no use, and has been dropped."""
 
 
 class Vectors:
@@ -29,9 +35,7 @@ class Vectors:
     def __init__(self, folder: Path, url: HttpUrl | None, embedder: str) -> None:
         self._folders = Folders(folder)
         self._home = Server(str(url)) if url else self._folders
-        # Vectors from before a move to a server must be erased as well.
-        self._homes = dict.fromkeys([self._folders, self._home])
-        self._embedder = embedder
+        self._metadata = {"embedder": embedder}
         self._worker = Worker("chroma")
 
     async def exist(self, address: Address) -> bool:
@@ -41,18 +45,24 @@ class Vectors:
         return await self._run(self._nearest, address, queries)
 
     async def retain(self, address: Address, digests: Collection[str]) -> set[str]:
-        """Remove all other vectors, and tell which are left. A damaged collection is dropped."""
+        """Remove all other vectors, and tell which are left."""
         return await self._run(self._retain, address, digests)
 
     async def add(self, address: Address, digests: Sequence[str], vectors: Matrix) -> None:
         await self._run(self._add, address, digests, vectors)
 
+    async def settle(self, address: Address) -> None:
+        """Call after a series of changes. Without it, a crash costs the collection."""
+        await self._run(self._home.settle, address)
+
     async def erase(self, guild: int, addresses: Collection[Address] | None) -> None:
         await self._run(self._erase, guild, addresses)
 
     async def close(self) -> None:
-        await self._worker.run(self._home.close)
-        self._worker.close()
+        if not self._worker.closed:
+            with suppress(StorageError):  # what could not be settled is rebuilt
+                await self._run(self._home.close)
+            self._worker.close()
 
     async def _run(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         try:
@@ -63,39 +73,54 @@ class Vectors:
                 "The operator should check the disk, or the Chroma server if there is one."
             ) from error
 
-    def _find(self, address: Address) -> "chromadb.Collection | None":
-        collection = self._home.find(address)
-        return collection if collection and collection.metadata == {"embedder": self._embedder} else None
+    def _find(self, address: Address, *, to_write: bool = False) -> "chromadb.Collection | None":
+        """Another embedder's collection counts as none."""
+        collection = self._home.find(address, to_write=to_write)
+        return collection if collection and collection.metadata == self._metadata else None
 
     def _nearest(self, address: Address, queries: Matrix) -> list[Nearest]:
-        if not (collection := self._find(address)):
-            return []
-        found = collection.query(queries, n_results=NEAREST, include=["distances"])
+        with self._dropping_damage(address):
+            if not (collection := self._find(address)):
+                return []
+            found = collection.query(queries, n_results=NEAREST, include=["distances"])
         return [
             {digest: 1 - distance for digest, distance in zip(digests, distances, strict=True)}
             for digests, distances in zip(found["ids"], found["distances"] or [], strict=True)
         ]
 
     def _retain(self, address: Address, digests: Collection[str]) -> set[str]:
-        try:
+        with suppress(_DamagedError), self._dropping_damage(address):
             if digests and (collection := self._find(address)):
                 held = set(collection.get(include=[])["ids"])
                 stale = [digest for digest in held if digest not in digests]
-                for start in range(0, len(stale), PAGE):
-                    collection.delete(stale[start : start + PAGE])
+                if stale and (collection := self._find(address, to_write=True)):
+                    for start in range(0, len(stale), PAGE):
+                        collection.delete(stale[start : start + PAGE])
                 return held.difference(stale)
-        except Exception as error:
-            log.warning("An index of server %s failed with %s and is rebuilt.", address.guild, type(error).__name__)
-        self._home.drop(address)
+            self._home.drop(address)
         return set()
 
     def _add(self, address: Address, digests: Sequence[str], vectors: Matrix) -> None:
-        collection = self._find(address) or self._home.create(address, self._embedder)
-        collection.upsert(list(digests), vectors)
+        with self._dropping_damage(address):
+            collection = self._find(address, to_write=True) or self._home.create(address, self._metadata)
+            collection.upsert(list(digests), vectors)
 
     def _erase(self, guild: int, addresses: Collection[Address] | None) -> None:
-        for home in self._homes:
+        for home in dict.fromkeys([self._folders, self._home]):  # folders may be left from before a move to a server
             if addresses is None:
                 home.drop_guild(guild)
             for address in addresses or ():
                 home.drop(address)
+
+    @contextmanager
+    def _dropping_damage(self, address: Address) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if not is_damage(error):
+                raise
+            log.warning(
+                "An index of server %s failed with %s, and will be rebuilt.", address.guild, type(error).__name__
+            )
+            self._home.drop(address)
+            raise _DamagedError from error

@@ -1,15 +1,15 @@
 """Turns text into search terms, so that the forms of a word match each other."""
 
 import unicodedata
+from array import array
 from collections.abc import Iterator
+from typing import TypeAlias
 from zlib import crc32
 
-import numpy as np
 import regex
-from numpy.typing import NDArray
-from Stemmer import Stemmer
+from Stemmer import Stemmer  # type: ignore[import-not-found]
 
-Terms = NDArray[np.uint32]
+Terms: TypeAlias = "array[int]"  # 32-bit hashes of stems
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}"
 _WORD = regex.compile(rf"(?V1)([{_UNSPACED}]+)|([[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]{{1,40}})")
@@ -39,10 +39,10 @@ class Vocabulary(dict[str, bytes]):
         self._english = Stemmer("english", 0)
 
     def terms(self, text: str) -> Terms:
-        return np.frombuffer(b"".join(map(self.__getitem__, text.split())), np.uint32)
+        return array("I", b"".join(map(self.__getitem__, text.split())))
 
     def __missing__(self, word: str) -> bytes:
-        self[word] = np.array([crc32(stem.encode()) for stem in self._stems(word)], np.uint32).tobytes()
+        self[word] = array("I", [crc32(stem.encode()) for stem in self._stems(word)]).tobytes()
         return self[word]
 
     def _stems(self, text: str) -> Iterator[str]:

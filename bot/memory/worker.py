@@ -1,4 +1,4 @@
-"""A thread for blocking work."""
+"""Threads for blocking work."""
 
 import asyncio
 from collections.abc import Callable
@@ -10,13 +10,15 @@ Arguments = TypeVarTuple("Arguments")
 
 
 class Worker:
-    """Runs jobs one at a time, in order. A job that is cancelled before its turn never runs."""
+    """Starts jobs in order. A job that is cancelled before its turn never runs."""
 
-    def __init__(self, name: str) -> None:
-        self._thread = ThreadPoolExecutor(1, name)
+    def __init__(self, name: str, threads: int = 1) -> None:
+        self._threads = ThreadPoolExecutor(threads, name)
+        self.closed = False
 
     async def run(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
-        return await asyncio.wrap_future(self._thread.submit(job, *arguments))
+        return await asyncio.wrap_future(self._threads.submit(job, *arguments))
 
     def close(self) -> None:
-        self._thread.shutdown(wait=False, cancel_futures=True)
+        self.closed = True
+        self._threads.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,61 @@
+"""Reads a post as several small queries, so that one telling sentence is not drowned by the rest."""
+
+from typing import NamedTuple
+
+import regex
+
+from bot.memory.catalog import Catalog
+from bot.memory.chunks import sentences
+from bot.memory.words import Vocabulary
+
+MAX_CUES = 64
+
+_WORD = regex.compile(r"(\w+)(?:['’]s\b)?")
+_ASKS = regex.compile(r"[?？]\W*$")
+
+
+class Cue(NamedTuple):
+    terms: frozenset[int]
+    names: frozenset[int]  # those of its terms that are written as proper names, other than the speakers'
+    gist: str  # the sentence without the speakers' names, which would outweigh its meaning in a vector
+    subjects: frozenset[str]  # the speakers whom it is about
+    asks: bool
+
+
+def read_cues(query: str, catalog: Catalog) -> list[Cue]:
+    """A cue for each sentence that says something: the questions first, and then the latest first."""
+    vocabulary = Vocabulary()
+    latest_first = sorted(dict.fromkeys(reversed(sentences(query))), key=lambda sentence: not _ASKS.search(sentence))
+    cues = (_read(sentence, catalog, vocabulary) for sentence in latest_first[:MAX_CUES])
+    return [cue for cue in cues if cue.terms]
+
+
+def _read(sentence: str, catalog: Catalog, vocabulary: Vocabulary) -> Cue:
+    subjects: set[str] = set()
+    names: set[int] = set()
+
+    def drop_name(match: regex.Match[str]) -> str:
+        word = match[1]
+        terms = frozenset(vocabulary.terms(word))
+        # "Dragon" may stand for the Dragon Queen, but "dragon" does not.
+        named = [
+            speaker
+            for speaker, name in catalog.speakers.items()
+            if terms and (terms == name or (terms < name and word.istitle()))
+        ]
+        addressed = sentence.startswith((",", ":"), match.end()) or sentence.endswith(", ", 0, match.start())
+        if not addressed:
+            subjects.update(named)
+        if not named and word.istitle() and sentence[: match.start()].rstrip()[-1:].isalnum():
+            names.update(terms)
+        return "" if named else match[0]
+
+    gist = _WORD.sub(drop_name, sentence)
+    terms = frozenset(vocabulary.terms(sentence))
+    return Cue(
+        terms,
+        frozenset(names),
+        gist if vocabulary.terms(gist) else sentence,
+        frozenset(subjects),
+        bool(_ASKS.search(sentence)),
+    )

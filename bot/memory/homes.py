@@ -1,0 +1,153 @@
+"""Where each corpus's collection lives: in a folder of its own, or on a Chroma server. Every call blocks."""
+
+import logging
+import shutil
+from collections import OrderedDict
+from contextlib import suppress
+from functools import cached_property
+from hashlib import blake2b
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from bot.memory.chroma import Database
+from bot.memory.seal import is_intact, seal, unseal
+
+if TYPE_CHECKING:
+    from chromadb import Collection
+
+log = logging.getLogger(__name__)
+
+OPEN_FOLDERS = 8  # each holds its index in memory, with ten descriptors; opening one takes a few milliseconds
+COLLECTION = "vectors"
+
+
+class Address(NamedTuple):
+    """Which corpus, in a form that is fit for a path or a collection's name."""
+
+    guild: int
+    label: str
+
+    @classmethod
+    def of(cls, guild: int, name: str) -> Self:
+        return cls(guild, blake2b(name.encode(), digest_size=12).hexdigest())
+
+
+class Folders:
+    """A database for each corpus.
+
+    Chroma holds on to the indexes that it has opened, and keeps deleted vectors in its files. Closing a whole
+    database and removing a whole folder are the sure ways around both.
+    """
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._open: OrderedDict[Address, Database] = OrderedDict()  # least recently used first
+        self._unsealed: set[Address] = set()
+
+    def find(self, address: Address, *, to_write: bool = False) -> "Collection | None":
+        if not self._path(address).exists():
+            self._close(address)
+            return None
+        if address not in self._open and not self._reopen(address):
+            log.warning("An index of server %s is damaged or unfinished, and will be rebuilt.", address.guild)
+            self.drop(address)
+            return None
+        if to_write:
+            unseal(self._path(address))
+            self._unsealed.add(address)
+        return self._use(address).find(COLLECTION)
+
+    def create(self, address: Address, metadata: dict[str, str]) -> "Collection":
+        self.drop(address)
+        self._path(address).mkdir(parents=True)
+        collection = self._use(address).create(COLLECTION, metadata)
+        self._unsealed.add(address)
+        return collection
+
+    def settle(self, address: Address) -> None:
+        """Make what was written last beyond this process."""
+        if address in self._unsealed:
+            self._unsealed.remove(address)
+            with suppress(FileNotFoundError):  # a lost folder is rebuilt
+                seal(self._path(address))
+
+    def drop(self, address: Address) -> None:
+        self._unsealed.discard(address)
+        self._close(address)
+        _remove(self._path(address))
+
+    def drop_guild(self, guild: int) -> None:
+        for address in [address for address in self._open if address.guild == guild]:
+            self.drop(address)
+        _remove(self._root / str(guild))
+
+    def close(self) -> None:
+        for address in list(self._open):
+            self._close(address)
+
+    def _reopen(self, address: Address) -> bool:
+        if not is_intact(self._path(address)):
+            return False
+        try:
+            self._use(address).find(COLLECTION)
+        except Exception:
+            return False
+        return True
+
+    def _use(self, address: Address) -> Database:
+        if address not in self._open:
+            if len(self._open) >= OPEN_FOLDERS:
+                self._close(next(iter(self._open)))
+            self._open[address] = Database.in_folder(self._path(address))
+        self._open.move_to_end(address)
+        return self._open[address]
+
+    def _close(self, address: Address) -> None:
+        if address in self._open:
+            self._open.pop(address).close()
+        self.settle(address)
+
+    def _path(self, address: Address) -> Path:
+        return self._root / str(address.guild) / address.label
+
+
+class Server:
+    """A collection for each corpus, on a server that other processes may share."""
+
+    def __init__(self, url: str) -> None:
+        self._url = url
+
+    def find(self, address: Address, *, to_write: bool = False) -> "Collection | None":
+        return self._database.find(_name(*address))
+
+    def create(self, address: Address, metadata: dict[str, str]) -> "Collection":
+        self.drop(address)
+        return self._database.create(_name(*address), metadata)
+
+    def settle(self, address: Address) -> None:
+        """The server looks after its own files."""
+
+    def drop(self, address: Address) -> None:
+        self._database.delete(_name(*address))
+
+    def drop_guild(self, guild: int) -> None:
+        for name in self._database.names():
+            if name.startswith(_name(guild, "")):
+                self._database.delete(name)
+
+    def close(self) -> None:
+        if "_database" in vars(self):
+            self._database.close()
+
+    @cached_property
+    def _database(self) -> Database:
+        return Database.on_server(self._url)
+
+
+def _name(guild: int, label: str) -> str:
+    return f"threadbard-{guild}-{label}"
+
+
+def _remove(folder: Path) -> None:
+    with suppress(FileNotFoundError):
+        shutil.rmtree(folder)

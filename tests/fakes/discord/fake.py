@@ -116,9 +116,11 @@ class FakeDiscord(World):
     async def quiet(self, seconds=0.1):
         """Return when nothing has happened for that long. Where something should happen, use `until`."""
         await self.caught_up()
+        deadline = time.monotonic() + seconds + PATIENCE
         with suppress(TimeoutError):
-            while True:
+            while time.monotonic() < deadline:
                 await asyncio.wait_for(self.changed.wait(), seconds)
+        assert time.monotonic() < deadline, f"The bot never fell quiet.\n{self.describe()}"
 
     def describe(self):
         """The end of each recent channel, and the last refusals."""

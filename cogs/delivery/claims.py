@@ -7,15 +7,15 @@ from weakref import WeakValueDictionary
 
 from bot.records import Anchor
 from cogs.delivery.errand import Errand
-from cogs.delivery.errors import DeliveryError, persist
+from cogs.delivery.errors import DeliveryError, UnknownMessageError, persist
 from cogs.delivery.outbox import Outbox
 from cogs.delivery.pacing import Permit, Priority
 from cogs.delivery.rest import Json
 from cogs.delivery.webhooks import Hook
 
 NO_BUTTONS: Json = {"components": []}
-# Seconds after which a busy bot leaves the buttons where they are. A stale one does no harm.
-PATIENCE = 300
+DEFERENCE = 60  # seconds after which a bot that is never idle fits it in among the drafts
+PATIENCE = 300  # seconds after which the buttons stay; a stale one does no harm
 
 
 class Claim:
@@ -43,7 +43,7 @@ class Claims:
     def claim(self, anchors: Iterable[Anchor]) -> Claim:
         """Calls off the removal of these messages' buttons: the screen decides what they show now."""
         messages = [anchor.id for anchor in anchors]
-        strips = [strip for message in messages if (strip := self._strips.get(message))]
+        strips = [strip for message in messages if (strip := self._strips.pop(message, None))]
         for strip in strips:
             strip.cancel()
         claim = Claim(strips)
@@ -61,8 +61,9 @@ class Claims:
     async def _strip(self, errand: Errand, outbox: Outbox, anchor: Anchor) -> None:
         async def attempt() -> None:
             if outbox.place.is_open and not outbox.ledger.shows(anchor.id, NO_BUTTONS):
-                hook = await outbox.sender(anchor)
-                await errand.complete(edit(await outbox.admit("PATCH", hook, Priority.IDLE), hook))
+                with contextlib.suppress(UnknownMessageError):
+                    hook = await outbox.sender(anchor)
+                    await errand.complete(edit(await _admit(outbox, hook), hook))
 
         async def edit(permit: Permit, hook: Hook | None) -> None:
             with permit:
@@ -73,3 +74,10 @@ class Claims:
                 if claim := self._claims.get(anchor.id):
                     await claim.released.wait()
                 await persist(attempt)
+
+
+async def _admit(outbox: Outbox, hook: Hook | None) -> Permit:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(DEFERENCE):
+            return await outbox.admit("PATCH", hook, Priority.IDLE)
+    return await outbox.admit("PATCH", hook, Priority.DRAFT)

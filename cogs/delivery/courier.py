@@ -42,6 +42,7 @@ class Courier:
             client.add_listener(self._message_deleted, "on_raw_message_delete")
             client.add_listener(self._messages_deleted, "on_raw_bulk_message_delete")
             client.add_listener(self._webhooks_changed, "on_webhooks_update")
+            client.add_listener(self._removed, "on_guild_remove")
 
     def screen(
         self, thread: discord.Thread, voice: Voice, anchors: Sequence[Anchor], save: SaveAnchors, controls: Controls
@@ -104,3 +105,8 @@ class Courier:
     async def _webhooks_changed(self, channel: discord.abc.GuildChannel) -> None:
         if pool := self._pools.get(channel.id):
             pool.refresh()
+
+    async def _removed(self, guild: discord.Guild) -> None:
+        """The bot's webhooks leave the server with it."""
+        for channel in guild.channels:
+            self._pools.pop(channel.id, None)

@@ -8,12 +8,12 @@ WEBHOOK_NAME_LENGTH = 80
 WEBHOOKS_PER_CHANNEL = 15
 
 # Calls with the bot's token count against the bot; calls to webhooks carry none, and count against its address.
-BOT = Limit("all calls as the bot", 50, 1.02, reserve=30)
-ADDRESS = Limit("all calls to webhooks", 50, 1.02, reserve=30)
+BOT = Limit("all calls as the bot", 50, 1.02, reserve=30, spare=40)
+ADDRESS = Limit("all calls to webhooks", 50, 1.02, reserve=30, spare=40)
 
-POSTS = Limit("the bot's posts in a thread", 5, 5.05, reserve=2)
-EDITS = Limit("the bot's edits in a thread", 5, 5.05, reserve=2)
+POSTS = Limit("the bot's posts in a thread", 5, 5.05, reserve=1)
+EDITS = Limit("the bot's edits in a thread", 5, 5.05, reserve=1, spare=2)
 DELETIONS = Limit("the bot's deletions in a thread", 5, 1.05)
 RENAMES = Limit("renames of a thread", 2, 605)
-WEBHOOK = Limit("calls to a webhook, in all of its threads", 5, 2.03, reserve=3)
+WEBHOOK = Limit("calls to a webhook, in all of its threads", 5, 2.03, reserve=3, spare=2)
 WEBHOOK_POSTS = Limit("posts by all of a channel's webhooks", 30, 62)

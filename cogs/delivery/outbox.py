@@ -51,7 +51,7 @@ class Ledger:
         self._deleted: LRUCache[int, None] = LRUCache(REMEMBERED)
 
     def shows(self, message: int, body: Json) -> bool:
-        return _digest(body).items() <= self._shown.get(message, {}).items()
+        return not self.is_deleted(message) and _digest(body).items() <= self._shown.get(message, {}).items()
 
     def is_deleted(self, message: int) -> bool:
         return message in self._deleted
@@ -63,7 +63,6 @@ class Ledger:
         self._shown.pop(message, None)
 
     def note_deleted(self, message: int) -> None:
-        self.doubt(message)
         self._deleted[message] = None
 
 
@@ -115,9 +114,6 @@ class Outbox:
         try:
             with self._through(hook):
                 await self._rest.call(permit, self._route("PATCH", hook, message), body | NO_PINGS)
-        except ArchivedError:
-            self.place.thread.archived = True  # sooner than the gateway says it
-            raise
         except OutageError:
             self.ledger.doubt(message)
             raise
@@ -135,15 +131,17 @@ class Outbox:
         allowed = hook or (permissions.manage_messages if anchor.webhook else permissions.view_channel)
         if not allowed or (thread.locked and thread.archived and not permissions.manage_threads):
             return
-        with (
-            await self.admit("DELETE", hook, Priority.URGENT) as permit,
-            self._through(hook),
-            contextlib.suppress(UnknownMessageError),
-        ):
-            await self._rest.call(permit, self._route("DELETE", hook, anchor.id))
+        try:
+            with await self.admit("DELETE", hook, Priority.URGENT) as permit, self._through(hook):
+                await self._rest.call(permit, self._route("DELETE", hook, anchor.id))
+        except UnknownMessageError:
+            pass
+        except ArchivedError:
+            await self.place.open()
+            raise
         self.ledger.note_deleted(anchor.id)
 
-    async def type(self) -> None:
+    async def show_typing(self) -> None:
         with await self.pacer.admit([self.pacer.window(limits.BOT)], Priority.IDLE, self.place.guild) as permit:
             self.place.require_open()
             await self._rest.call(permit, self.place.route("POST", "/typing"))
@@ -165,6 +163,9 @@ class Outbox:
         except UnknownWebhookError:
             if hook:
                 self.pool.drop(hook)
+            raise
+        except ArchivedError:
+            self.place.thread.archived = True  # sooner than the gateway says it
             raise
 
     async def _look_for(self, content: str, hook: Hook | None, after: int) -> int | None:

@@ -16,12 +16,13 @@ class Priority(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class Limit:
-    """So many calls in so many seconds, of which up to `reserve` are kept for urgent ones."""
+    """So many calls in so many seconds."""
 
     name: str
     calls: int
     seconds: float
-    reserve: int = 0
+    reserve: int = 0  # the most that drafts leave free for final texts
+    spare: int = 0  # what tidying up always leaves free
 
 
 class Window:
@@ -38,8 +39,10 @@ class Window:
         self.streams: WeakSet[object] = WeakSet()  # replies that will need a call for their final text
 
     def admits(self, priority: Priority) -> bool:
-        kept = {Priority.URGENT: 0, Priority.DRAFT: len(self.streams), Priority.IDLE: self.limit.reserve}[priority]
-        return not self.pauses and self.used + min(kept, self.limit.reserve) < self.limit.calls
+        kept = 0 if priority is Priority.URGENT else min(len(self.streams), self.limit.reserve)
+        if priority is Priority.IDLE:
+            kept = max(kept, self.limit.spare)
+        return not self.pauses and self.used + kept < self.limit.calls
 
 
 class Permit:

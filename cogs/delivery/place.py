@@ -1,5 +1,7 @@
 """A thread as the gateway last described it, so that no call is made which Discord would refuse."""
 
+import copy
+
 import discord
 from discord.http import Route
 
@@ -57,18 +59,18 @@ class Place:
         try:
             self.require_open()
         except ArchivedError:
-            await self.reopen()
+            await self._reopen()
 
-    async def reopen(self) -> None:
+    def route(self, method: str, path: str = "") -> Route:
+        return Route(method, f"/channels/{self.id}{path}")
+
+    async def _reopen(self) -> None:
         pacer = self._rest.pacer
         with await pacer.admit([pacer.window(limits.BOT)], Priority.URGENT, self.guild) as permit:
             await self._rest.call(permit, self.route("PATCH"), {"archived": False})
         # The gateway's word may come later than this answer.
-        self._cached = self._cached and not self._thread.archived
+        self._thread, self._cached = copy.copy(self._thread), False
         self._thread.archived = False
-
-    def route(self, method: str, path: str = "") -> Route:
-        return Route(method, f"/channels/{self.id}{path}")
 
     def _look(self) -> None:
         guild = self._client.get_guild(self.guild)

@@ -22,7 +22,6 @@ Json = dict[str, Any]
 
 TIMEOUT = aiohttp.ClientTimeout(total=15)
 CHANNEL_PATH = re.compile(r"/channels/(?P<channel>\d+)(?P<messages>/messages(/\d+)?$)?")
-MESSAGE_LIMITS = {"POST": limits.POSTS, "PATCH": limits.EDITS, "DELETE": limits.DELETIONS}
 ERRORS: Mapping[int, Callable[[], errors.DeliveryError]] = {
     10003: errors.GoneError,
     10008: errors.UnknownMessageError,
@@ -50,13 +49,14 @@ class Rest:
         """What a call about a message counts against: the global limit, then its own."""
         if webhook:
             return [self.pacer.window(limits.ADDRESS), self.pacer.window(limits.WEBHOOK, webhook)]
-        return [self.pacer.window(limits.BOT), self.pacer.window(MESSAGE_LIMITS[method], thread)]
+        own = {"POST": limits.POSTS, "PATCH": limits.EDITS, "DELETE": limits.DELETIONS}[method]
+        return [self.pacer.window(limits.BOT), self.pacer.window(own, thread)]
 
     async def call(self, permit: Permit, route: Route, body: Json | None = None, shared: Window | None = None) -> Any:
         """One attempt, in which Discord's word on the limits is passed to the pacer."""
         http = self._client.http
         if self._closed:
-            raise errors.SetbackError
+            raise errors.DeliveryError("I am shutting down", "Come back in a minute.")
         headers = {"User-Agent": http.user_agent}
         if not route.webhook_token:
             headers["Authorization"] = f"Bot {http.token}"
@@ -118,7 +118,7 @@ class Rest:
         if path := CHANNEL_PATH.search(request.url.path):
             channel = self._client.get_channel(int(path["channel"]))
             guild = channel.guild.id if isinstance(channel, discord.abc.GuildChannel | discord.Thread) else None
-            if path["messages"] and request.method in MESSAGE_LIMITS:
+            if path["messages"] and request.method != "GET":
                 windows = self.windows(request.method, int(path["channel"]))
         context.permit = await self.pacer.admit(windows, Priority.URGENT, guild)
         context.permit.spent = True

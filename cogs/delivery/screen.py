@@ -31,6 +31,8 @@ BOT_DRAFT_INTERVAL = 1.25
 TYPING_DELAY = 1.0
 TYPING_INTERVAL = 8.0
 
+FRESH_STARTS = 2
+
 
 class ThreadScreen:
     def __init__(
@@ -53,9 +55,12 @@ class ThreadScreen:
         self._started = False
         self._stalled = False
         self._disguised = True
+        self._fresh_starts = 0
         self._reserved: list[Window] = []
         self._drafts, self._typing = errands(), errands()
-        if not anchors:
+        if anchors:
+            outbox.ledger.doubt(anchors[-1].id)  # the answer to a button press can change the message that has them
+        else:
             outbox.pool.replies.add(self)
             outbox.pool.provide()
             self._typing.start(self._show_typing())
@@ -102,7 +107,7 @@ class ThreadScreen:
         await asyncio.sleep(TYPING_DELAY)
         with contextlib.suppress(DeliveryError):
             while True:
-                await self._outbox.type()
+                await self._outbox.show_typing()
                 await asyncio.sleep(TYPING_INTERVAL)
 
     async def _stream(self) -> None:
@@ -125,8 +130,6 @@ class ThreadScreen:
 
     async def _show(self, priority: Priority) -> None:
         await self._claim.wait()
-        if not self._writing:
-            await persist(self._outbox.place.open)
         while (index := self._first_outdated()) is not None:
             await persist(partial(self._put, index, priority))
             # A growing text is outdated again at once. Its last part waits for the next interval.
@@ -169,12 +172,18 @@ class ThreadScreen:
         try:
             hook = await self._outbox.sender(self._anchors[index])
         except UnknownMessageError:
-            # Posting the one part again would put it out of order.
-            self._surplus, self._anchors = self._surplus + self._anchors, []
+            self._start_over()
             return
         self._reserve(self._outbox.windows("PATCH", hook))
         permit = await self._outbox.admit("PATCH", hook, priority)
         await self._drafts.complete(self._rewrite(permit, hook, index))
+
+    def _start_over(self) -> None:
+        """A part cannot be edited. Posted again alone, it would be out of order."""
+        self._fresh_starts += 1
+        if self._fresh_starts > FRESH_STARTS:
+            raise DeliveryError("its messages keep being deleted", "Ask a moderator whether another bot removes them.")
+        self._surplus, self._anchors = self._surplus + self._anchors, []
 
     async def _add(self, priority: Priority) -> None:
         previous = self._anchors[-1].webhook if self._anchors else None
@@ -218,7 +227,7 @@ class ThreadScreen:
             await persist(lambda: self._drafts.complete(self._delete_last()))
 
     async def _delete_last(self) -> None:
-        with contextlib.suppress(ClosedError):
+        with contextlib.suppress(ClosedError, RefusedError):
             await self._outbox.delete(self._surplus[-1])
         self._surplus.pop()
 

@@ -19,6 +19,8 @@ from cogs.delivery.pacing import Pacer, Priority, Window
 
 log = logging.getLogger(__name__)
 
+Parent = discord.TextChannel | discord.ForumChannel
+
 NAME = "Threadbard"
 POOL_SIZE = 10  # leaves a few to other bots
 FAIR_SHARE = 2  # replies that can stream through one webhook at a good pace
@@ -48,10 +50,9 @@ class Pool:
         self.posts = pacer.window(limits.WEBHOOK_POSTS, channel)
         self._client, self._pacer, self._tasks, self._channel = client, pacer, tasks, channel
         self._hooks: dict[int, Hook] = {}
-        self._foreign = 0
         self._listed = False
         self._resting_until = 0.0
-        self._upkeep: asyncio.Task[None] | None = None
+        self._working = False
         self._progress = asyncio.Event()
 
     def __contains__(self, webhook: int) -> bool:
@@ -59,8 +60,10 @@ class Pool:
 
     def provide(self) -> None:
         """Start to find or make as many webhooks as the channel's replies need."""
-        if not self._working and self._manageable() and time.monotonic() >= self._resting_until and self._short:
-            self._upkeep = self._tasks.start(self._fill())
+        due = self._short and not self._working and time.monotonic() >= self._resting_until
+        if due and (channel := self._manageable()):
+            self._working = True
+            self._tasks.start(self._fill(channel))
 
     async def ready(self) -> None:
         self.provide()
@@ -71,7 +74,7 @@ class Pool:
         """The webhook for a new message, or None if the bot had better post it itself."""
         if not (self._manageable() and self.posts.admits(Priority.URGENT)):
             return None
-        if preferred in self._hooks and not self._hooks[preferred].window.pauses:
+        if self._listed and preferred in self._hooks:
             return self._hooks[preferred]
         self.provide()
         with contextlib.suppress(TimeoutError):
@@ -82,12 +85,12 @@ class Pool:
 
     async def find(self, webhook: int) -> Hook | None:
         """The webhook that posted an earlier message, or None if it is out of reach for good."""
-        if webhook not in self._hooks and not self._listed and self._manageable():
+        if not self._listed and self._manageable():
             self._resting_until = 0.0
             self.provide()
             while self._working and not self._listed:
                 await self._progress.wait()
-            if not self._listed:
+            if not self._listed and webhook not in self._hooks:
                 raise OutageError
         return self._hooks.get(webhook)
 
@@ -97,58 +100,54 @@ class Pool:
         self.refresh()
 
     def refresh(self) -> None:
-        self._listed, self._resting_until = False, 0.0
-        if self.replies:
-            self.provide()
-
-    @property
-    def _working(self) -> bool:
-        return self._upkeep is not None
+        """The channel's webhooks have changed. During upkeep, that is the pool's own doing."""
+        if not self._working:
+            self._listed, self._resting_until = False, 0.0
 
     @property
     def _short(self) -> bool:
         wanted = min(max(math.ceil(len(self.replies) / FAIR_SHARE), 1), POOL_SIZE)
         return not self._listed or len(self._hooks) < wanted
 
-    def _manageable(self) -> discord.TextChannel | discord.ForumChannel | None:
+    def _manageable(self) -> Parent | None:
         channel = self._client.get_channel(self._channel)
-        if isinstance(channel, discord.TextChannel | discord.ForumChannel):
-            return channel if channel.permissions_for(channel.guild.me).manage_webhooks else None
+        if isinstance(channel, Parent) and channel.permissions_for(channel.guild.me).manage_webhooks:
+            return channel
         return None
 
     def _calmest(self, share: int) -> Hook | None:
-        hooks = self._hooks.values() if self._listed else ()
+        hooks = self._hooks.values() if self._listed or not self._working else ()
         usable = (hook for hook in hooks if len(hook.window.streams) < share)
         return min(usable, key=_load, default=None)
 
-    async def _fill(self) -> None:
+    async def _fill(self, channel: Parent) -> None:
         try:
-            while self._short and (channel := self._manageable()):
-                if not self._listed:
-                    await self._list(channel)
-                elif len(self._hooks) + self._foreign < limits.WEBHOOKS_PER_CHANNEL:
-                    self._adopt(await channel.create_webhook(name=NAME, reason="Speaks for the story's characters"))
-                else:
-                    self._listed, self._resting_until = True, time.monotonic() + COOLDOWN
-                    return
-                self._announce()
+            room = limits.WEBHOOKS_PER_CHANNEL - await self._list(channel)
+            while self._short and room > 0 and self._manageable():
+                self._adopt(await channel.create_webhook(name=NAME, reason="Speaks for the story's characters"))
+                room -= 1
         except (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, TimeoutError) as error:
             log.warning("No webhook for channel %d: %s", self._channel, error)
-            self._resting_until = time.monotonic() + COOLDOWN
+            self._listed = self._listed or isinstance(error, discord.Forbidden)
         finally:
-            self._upkeep = None
+            self._resting_until = time.monotonic() + COOLDOWN if self._short else 0.0
+            self._working = False
             self._announce()
 
-    async def _list(self, channel: discord.TextChannel | discord.ForumChannel) -> None:
+    async def _list(self, channel: Parent) -> int:
+        """Finds the pool's webhooks, and counts everyone's."""
         webhooks = await channel.webhooks()
         self._hooks = {}
         for webhook in webhooks:
             self._adopt(webhook)
-        self._foreign, self._listed = len(webhooks) - len(self._hooks), True
+        self._listed = True
+        self._announce()
+        return len(webhooks)
 
     def _adopt(self, webhook: discord.Webhook) -> None:
         if webhook.token and webhook.user == self._client.user:
             self._hooks[webhook.id] = Hook(webhook.id, webhook.token, self._pacer.window(limits.WEBHOOK, webhook.id))
+            self._announce()
 
     def _announce(self) -> None:
         self._progress.set()

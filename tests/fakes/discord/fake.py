@@ -7,7 +7,6 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, supp
 from unittest import mock
 
 from aiohttp import web
-
 from discord.state import ConnectionState
 
 from .api import Api, Fault

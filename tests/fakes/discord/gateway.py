@@ -6,7 +6,6 @@ from collections import deque
 from contextlib import suppress
 
 from aiohttp import WSMsgType, web
-
 from discord import Intents
 
 from . import payloads

@@ -22,6 +22,10 @@ class StaleError(ThreadbardError):
     """The story has moved on since the button or form was shown."""
 
 
+class NameTakenError(ThreadbardError):
+    """The library has an entry of that name, which the caller may replace."""
+
+
 class BadFileError(ThreadbardError):
     """A file cannot be imported."""
 

@@ -20,6 +20,26 @@ class State(StrEnum):
     PURGED = "purged"
 
 
+class Task(StrEnum):
+    """The ways in which a reply comes to be written."""
+
+    ANSWER = "answer"
+    REROLL = "reroll"
+    CONTINUE = "continue"
+
+
+class Seat(StrEnum):
+    PLAYING = "playing"
+    WATCHING = "watching"  # may join by posting
+    REMOVED = "removed"
+
+
+class Shelving(StrEnum):
+    LISTED = "listed"
+    SHARED = "shared"  # a copy of a file that every server is offered, in case the file goes
+    UNLISTED = "unlisted"  # kept only while a session plays with it
+
+
 class Mode(StrEnum):
     ALWAYS = "always"
     CALLED = "called"
@@ -55,6 +75,21 @@ class Actor:
     thread: int | None = None
     moderator: bool = False
     admin: bool = False
+    age_restricted: bool = False  # of the channel
+
+    @property
+    def guild(self) -> int:
+        return self.scope.guild
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """What a session plays with, or a member has selected. The numbers are ids of library entries."""
+
+    character: int | None = None
+    world: int | None = None
+    model: str | None = None
+    rules: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +100,7 @@ class Session:
     thread: int | None
     owner: int | None
     private: bool
-    character: int  # ids of library entries
-    world: int | None
-    model: str
+    setup: Setup
     title: str = ""
     mode: Mode = Mode.ALWAYS
     open: bool = True
@@ -77,7 +110,7 @@ class Session:
     recap: str = ""  # carried over from the session before
     live_from: int = 0  # messages with a smaller id have left the prompt
     archive_revision: int = 0  # counts the changes among those
-    asked_by: int | None = None  # the member who is waiting for a reply
+    asked_by: int | None = None  # the member who is waiting for a reply to begin
     tokens: int = 0
     cost: float | None = 0.0  # None once a model of unknown price has been used
     created_at: float = 0.0
@@ -108,6 +141,9 @@ class Message:
     def takes(self) -> tuple[str, ...]:
         return (*self.other_takes[: self.take], self.text, *self.other_takes[self.take :])
 
+    def __str__(self) -> str:
+        return f"{self.speaker}: {self.text}" if self.speaker else self.text
+
 
 @dataclass(frozen=True, slots=True)
 class Anchor:
@@ -118,6 +154,26 @@ class Anchor:
     webhook: int | None = None
     start: int = 0
     stop: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    """A front end's thread that a session is in, or has left."""
+
+    id: int
+    session: str
+    seen: int = 0  # the last post that has been dealt with
+    name_digest: str | None = None  # of the name that the bot gave it
+    portrait_url: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A reply that may differ from what is on screen. One that outlives its process is put right by the next."""
+
+    message: int
+    task: Task | None  # None once the text is saved
+    stale: bool  # a message that it was written from has changed
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,13 +194,38 @@ class Pin:
     text: str
     author: int | None
     message: int | None  # the turn that it was made from, and follows
-    channel_wide: bool
+    channel_wide: bool = False
+    quoted: int | None = None  # the member whose post it holds
+    since: int = 0  # the story's last message when it was made
 
 
 @dataclass(frozen=True, slots=True)
 class Persona:
     name: str
     description: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Player:
+    member: int
+    name: str  # as it was when they joined
+    seat: Seat
+    persona: Persona | None  # for this session, or else their default
+
+    @property
+    def speaker(self) -> str:
+        return self.persona.name if self.persona else self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """A library entry without its contents."""
+
+    id: int
+    kind: Kind
+    name: str
+    shelving: Shelving
+    author: int | None
 
 
 @dataclass(frozen=True, slots=True)

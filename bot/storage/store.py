@@ -1,0 +1,75 @@
+"""The servers' databases, one file each, of which only the recently used are open."""
+
+from collections import OrderedDict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from bot.storage.anchors import Anchors
+from bot.storage.chapters import Chapters
+from bot.storage.database import Database, Sql
+from bot.storage.drafts import Drafts
+from bot.storage.entries import Entries
+from bot.storage.erasure import Erasure
+from bot.storage.messages import Messages
+from bot.storage.pins import Pins
+from bot.storage.players import Players
+from bot.storage.purges import Purges
+from bot.storage.sessions import Sessions
+from bot.storage.threads import Threads
+
+OPEN_FILES = 32  # each costs a thread and three descriptors
+
+
+class Guild:
+    """One server's records, for the length of a transaction."""
+
+    def __init__(self, id: int, sql: Sql) -> None:
+        self.id = id
+        self.anchors = Anchors(sql)
+        self.chapters = Chapters(sql)
+        self.drafts = Drafts(sql)
+        self.entries = Entries(sql)
+        self.erasure = Erasure(sql)
+        self.messages = Messages(sql)
+        self.pins = Pins(sql)
+        self.players = Players(sql)
+        self.purges = Purges(sql)
+        self.sessions = Sessions(sql, id)
+        self.threads = Threads(sql)
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        # A file has one Database, and so one lock, for as long as anything refers to it.
+        self._known: WeakValueDictionary[int, Database] = WeakValueDictionary()
+        self._recent: OrderedDict[int, Database] = OrderedDict()
+
+    def guilds(self) -> list[int]:
+        return sorted(int(path.stem) for path in self._folder.glob("*.db") if path.stem.isdecimal())
+
+    @asynccontextmanager
+    async def open(self, guild: int) -> AsyncIterator[Guild]:
+        """A transaction. They do not nest, and nothing slow belongs in one."""
+        database = self._use(guild)
+        async with database.transaction() as sql:
+            yield Guild(guild, sql)
+        await self._close_beyond(OPEN_FILES)
+
+    async def scrub(self, guild: int, *, rebuild: bool = False) -> None:
+        await self._use(guild).scrub(rebuild=rebuild)
+
+    async def close(self) -> None:
+        await self._close_beyond(0)
+
+    def _use(self, guild: int) -> Database:
+        database = self._known.get(guild) or Database(self._folder / f"{guild}.db", "guild")
+        self._known[guild] = self._recent[guild] = database
+        self._recent.move_to_end(guild)
+        return database
+
+    async def _close_beyond(self, count: int) -> None:
+        while len(self._recent) > count:
+            await self._recent.popitem(last=False)[1].close()

@@ -1,0 +1,115 @@
+"""A server's library as its members see it: its own entries, in front of the files that every server is offered."""
+
+import asyncio
+import difflib
+from dataclasses import dataclass
+
+from cachetools import LRUCache
+
+from bot.errors import NotFoundError
+from bot.library.entries import Character, Entry, Rule, World
+from bot.library.formats.read import Imported
+from bot.library.shelf import Shelf
+from bot.records import Kind, Listing, Shelving
+from bot.storage.store import Guild, Store
+from bot.text import excerpt, listing
+
+MODELS: dict[Kind, type[Entry]] = {Kind.CHARACTER: Character, Kind.WORLD: World, Kind.RULE: Rule}
+COMMANDS = {Kind.CHARACTER: "/character", Kind.WORLD: "/world", Kind.RULE: "/rules"}
+CACHED_CHARACTERS = 16_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    listing: Listing  # its id is 0 for a shared file that this server has not played with
+    entry: Entry
+    portrait: bytes | None
+
+
+@dataclass(frozen=True, slots=True)
+class _Parsed:
+    entry: Entry
+    shared: bool
+    size: int
+
+
+class Catalog:
+    def __init__(self, store: Store, shelf: Shelf) -> None:
+        self._store = store
+        self.shelf = shelf
+        self._parsed: LRUCache[tuple[int, int], _Parsed] = LRUCache(CACHED_CHARACTERS, lambda parsed: parsed.size)
+
+    async def refresh(self) -> None:
+        await asyncio.to_thread(self.shelf.refresh)
+
+    async def listings(self, guild: int, kind: Kind) -> list[Listing]:
+        async with self._store.open(guild) as db:
+            return await self._listings(db, kind)
+
+    async def find(self, guild: int, kind: Kind, name: str) -> Item:
+        await self.notice(guild, kind, name)
+        async with self._store.open(guild) as db:
+            return await self.item(db, kind, name)
+
+    async def notice(self, guild: int, kind: Kind, name: str | None) -> None:
+        """Look at the shelf's folders again if this name is unknown: its file may just have been put there."""
+        if name and not self.shelf.find(kind, name):
+            async with self._store.open(guild) as db:
+                known = await db.entries.named(kind, name.strip(), Shelving.LISTED)
+            if not known:
+                await self.refresh()
+
+    async def lookup(self, db: Guild, kind: Kind, name: str) -> Item | None:
+        if own := await db.entries.named(kind, name.strip(), Shelving.LISTED):
+            entry = await self.load(db, own.id)
+            return entry and Item(own, entry, await db.entries.portrait(own.id))
+        if file := self.shelf.find(kind, name):
+            copy = await db.entries.named(kind, file.entry.name, Shelving.SHARED)
+            return Item(copy or _listing_of(file), file.entry, file.portrait)
+        return None
+
+    async def item(self, db: Guild, kind: Kind, name: str) -> Item:
+        if item := await self.lookup(db, kind, name):
+            return item
+        names = [listed.name for listed in await self._listings(db, kind)]
+        close = difflib.get_close_matches(name, names, 3) or [n for n in names if name.casefold() in n.casefold()][:3]
+        advice = f"Close to it: {listing(close)}." if close else f"`{COMMANDS[kind]} list` shows them all."
+        raise NotFoundError(f"There is no {kind} named “{excerpt(name, 80)}” here. {advice}")
+
+    async def take(self, db: Guild, kind: Kind, name: str) -> int:
+        """The id by which a session can play with it. A shared file is copied, so that its removal breaks nothing."""
+        item = await self.item(db, kind, name)
+        return await self.save(db, item) if item.listing.shelving is Shelving.SHARED else item.listing.id
+
+    async def save(self, db: Guild, item: Item, alias: str = "") -> int:
+        id = await db.entries.save(
+            item.listing, item.entry.model_dump_json(exclude_defaults=True), item.portrait, alias
+        )
+        self._parsed.pop((db.id, id), None)
+        return id
+
+    async def load(self, db: Guild, id: int | None) -> Entry | None:
+        if id is None:
+            return None
+        if not (parsed := self._parsed.get((db.id, id))):
+            if not (row := await db.entries.read(id)):
+                return None
+            listed, body = row
+            entry = MODELS[listed.kind].model_validate_json(body)
+            parsed = self._parsed[db.id, id] = _Parsed(entry, listed.shelving is Shelving.SHARED, len(body) + 1000)
+        file = self.shelf.find(parsed.entry.kind, parsed.entry.name) if parsed.shared else None
+        return file.entry if file else parsed.entry
+
+    def forget(self, guild: int) -> None:
+        """For when entries have been deleted."""
+        for key in [key for key in self._parsed if key[0] == guild]:
+            del self._parsed[key]
+
+    async def _listings(self, db: Guild, kind: Kind) -> list[Listing]:
+        shared = map(_listing_of, self.shelf.entries(kind))
+        by_name = {listed.name.casefold(): listed for listed in (*shared, *await db.entries.listed(kind))}
+        return [by_name[name] for name in sorted(by_name)]
+
+
+def _listing_of(file: Imported) -> Listing:
+    return Listing(0, file.entry.kind, file.entry.name, Shelving.SHARED, None)

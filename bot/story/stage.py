@@ -1,26 +1,18 @@
 """What the engine needs from a front end in order to show a story."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Protocol
 
-from bot.records import Anchor, Message, Session
+from bot.records import Anchor, Message, Session, Task
 
 SaveAnchors = Callable[[Sequence[Anchor]], Awaitable[None]]
 
 
-class Task(StrEnum):
-    """The ways in which a reply comes to be written."""
-
-    ANSWER = "answer"
-    REROLL = "reroll"
-    CONTINUE = "continue"
-
-
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """No reply came. A retry does `task` again, as long as `message` is still the story's last."""
+    """No reply came. A retry does `task` again, unless the story has moved on from `message`."""
 
     reason: str
     task: Task
@@ -35,13 +27,6 @@ class Withdrawn:
 
 
 @dataclass(frozen=True, slots=True)
-class Waiting:
-    """The bot is at capacity."""
-
-    ahead: int
-
-
-@dataclass(frozen=True, slots=True)
 class Compacted:
     summary: str
     messages: int
@@ -49,7 +34,7 @@ class Compacted:
     tokens_after: int
 
 
-Notice = Failure | Withdrawn | Waiting | Compacted
+Notice = Failure | Withdrawn | Compacted
 
 
 class Screen(Protocol):
@@ -77,6 +62,12 @@ class Stage(Protocol):
         """A screen that takes over `anchors`, and calls `save` after it adds one and before it deletes one."""
 
     async def notify(self, session: Session, notice: Notice) -> None: ...
+
+    def waiting(self, session: Session) -> AbstractContextManager[object]:
+        """Shows, for as long as it is entered, that the reply is waiting for its turn."""
+
+    def retire(self, session: Session, anchor: Anchor) -> None:
+        """The reply that ends at this anchor is no longer the latest."""
 
     def retitle(self, session: Session) -> None:
         """The session's title has changed."""

@@ -1,0 +1,110 @@
+"""The one place where the engine's parts are put together."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from bot.cli.state import State
+from bot.library.catalog import Catalog
+from bot.library.curator import Curator
+from bot.library.shelf import Shelf, starter_folders
+from bot.llm.models import Models
+from bot.memory.memory import Memory
+from bot.settings import BUILTIN_MODEL, Settings
+from bot.storage.ledger import Ledger
+from bot.storage.store import Store
+from bot.story.admission import Admission
+from bot.story.aftermath import Aftermath
+from bot.story.caretaker import Caretaker
+from bot.story.chronicler import Chronicler
+from bot.story.engine import Engine
+from bot.story.pins import Pins
+from bot.story.players import Players
+from bot.story.posts import Posts
+from bot.story.privacy import Privacy
+from bot.story.prompts import Prompts
+from bot.story.recaps import Recaps
+from bot.story.receipts import Receipts
+from bot.story.replies import Replies
+from bot.story.revisions import Revisions
+from bot.story.screens import Screens
+from bot.story.sessions import Sessions
+from bot.story.setups import Setups
+from bot.story.spending import Spending
+from bot.story.stage import Stage
+from bot.story.story import Stories
+from bot.story.summariser import Summariser
+from bot.story.tables import Tables
+from bot.story.takes import Takes
+from bot.story.threads import Threads
+from bot.story.transfer import Transfer
+from bot.story.upkeep import Upkeep
+from bot.story.writer import Writer
+
+REPLIES_AT_ONCE = 120  # about as many as Discord's global rate limit lets through
+
+
+@asynccontextmanager
+async def open_engine(
+    settings: Settings, stage: Stage, state: State | None = None, *, warm: bool = False
+) -> AsyncIterator[Engine]:
+    """Holds the state's lock until it closes. With `warm`, libraries load now instead of during the first turn."""
+    state = state or State(settings.state_dir)
+    async with AsyncExitStack() as stack:
+        stack.enter_context(state.locked())
+        store, models = Store(state.servers), Models(settings)
+        memory = Memory(state.vectors, settings, models)
+        spending = Spending(settings, Ledger(state.ledger), store, models)
+        catalog = Catalog(store, Shelf([*starter_folders(), State(settings.state_dir).library]))
+        engine = _assemble(settings, stage, store, models, memory, spending, catalog)
+        for part in (store, models, memory, spending, engine.upkeep, engine.replies):
+            stack.push_async_callback(part.close)
+        await spending.start()
+        await catalog.refresh()
+        if warm:
+            await asyncio.to_thread(models.warm_up)
+            await asyncio.to_thread(memory.warm_up)
+        yield engine
+
+
+def _assemble(
+    settings: Settings, stage: Stage, store: Store, models: Models, memory: Memory, spending: Spending, catalog: Catalog
+) -> Engine:
+    curator = Curator(store, catalog)
+    stories = Stories(settings, catalog)
+    tables = Tables()
+    screens = Screens(store, stage)
+    prompts = Prompts(settings, store, stories, models, memory)
+    receipts = Receipts(store, prompts, memory)
+    summariser = Summariser(settings, stories, models, spending)
+    recaps = Recaps(store, summariser)
+    upkeep = Upkeep(store, memory, prompts, Chronicler(store, stage, prompts, summariser))
+    aftermath = Aftermath(store, stage, tables, upkeep)
+    admission = Admission(1 if settings.listed_models == (BUILTIN_MODEL,) else REPLIES_AT_ONCE)
+    writer = Writer(store, stage, screens, stories, prompts, spending, admission, upkeep, receipts)
+    replies = Replies(store, tables, screens, writer, spending)
+    revisions = Revisions(store, aftermath)
+    setups = Setups(settings, store, catalog, stories)
+    privacy = Privacy(store, catalog, memory, tables, upkeep, aftermath)
+    return Engine(
+        caretaker=Caretaker(store, catalog, privacy, revisions, spending, upkeep),
+        catalog=catalog,
+        curator=curator,
+        pins=Pins(settings, store),
+        players=Players(store),
+        posts=Posts(store, stories, tables, screens, replies, aftermath),
+        privacy=privacy,
+        prompts=prompts,
+        recaps=recaps,
+        receipts=receipts,
+        replies=replies,
+        revisions=revisions,
+        sessions=Sessions(store, catalog, stories, setups, recaps),
+        setups=setups,
+        spending=spending,
+        tables=tables,
+        takes=Takes(store, stage, tables, screens, aftermath),
+        threads=Threads(store, tables),
+        transfer=Transfer(store, catalog, curator, stories, upkeep),
+        upkeep=upkeep,
+    )

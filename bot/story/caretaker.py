@@ -1,0 +1,65 @@
+"""Finishes what was interrupted, and clears away what has expired."""
+
+import asyncio
+import logging
+from typing import NoReturn
+
+from bot.errors import explain
+from bot.library.catalog import Catalog
+from bot.records import Session
+from bot.storage.store import Store
+from bot.story.privacy import Privacy
+from bot.story.revisions import Revisions
+from bot.story.spending import Spending
+from bot.story.upkeep import Upkeep
+
+log = logging.getLogger(__name__)
+
+SHELF_SECONDS = 60
+SHELF_LOOKS_PER_ROUND = 60
+
+
+class Caretaker:
+    def __init__(
+        self, store: Store, catalog: Catalog, privacy: Privacy, revisions: Revisions, spending: Spending, upkeep: Upkeep
+    ) -> None:
+        self._store = store
+        self._catalog = catalog
+        self._privacy = privacy
+        self._revisions = revisions
+        self._spending = spending
+        self._upkeep = upkeep
+
+    def guilds(self) -> list[int]:
+        """The servers that have a database here."""
+        return self._store.guilds()
+
+    async def sessions(self, guild: int) -> list[Session]:
+        async with self._store.open(guild) as db:
+            return await db.sessions.all()
+
+    async def take_up(self, guild: int) -> list[Session]:
+        """Go on with the missing summaries. The answer is the sessions that have unfinished work of any kind."""
+        async with self._store.open(guild) as db:
+            sessions = await db.sessions.unfinished()
+        for session in sessions:
+            if session.live_from:
+                self._upkeep.nudge(session)
+        return sessions
+
+    async def tidy(self) -> None:
+        """One server's trouble does not keep the others from their turn."""
+        for guild in self.guilds():
+            try:
+                await self._revisions.expire_purges(guild)
+                await self._privacy.sweep(guild)
+            except Exception as error:
+                log.error("Server %s could not be tidied. %s", guild, explain(error))
+
+    async def run(self) -> NoReturn:
+        while True:
+            await self.tidy()
+            await self._spending.tidy()
+            for _ in range(SHELF_LOOKS_PER_ROUND):
+                await asyncio.sleep(SHELF_SECONDS)
+                await self._catalog.refresh()

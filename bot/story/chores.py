@@ -1,0 +1,64 @@
+"""Background work for sessions: one task each, run again when nudged, and retried when it fails."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+
+from bot.errors import NotFoundError, explain
+from bot.records import Session
+from bot.tasks import cancel
+
+log = logging.getLogger(__name__)
+
+# After a failure: the seconds that it rests at least. Without a nudge, it rests PATIENCE times as long.
+RESTS = (1, 2, 4, 8, 15, 30, 60, 60, 60)
+PATIENCE = 15
+
+
+class Chores:
+    def __init__(self, name: str, work: Callable[[Session], Awaitable[None]]) -> None:
+        self._name = name
+        self._work = work
+        self._running: dict[str, tuple[asyncio.Task[None], asyncio.Event]] = {}
+        self._resting: set[str] = set()
+
+    def nudge(self, session: Session) -> None:
+        if session.id not in self._running:
+            nudged = asyncio.Event()
+            self._running[session.id] = asyncio.create_task(self._run(session, nudged)), nudged
+        self._running[session.id][1].set()
+
+    def is_working(self, session: Session) -> bool:
+        return session.id in self._running and session.id not in self._resting
+
+    async def cancel(self, ids: Iterable[str]) -> None:
+        await cancel(*(self._running.pop(id)[0] for id in list(ids) if id in self._running))
+
+    async def close(self) -> None:
+        await self.cancel(self._running)
+
+    async def _run(self, session: Session, nudged: asyncio.Event) -> None:
+        rests = iter(RESTS)
+        while nudged.is_set():
+            nudged.clear()
+            try:
+                await self._work(session)
+            except NotFoundError:
+                break
+            except Exception as error:
+                log.warning("%s session %s has to wait. %s", self._name, session.id, explain(error))
+                if (rest := next(rests, None)) is None:
+                    break
+                await self._rest(session, nudged, rest)
+        del self._running[session.id]
+
+    async def _rest(self, session: Session, nudged: asyncio.Event, seconds: float) -> None:
+        self._resting.add(session.id)
+        try:
+            await asyncio.sleep(seconds)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(nudged.wait(), seconds * (PATIENCE - 1))
+            nudged.set()
+        finally:
+            self._resting.discard(session.id)

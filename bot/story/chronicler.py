@@ -1,0 +1,146 @@
+"""Makes chapters: compacts the live messages, writes the summaries that are missing, and folds the old ones."""
+
+import asyncio
+from collections.abc import Callable, Container, Sequence
+from dataclasses import replace
+from weakref import WeakValueDictionary
+
+from bot.errors import ContextOverflowError, ModelError, StaleError, ThreadbardError
+from bot.llm.tokens import count_tokens
+from bot.records import Chapter, Message, Session
+from bot.storage.store import Guild, Store
+from bot.story.outline import Node, divide, fitting, next_fold, outline, unwritten
+from bot.story.prompts import Layout, Prompts
+from bot.story.script import weight
+from bot.story.spending import Payer
+from bot.story.stage import Compacted, Stage
+from bot.story.summariser import Summariser
+from bot.story.texts import paragraphs, texts
+
+FEWEST_TO_COMPACT = 10
+KEPT_MESSAGES = 4  # by /compact
+KEPT_SHARE = 0.35  # of the room, by compaction that starts by itself
+BACKLOG_SHARE = 0.8  # of a daily limit, so that a long import leaves enough to play with
+TRIVIAL_TOKENS = 30  # so little is its own summary
+FAILURES = 2  # in one pass; after one, another chapter is tried in case the fault lies with that text
+AT_ONCE = 4
+
+
+class Chronicler:
+    def __init__(self, store: Store, stage: Stage, prompts: Prompts, summariser: Summariser) -> None:
+        self._store = store
+        self._stage = stage
+        self._prompts = prompts
+        self._summariser = summariser
+        self._compacting: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._places = asyncio.Semaphore(AT_ONCE)
+
+    async def compact(self, payer: Payer) -> Compacted:
+        async with self._compacting.setdefault(payer.session.id, asyncio.Lock()):
+            layout = await self._prompts.fit(payer.session)
+            count = len(layout.story.messages)
+            if count < (KEPT_MESSAGES + 2 if layout.story.chapters else FEWEST_TO_COMPACT):
+                raise ThreadbardError("There is nothing to compact yet: the model still sees just a few messages.")
+            return await self._compact(payer, layout, KEPT_MESSAGES)
+
+    async def keep(self, session: Session, on_compacted: Callable[[], None]) -> None:
+        """Do all that is due. What is left after a failure can be read off the rows next time."""
+        failed: dict[int, ModelError] = {}  # by chapter, with 0 for one that has no row yet
+        while len(failed) < FAILURES:
+            async with self._compacting.setdefault(session.id, asyncio.Lock()), self._places:
+                layout = await self._prompts.fit(session)
+                session, kept = layout.story.session, _kept(layout)
+                node = None if kept and not failed else _next_summary(layout, failed)
+                try:
+                    if node:
+                        await self._write(Payer(session, share=BACKLOG_SHARE), node)
+                    elif kept and not failed:
+                        compacted = await self._compact(Payer(session), layout, kept)
+                        on_compacted()
+                        await self._stage.notify(session, compacted)
+                    else:
+                        break
+                except StaleError:
+                    continue
+                except ModelError as error:
+                    failed[node.chapter.id if node else 0] = error
+        for failure in failed.values():
+            raise failure
+
+    async def _compact(self, payer: Payer, layout: Layout, kept: int) -> Compacted:
+        session, messages = layout.story.session, layout.story.messages[:-kept]
+        summaries = []
+        for chapter in divide(messages, session.live_from, await self._summariser.capacity(payer)):
+            sources = [message for message in messages if chapter.first <= message.id <= chapter.last]
+            summaries.append(summary := await self._summary(payer, sources))
+            payer = replace(payer, member=None)
+            async with self._store.open(session.guild) as db:
+                now = await db.sessions.get(session.id)
+                if not now or now.live_from != chapter.first or await _messages(db, session, chapter) != sources:
+                    raise StaleError("The story changed while it was being summarised. Try again.")
+                await db.chapters.add(session.id, [replace(chapter, summary=summary, tokens=count_tokens(summary))])
+        after = await self._prompts.measure(session)
+        return Compacted(paragraphs(*summaries), len(messages), layout.tokens, after.tokens)
+
+    async def _write(self, payer: Payer, node: Node) -> None:
+        if node.chapter.overview:
+            await self._write_overview(payer, node)
+        else:
+            await self._write_chapter(payer, node.chapter)
+
+    async def _write_chapter(self, payer: Payer, chapter: Chapter) -> None:
+        session = payer.session
+        async with self._store.open(session.guild) as db:
+            sources = await _messages(db, session, chapter)
+        tokens, summary = sum(message.tokens for message in sources), None
+        if len(sources) < 2 or tokens <= await self._summariser.capacity(payer):
+            try:
+                summary = await self._summary(payer, sources)
+            except ContextOverflowError:
+                if len(sources) < 2:
+                    raise
+        async with self._store.open(session.guild) as db:
+            if chapter not in await db.chapters.of(session.id) or await _messages(db, session, chapter) != sources:
+                return
+            if summary is not None:
+                await db.chapters.summarise(chapter.id, summary, count_tokens(summary))
+            else:  # too long for this model, so it becomes several
+                *parts, last = divide(sources, chapter.first, tokens * 2 // 3)
+                await db.chapters.delete(chapter.id)
+                await db.chapters.add(session.id, [*parts, replace(last, last=chapter.last)])
+
+    async def _write_overview(self, payer: Payer, node: Node) -> None:
+        session, sources = payer.session, [child.chapter for child in node.children]
+        material = [chapter.summary for chapter in sources if chapter.summary]
+        summary = paragraphs(*material)
+        if len(material) > 1:
+            summary = await self._summariser.condense(payer, texts().briefs.overview, material)
+        async with self._store.open(session.guild) as db:
+            if set(sources) <= set(await db.chapters.of(session.id)):
+                await db.chapters.delete(node.chapter.id)
+                await db.chapters.add(
+                    session.id, [replace(node.chapter, summary=summary, tokens=count_tokens(summary))]
+                )
+
+    async def _summary(self, payer: Payer, messages: Sequence[Message]) -> str:
+        lines = list(map(str, messages))
+        if sum(message.tokens for message in messages) <= TRIVIAL_TOKENS:
+            return "\n".join(lines)
+        return await self._summariser.condense(payer, texts().briefs.chapter, lines)
+
+
+def _kept(layout: Layout) -> int:
+    """How many messages a compaction should leave, or 0 if none is due."""
+    weights = list(map(weight, layout.story.messages))
+    kept = max(fitting(weights, layout.frame.room * KEPT_SHARE), 2)
+    return kept if layout.is_crowded() and kept < len(weights) else 0
+
+
+def _next_summary(layout: Layout, failed: Container[int]) -> Node | None:
+    roots = outline(layout.story.chapters)
+    due = unwritten(roots) or filter(None, [next_fold(roots, layout.frame.summary_share)])
+    return next((node for node in due if node.chapter.id not in failed), None)
+
+
+async def _messages(db: Guild, session: Session, chapter: Chapter) -> list[Message]:
+    return await db.messages.live(session.id, chapter.first, chapter.last + 1)

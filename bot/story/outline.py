@@ -1,0 +1,85 @@
+"""How chapters and overviews nest, and which of them to show, make or fold. All of it is pure."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from bot.records import Chapter, Message
+
+FOLD = 4  # summaries that go into one overview
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    chapter: Chapter
+    children: list["Node"] = field(default_factory=list)
+
+    def walk(self) -> Iterator["Node"]:
+        """What an overview is made from comes before it."""
+        for child in self.children:
+            yield from child.walk()
+        yield self
+
+
+def outline(chapters: Sequence[Chapter]) -> list[Node]:
+    """The outermost summaries, oldest first."""
+    roots: list[Node] = []
+    enclosing: list[Node] = []
+    for chapter in sorted(chapters, key=lambda c: (c.first, -c.last, not c.overview, -c.id)):
+        while enclosing and not (enclosing[-1].chapter.overview and chapter.last <= enclosing[-1].chapter.last):
+            enclosing.pop()
+        node = Node(chapter)
+        (enclosing[-1].children if enclosing else roots).append(node)
+        enclosing.append(node)
+    return roots
+
+
+def readable(nodes: Sequence[Node]) -> list[Chapter]:
+    """The story in the fewest summaries. While an overview is withheld, what still stands of its sources stands in."""
+    return [
+        chapter for node in nodes for chapter in ([node.chapter] if node.chapter.summary else readable(node.children))
+    ]
+
+
+def unwritten(roots: Sequence[Node]) -> list[Node]:
+    """What lacks a summary and has all its sources, newest first."""
+    nodes = [node for root in roots for node in root.walk() if node.chapter.summary is None]
+    return [node for node in reversed(nodes) if all(child.chapter.summary is not None for child in node.children)]
+
+
+def next_fold(roots: Sequence[Node], share: int) -> Node | None:
+    """The overview to write when the summaries have outgrown their share.
+
+    It takes the oldest of the least condensed neighbours. Always taking the very oldest would rewrite the story's
+    beginning over and over, and wear its facts away.
+    """
+    if len(roots) < 2 or sum(root.chapter.tokens for root in roots) <= share:
+        return None
+    candidates = roots[:-1] if len(roots) > 2 else roots
+    sizes = [sum(1 for _ in root.walk()) for root in candidates]
+    width = min(FOLD, len(candidates))
+    start = min(range(len(candidates) - width + 1), key=lambda start: sum(sizes[start : start + width]))
+    folded = list(candidates[start : start + width])
+    return Node(Chapter(0, folded[0].chapter.first, folded[-1].chapter.last, True, None, 0), folded)
+
+
+def divide(messages: Sequence[Message], first: int, size: int) -> list[Chapter]:
+    """Chapters from id `first` to the last message, of about equal length and within `size` tokens."""
+    total = sum(message.tokens for message in messages)
+    limit = min(size, 1.15 * total / max(math.ceil(total / size), 1))
+    chapters: list[Chapter] = []
+    tokens = 0
+    for message, following in zip(messages, [*messages[1:], None], strict=False):
+        tokens += message.tokens
+        if following is None or tokens + following.tokens > limit:
+            chapters.append(Chapter(0, first, message.id, False, None, 0))
+            first, tokens = message.id + 1, 0
+    return chapters
+
+
+def fitting(costs: Sequence[int], room: float) -> int:
+    """How many of the last items fit."""
+    for count, cost in enumerate(reversed(costs)):
+        if (room := room - cost) < 0:
+            return count
+    return len(costs)

@@ -1,0 +1,115 @@
+"""Deletion for good, and a member's copy of their own data."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.errors import ForbiddenError, NotFoundError, ThreadbardError
+from bot.library.catalog import Catalog
+from bot.memory.memory import Memory
+from bot.records import Actor, Session
+from bot.storage.erasure import OfChannel, OfMember, OfServer, OfSessions, Tally, Target
+from bot.storage.store import Store
+from bot.story.access import Rank, reach, require_admin
+from bot.story.aftermath import Aftermath
+from bot.story.tables import Tables
+from bot.story.upkeep import Upkeep
+
+__all__ = ["OfChannel", "OfMember", "OfServer", "OfSessions", "Plan", "Privacy", "Tally", "Target"]
+
+LEAST_PRUNE_DAYS = 7
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """An erasure that its caller is allowed, and what it would take."""
+
+    guild: int
+    target: Target
+    tally: Tally
+    sessions: Sequence[Session]  # that it deletes or changes
+
+
+class Privacy:
+    def __init__(
+        self, store: Store, catalog: Catalog, memory: Memory, tables: Tables, upkeep: Upkeep, aftermath: Aftermath
+    ) -> None:
+        self._store = store
+        self._catalog = catalog
+        self._memory = memory
+        self._tables = tables
+        self._upkeep = upkeep
+        self._aftermath = aftermath
+
+    async def plan_session(self, actor: Actor, id: str | None) -> Plan:
+        async with self._store.open(actor.guild) as db:
+            session = await reach(db, actor, Rank.OWNER, id)
+            if not actor.moderator and await db.messages.authors(session.id) - {actor.id}:
+                raise ForbiddenError(
+                    "This session holds other members' posts, so only someone with Manage Threads can delete it. "
+                    "`/privacy erase` removes your own."
+                )
+        return await self.plan(actor.guild, OfSessions((session.id,)))
+
+    async def plan_own(self, actor: Actor) -> Plan:
+        return await self.plan(actor.guild, OfMember(actor.id))
+
+    async def plan_as_admin(self, actor: Actor, target: Target) -> Plan:
+        require_admin(actor)
+        plan = await self.plan(actor.guild, target)
+        if isinstance(target, OfSessions) and not plan.sessions:
+            raise NotFoundError("No session with that id was found on this server. `/admin sessions` shows them.")
+        return plan
+
+    async def plan_prune(self, actor: Actor, days: int) -> Plan:
+        require_admin(actor)
+        if days < LEAST_PRUNE_DAYS:
+            raise ThreadbardError(
+                f"Only sessions that have been unused for {LEAST_PRUNE_DAYS} days or more can be pruned."
+            )
+        since = time.time() - days * 86_400
+        async with self._store.open(actor.guild) as db:
+            ids = tuple(session.id for session in await db.sessions.all() if session.used_at < since)
+        return await self.plan(actor.guild, OfSessions(ids, since))
+
+    async def plan(self, guild: int, target: Target) -> Plan:
+        """With no check of rights: for the operator."""
+        async with self._store.open(guild) as db:
+            sessions = await db.sessions.among(await db.erasure.touched(target))
+            return Plan(guild, target, await db.erasure.preview(target), sessions)
+
+    async def erase(self, guild: int, target: Target) -> Plan:
+        """Carry out a plan's target, and say what went. The rows go in one transaction, and `sweep` does the rest."""
+        async with self._store.open(guild) as db:
+            sessions = await db.sessions.among(await db.erasure.touched(target))
+        async with self._tables.paused(sessions):
+            await self._upkeep.cancel([session.id for session in sessions])
+            async with self._store.open(guild) as db:
+                tally = await db.erasure.erase(target)
+                self._catalog.forget(guild)
+                survivors = await db.sessions.among(session.id for session in sessions)
+        await self.sweep(guild)
+        for session in sessions:
+            if any(survivor.id == session.id for survivor in survivors):
+                await self._aftermath.catch_up(session)
+                self._upkeep.nudge(session)
+        return Plan(guild, target, tally, sessions)
+
+    async def sweep(self, guild: int) -> None:
+        """Get what has been deleted off the disk. Until that is done, tombstones say so, also after a crash."""
+        async with self._store.open(guild) as db:
+            tombstones = await db.erasure.tombstones()
+        if tombstones:
+            await self._store.scrub(guild, rebuild=True)
+            await self._memory.erase(guild, set(filter(None, tombstones.values())))
+            async with self._store.open(guild) as db:
+                await db.erasure.clear_tombstones(max(tombstones))
+
+    async def export(self, actor: Actor) -> bytes:
+        async with self._store.open(actor.guild) as db:
+            data = await db.erasure.data_of(actor.id)
+        for entry in data["library"]:
+            entry["body"] = json.loads(entry["body"])
+        about = {"member": str(actor.id), "server": str(actor.guild)}
+        return json.dumps(about | data, ensure_ascii=False, indent=1).encode()

@@ -1,0 +1,155 @@
+"""Gathers what a reply is written from, and fits it into the model's window."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.errors import NotFoundError
+from bot.library.entries import LoreEntry
+from bot.library.lore import Lorebook, within_budget
+from bot.llm.models import Models
+from bot.llm.request import Request
+from bot.llm.tokens import count_tokens
+from bot.memory.corpus import Passage
+from bot.memory.memory import Memory
+from bot.records import Length, Session
+from bot.settings import Settings
+from bot.storage.messages import END
+from bot.storage.store import Store
+from bot.story import corpora
+from bot.story.frame import LEAST_ROOM, Frame, frame
+from bot.story.outline import divide, fitting
+from bot.story.script import Notes, script, weight
+from bot.story.story import Stories, Story
+
+# Generous, because a reasoning model thinks within them. The prompt says how long a reply should be.
+REPLY_TOKENS = {Length.SHORT: 600, Length.MEDIUM: 1200, Length.LONG: 2400}
+COMPACT_AT = 0.85
+TRIM_TO = 0.6  # a large step, so that the prompt's start changes seldom even with no summariser
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """What is particular to one reply."""
+
+    before: int = END  # the story is read up to this message
+    direction: str = ""
+    continuing: bool = False
+    mature: bool = False
+    ceiling: int | None = None  # for the prompt, once the model has refused a longer one
+
+
+PLAIN = Cue()
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """A story that has been measured against a window."""
+
+    story: Story
+    frame: Frame
+    lorebook: Lorebook
+    window: int
+    reply_tokens: int
+
+    @property
+    def live_tokens(self) -> int:
+        return sum(map(weight, self.story.messages))
+
+    @property
+    def tokens(self) -> int:
+        return self.frame.tokens + min(self.live_tokens, self.frame.room)
+
+    def is_crowded(self, adding: int = 0) -> bool:
+        return self.live_tokens + adding >= COMPACT_AT * self.frame.room
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    layout: Layout
+    request: Request
+    tokens: int
+    recalled: Sequence[Passage]
+    triggered: Sequence[LoreEntry]
+
+    @property
+    def smaller_ceiling(self) -> int:
+        fixed = self.layout.frame.fixed
+        return fixed + max((self.tokens - fixed) // 2, 2 * LEAST_ROOM)
+
+
+class Prompts:
+    def __init__(self, settings: Settings, store: Store, stories: Stories, models: Models, memory: Memory) -> None:
+        self._settings = settings
+        self._store = store
+        self._stories = stories
+        self._models = models
+        self._memory = memory
+
+    async def build(self, session: Session, cue: Cue = PLAIN) -> Prompt:
+        layout = await self.fit(session, cue)
+        story = layout.story
+        scanned = _scanned(story, cue.direction)
+        query = scanned[-1]
+        triggered = layout.lorebook.triggered(scanned, story.expand)
+        triggered = within_budget(triggered, layout.frame.lore_share, story.expand)
+        lore = [entry.content for entry in triggered]
+        lore += await self._long_lore(layout, query, layout.frame.lore_share - sum(map(count_tokens, lore)))
+        recalled = await self._recall(layout, query)
+        notes = Notes(lore, recalled, cue.direction, cue.continuing)
+        turns = script(story, layout.frame, notes, _room(layout, cue))
+        tokens = layout.tokens + sum(map(count_tokens, (*lore, *map(str, recalled), cue.direction)))
+        request = Request(story.cast.model, turns, layout.reply_tokens, story.session.temperature)
+        return Prompt(layout, request, tokens, recalled, triggered)
+
+    async def fit(self, session: Session, cue: Cue = PLAIN) -> Layout:
+        """Messages that do not fit become chapters at once, to be summarised later. A reply never waits for that."""
+        while True:
+            layout = await self.measure(session, cue)
+            session, messages, room = layout.story.session, layout.story.messages, _room(layout, cue)
+            if layout.live_tokens <= room or len(messages) == 1:
+                return layout
+            kept = max(fitting(list(map(weight, messages)), room * TRIM_TO), 1)
+            async with self._store.open(session.guild) as db:
+                if (now := await db.sessions.get(session.id)) and now.live_from == session.live_from:
+                    await db.chapters.add(session.id, divide(messages[:-kept], session.live_from, layout.window // 2))
+
+    async def measure(self, session: Session, cue: Cue = PLAIN) -> Layout:
+        async with self._store.open(session.guild) as db:
+            if not (now := await db.sessions.get(session.id)):
+                raise NotFoundError("This session has been deleted.")
+            story = await self._stories.load(db, now, cue.before)
+        window = await self._models.window(story.cast.model)
+        reply_tokens = min(REPLY_TOKENS[now.length], window // 4)
+        budget = window - reply_tokens
+        if cue.ceiling:
+            budget, reply_tokens = min(budget, cue.ceiling), min(reply_tokens, cue.ceiling // 2)
+        lorebook = await self._stories.lorebook(story.cast)
+        framed = frame(story, lorebook.constant, budget, self._settings.recall_tokens, cue.mature)
+        return Layout(story, framed, lorebook, window, reply_tokens)
+
+    async def _recall(self, layout: Layout, query: str) -> list[Passage]:
+        story = layout.story
+        if not story.session.live_from:
+            return []
+        found = await self._memory.recall(corpora.past(self._store, story.session), query, layout.frame.recall_share)
+        pinned = {pin.message for pin in story.pins}
+        return [passage for passage in found if passage.key not in pinned]
+
+    async def _long_lore(self, layout: Layout, query: str, budget: int) -> list[str]:
+        story = layout.story
+        if not (layout.frame.has_long_lore and story.cast.world):
+            return []
+        found = await self._memory.recall(corpora.long_lore(story.session, story.cast.world.lore), query, budget)
+        expanded = [LoreEntry(content=passage.text) for passage in found]
+        return [entry.content for entry in within_budget(expanded, budget, story.expand)]
+
+
+def _room(layout: Layout, cue: Cue) -> int:
+    return max(layout.frame.room - count_tokens(cue.direction), 1)
+
+
+def _scanned(story: Story, direction: str) -> list[str]:
+    """The live messages' texts, with all that the reply is to answer joined into the last."""
+    texts = [message.text for message in story.messages]
+    split = max(len(texts) - (len(story.unanswered) or 1), 0)
+    return [*texts[:split], "\n".join([*texts[split:], direction]).strip()]

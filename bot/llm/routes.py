@@ -57,7 +57,8 @@ class Route:
 
 def connection(name: str, settings: Settings) -> dict[str, Any]:
     """The options that any call to that model takes."""
-    options: dict[str, Any] = {"max_retries": 0, "timeout": settings.model_timeout}
+    # Retrying and timing out are done here, so litellm's own timeout only has to stay out of the way.
+    options: dict[str, Any] = {"max_retries": 0, "timeout": 2 * settings.model_timeout}
     if name.startswith("openai/"):
         if settings.api_base:
             # The client insists on a key, and would otherwise send OpenAI's to that server.

@@ -42,10 +42,12 @@ def _load() -> Any:
 
     litellm.custom_provider_map.append({"provider": BUILTIN_MODEL, "custom_handler": BuiltinProvider()})
     litellm.utils.custom_llm_setup()  # type: ignore[no-untyped-call]
+    # Embeddings take this in place of `max_retries=0`.
+    litellm.DEFAULT_MAX_RETRIES = 0  # type: ignore[attr-defined]
     litellm.suppress_debug_info = True
     for name in LOGGERS:
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
-    warnings.filterwarnings("ignore", "Pydantic serializer warnings")  # these quote the reply too
+    warnings.filterwarnings("ignore", category=UserWarning, module="pydantic")  # so do some that its types set off
 
     get_ssl_configuration()  # reads the certificates, once
     # The first call of a process imports much more. It is made in a thread, as this one may be running a loop.

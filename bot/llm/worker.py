@@ -4,6 +4,7 @@ In: a job, or null to stop the current one. Out: `idle` whenever it can take a j
 and `usage`, token by token; or a `fault`.
 """
 
+import importlib
 import json
 import os
 import queue
@@ -11,7 +12,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TextIO
 
 from bot.errors import ModelError
 from bot.llm.faults import Fault
@@ -27,25 +28,25 @@ def main(repo: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is meant for the parent
     jobs: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(jobs,), daemon=True).start()
-    parent = os.fdopen(os.dup(sys.stdout.fileno()), "w")
+    parent = _reserve(sys.stdout)
 
     def send(event: dict[str, Any]) -> None:
         print(json.dumps(event), file=parent, flush=True)
 
-    _silence(sys.stdout.fileno())
     try:
         folder = fetch(repo, FILES)
     except ModelError:
         return send({"fault": Fault.NOT_DOWNLOADED.name})
-    _silence(sys.stderr.fileno())  # it has shown the download's progress; the engine's own log is not wanted
+    sys.stderr = _reserve(sys.stderr)
 
-    import mistralrs
-
-    engine: Any = mistralrs
+    # Its threads otherwise spin while they wait for each other, and it crawls as soon as anything else wants a core.
+    os.environ.setdefault("CANDLE_BARRIER_POOL_SPIN_LIMIT", "200")
+    engine: Any = importlib.import_module("mistralrs")  # not installed on every platform
     runner = engine.Runner(engine.Which.Plain(str(folder)), in_situ_quant="Q8_0", token_source="none", prefix_cache_n=4)
     while True:
         send({"idle": True})
-        job = next(filter(None, iter(jobs.get, ...)))
+        while (job := jobs.get()) is None:
+            pass
         if job["temperature"] is None:
             job["temperature"] = TEMPERATURE
         for event in _generate(runner, engine.ChatCompletionRequest(model="default", stream=True, **SAMPLING, **job)):
@@ -70,8 +71,11 @@ def _listen(jobs: queue.SimpleQueue[Any]) -> None:
     os._exit(0)  # the parent is gone, however it ended
 
 
-def _silence(descriptor: int) -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+def _reserve(stream: TextIO) -> TextIO:
+    """A private way to that stream. What the engine writes to the usual one is discarded."""
+    private = os.fdopen(os.dup(stream.fileno()), "w")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    return private
 
 
 if __name__ == "__main__":

@@ -15,9 +15,9 @@ SAGA = [Turn("user", "Tell a very long story.")]
 async def test_plays_on_a_real_model_through_every_interruption(models):
     pytest.importorskip("mistralrs")
     question = ask("builtin", QUESTION, max_tokens=12, temperature=0)
-    usages = []
+    await models.window("builtin")
 
-    loading = asyncio.create_task(models.complete(question, on_usage=usages.append))
+    loading = asyncio.create_task(models.complete(question))
     await asyncio.wait([loading], timeout=0.1)
     loading.cancel()
     await asyncio.wait([loading])
@@ -34,6 +34,9 @@ async def test_plays_on_a_real_model_through_every_interruption(models):
     assert "Paris" in second.text
     assert len(texts) > 1
     assert [(usage.model, usage.cost, usage.tokens > 10) for usage in usages] == [("builtin", 0, True)]
+
+    takes = [await models.complete(ask("builtin", SAGA, max_tokens=16, temperature=1.5)) for _ in range(3)]
+    assert len(set(takes)) > 1
 
 
 async def test_a_platform_without_the_engine(models, monkeypatch):

@@ -267,12 +267,6 @@ async def test_embeds_in_order_and_in_batches(models, server):
     assert [len(batch) for batch in server.embedded] == [96, 4]
 
 
-async def test_a_failing_embedder(models, server):
-    server.embeddings = False
-    with pytest.raises(ModelError, match="THREADBARD_EMBEDDING_MODEL"):
-        await models.embed("openai/embedder", ["word"])
-
-
 async def test_neither_story_nor_key_is_logged_or_printed(models, server, model, caplog, capfd):
     caplog.set_level(logging.DEBUG)
     server.script += [Reply(fault="server_error"), Reply("Zanzibar falls", fault="stream_error", after=1), "Zanzibar."]

@@ -2,17 +2,20 @@
 
 import asyncio
 import json
-import os
+import re
+from pathlib import Path
 
 import pytest
 from aiohttp import web
 
 from bot.errors import ContextOverflowError, ModelError
+from bot.llm import sdk
 from bot.llm.request import Completion
 from tests.llm.asking import STORY, EnoughError, ask, stop_reading
 
 CLAUDE, GEMINI, OLLAMA = "anthropic/claude-haiku-4-5", "gemini/gemini-flash-latest", "ollama/bard:8b"
 HANG = "hang"
+MANUAL = Path(__file__).parents[2] / "docs" / "models.md"
 
 
 def claude(*texts, finish="end_turn"):
@@ -88,8 +91,9 @@ async def provider(monkeypatch):
     runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.01)
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0).start()
+    provider.url = f"http://127.0.0.1:{runner.addresses[0][1]}"
     for name in ("ANTHROPIC", "GEMINI", "OLLAMA"):
-        monkeypatch.setenv(f"{name}_API_BASE", f"http://127.0.0.1:{runner.addresses[0][1]}")
+        monkeypatch.setenv(f"{name}_API_BASE", provider.url)
         monkeypatch.setenv(f"{name}_API_KEY", "a-key")
     yield provider
     await runner.cleanup()
@@ -124,9 +128,10 @@ async def test_ending_early_hangs_up(provider, models, model, events):
     await provider.hung_up.wait()
 
 
-async def test_a_finished_reply_stands_though_the_stream_hangs(provider, make_models):
+async def test_a_finished_reply_stands_though_the_stream_hangs(provider, models, monkeypatch):
+    monkeypatch.setattr("bot.llm.attempt.USAGE_PATIENCE", 0.01)
     provider.answer = [*ollama("Creak."), HANG]
-    assert await make_models(model_timeout=0.5).complete(ask(OLLAMA)) == Completion("Creak.")
+    assert await models.complete(ask(OLLAMA)) == Completion("Creak.")
 
 
 @pytest.mark.parametrize(
@@ -182,7 +187,7 @@ async def test_faults_in_each_providers_words(provider, models, model, answer, c
     ],
 )
 async def test_overflow_in_each_providers_words(server, provider, models, monkeypatch, model, message):
-    monkeypatch.setenv("OPENROUTER_API_BASE", os.environ["OLLAMA_API_BASE"])
+    monkeypatch.setenv("OPENROUTER_API_BASE", provider.url)
     provider.answer = refusal(400, message)
     with pytest.raises(ContextOverflowError):
         await models.complete(ask(model))
@@ -202,6 +207,16 @@ async def test_claude_gets_cache_marks_and_a_temperature_that_it_takes(provider,
     [body] = provider.calls
     assert ["cache_control" in str(part) for part in body["system"] + body["messages"]] == [True, False, True, False]
     assert (body["temperature"], usages[0].cached_tokens) == (1, 30)
+
+
+@pytest.mark.parametrize("name", re.findall(r"`THREADBARD_MODEL=(\S+)` \| `\w+_KEY`", MANUAL.read_text("utf-8")))
+async def test_the_models_in_the_manual_are_current_and_answer(server, provider, models, name):
+    provider.answer = list((gemini if name.startswith("gemini") else claude)("Creak."))
+    server.script.append("Creak.")
+    usages = []
+    assert await models.complete(ask(name, temperature=0.8), on_usage=usages.append) == Completion("Creak.")
+    assert usages[0].cost > 0
+    assert not sdk.load().get_model_info(name).get("deprecation_date")
 
 
 async def test_ollama_is_told_its_window_and_asked_about_it_once(provider, models):
@@ -226,6 +241,13 @@ async def test_ollamas_inline_thoughts_stay_hidden(provider, models):
     texts = []
     await models.complete(ask(OLLAMA), texts.append)
     assert texts == ["Creak."]
+
+
+async def test_embeddings_are_retried_in_one_place(provider, make_models):
+    provider.answer = refusal(503, "Overloaded")
+    with pytest.raises(ModelError, match="THREADBARD_EMBEDDING_MODEL"):
+        await make_models(api_base=provider.url).embed("openai/embedder", ["a"])
+    assert len(provider.calls) == 3
 
 
 async def test_ollama_embeds(provider, models):

@@ -46,16 +46,13 @@ def _read(sentence: str, catalog: Catalog, vocabulary: Vocabulary) -> Cue:
         addressed = sentence.startswith((",", ":"), match.end()) or sentence.endswith(", ", 0, match.start())
         if not addressed:
             subjects.update(named)
-        if not named and word.istitle() and sentence[: match.start()].rstrip()[-1:].isalnum():
+        mid_sentence = sentence[: match.start()].rstrip(", ")[-1:].isalnum()
+        if word.istitle() and mid_sentence and not named:
             names.update(terms)
         return "" if named else match[0]
 
-    gist = _WORD.sub(drop_name, sentence)
     terms = frozenset(vocabulary.terms(sentence))
-    return Cue(
-        terms,
-        frozenset(names),
-        gist if vocabulary.terms(gist) else sentence,
-        frozenset(subjects),
-        bool(_ASKS.search(sentence)),
-    )
+    gist = _WORD.sub(drop_name, sentence)
+    if not vocabulary.terms(gist):
+        gist = sentence
+    return Cue(terms, frozenset(names), gist, frozenset(subjects), asks=bool(_ASKS.search(sentence)))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from bot.errors import ModelError
@@ -21,6 +22,8 @@ REPO = "Xenova/all-MiniLM-L6-v2"
 WEIGHTS, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
 MAX_TOKENS = 256
 
+_LATIN, _LETTER = regex.compile(r"\p{Latin}"), regex.compile(r"\p{L}")
+
 
 class Provider(Protocol):
     async def embed(self, model: str, texts: Sequence[str]) -> list[list[float]]: ...
@@ -33,6 +36,9 @@ class HostedEmbedder:
 
     async def embed(self, texts: Sequence[str], *, urgent: bool) -> Matrix:
         return np.array(await self._provider.embed(self.name, texts), np.float32)
+
+    def understands(self, text: str) -> bool:
+        return True
 
     def load(self) -> None:
         """There is nothing to load."""
@@ -52,6 +58,10 @@ class LocalEmbedder:
     async def embed(self, texts: Sequence[str], *, urgent: bool) -> Matrix:
         """Urgent texts never queue behind the others."""
         return await (self._foreground if urgent else self._background).run(self._embed, texts)
+
+    def understands(self, text: str) -> bool:
+        """To this model all texts in another script look alike, and that likeness would bury the keywords."""
+        return 2 * len(_LATIN.findall(text)) > len(_LETTER.findall(text))
 
     def load(self) -> "tuple[Tokenizer, Any]":
         with self._loading:

@@ -57,7 +57,7 @@ class Memory:
         # A shelf lives while it is in use or was lately, and an erasure must reach it in both cases.
         self._shelves: WeakValueDictionary[Address, _Shelf] = WeakValueDictionary()
         self._lately_used: LRUCache[Address, _Shelf] = LRUCache(CACHED_CHUNKS, _Shelf.weight)
-        self._lookups: set[asyncio.Task[list[Nearest]]] = set()
+        self._lookups: set[asyncio.Task[dict[str, Nearest]]] = set()
         self._resting_until = 0.0
 
     async def recall(self, corpus: Corpus, query: str, budget: int) -> list[Passage]:
@@ -78,7 +78,7 @@ class Memory:
         if not (catalog := await self._worker.run(past.extended, recent)):
             return []
         cues = await self._worker.run(read_cues, query, catalog)
-        nearest = await self._nearest(shelf.address, cues)
+        nearest = await self._nearest(shelf.address, cues) if past else {}
         return await self._worker.run(ranking.search, catalog, cues, nearest, limit)
 
     async def index(self, corpus: Corpus, progress: Callable[[int, int], None] | None = None) -> None:
@@ -148,11 +148,12 @@ class Memory:
             self._resting_until = 0
             progress(len(held) + start + len(digests), len(wanted))
 
-    async def _nearest(self, address: Address, cues: Sequence[Cue]) -> list[Nearest]:
-        """The nearest chunks for each of the first cues, or nothing if they cannot be had in time."""
-        if not cues or time.monotonic() < self._resting_until:
-            return []
-        lookup = asyncio.create_task(self._look_up(address, [cue.gist for cue in cues[:EMBEDDED_CUES]]))
+    async def _nearest(self, address: Address, cues: Sequence[Cue]) -> dict[str, Nearest]:
+        """The nearest chunks by cue's gist, or nothing if they cannot be had in time."""
+        gists = [cue.gist for cue in cues if self._embedder.understands(cue.gist)][:EMBEDDED_CUES]
+        if not gists or time.monotonic() < self._resting_until:
+            return {}
+        lookup = asyncio.create_task(self._look_up(address, gists))
         self._lookups.add(lookup)
         lookup.add_done_callback(self._lookups.discard)
         try:
@@ -161,12 +162,13 @@ class Memory:
             _log_fallback(error)
             if not isinstance(error, StorageError):  # that is quick, and may concern one corpus alone
                 self._resting_until = time.monotonic() + RESPITE
-            return []
+            return {}
 
-    async def _look_up(self, address: Address, texts: Sequence[str]) -> list[Nearest]:
+    async def _look_up(self, address: Address, gists: Sequence[str]) -> dict[str, Nearest]:
         if not await self._vectors.exist(address):
-            return []
-        return await self._vectors.nearest(address, await self._embedder.embed(texts, urgent=True))
+            return {}
+        found = await self._vectors.nearest(address, await self._embedder.embed(gists, urgent=True))
+        return dict(zip(gists, found, strict=False))
 
 
 def _log_fallback(error: Exception) -> None:

@@ -4,10 +4,10 @@ The weights come from `benchmarks/recall.py`. A chunk that alone holds two words
 """
 
 import math
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bot.llm.tokens import count_tokens
 from bot.memory.catalog import Catalog, Scores
@@ -26,14 +26,15 @@ QUESTION = 1.7
 
 # The bar rises steeply as the budget fills, so that faint likenesses bring a passage or two and never a page of them.
 FIRST_BAR, LAST_BAR, BAR_CURVE = 0.25, 1.05, 0.3
+SEARCH_BAR = 0.4  # for a chunk that holds none of the words
 CANDIDATES = 300
 
 
-def recall(catalog: Catalog, cues: Sequence[Cue], nearest: Sequence[Nearest], budget: int) -> list[Passage]:
+def recall(catalog: Catalog, cues: Sequence[Cue], nearest: Mapping[str, Nearest], budget: int) -> list[Passage]:
     """The best chunks that fit, in story order, with neighbours from one message joined."""
     scores = _score(catalog, cues, nearest, REACH)
     runs: dict[range, int] = {}  # positions, and what they cost as one passage
-    for position in _best_first(catalog, scores):
+    for position in _best_first(catalog, scores, scores >= FIRST_BAR):
         spent = sum(runs.values())
         if scores[position] < FIRST_BAR + (LAST_BAR - FIRST_BAR) * (spent / budget) ** BAR_CURVE:
             break
@@ -49,21 +50,23 @@ def recall(catalog: Catalog, cues: Sequence[Cue], nearest: Sequence[Nearest], bu
     return [_passage(catalog, run) for run in sorted(runs, key=min)]
 
 
-def search(catalog: Catalog, cues: Sequence[Cue], nearest: Sequence[Nearest], limit: int) -> list[Passage]:
+def search(catalog: Catalog, cues: Sequence[Cue], nearest: Mapping[str, Nearest], limit: int) -> list[Passage]:
     """Each matching message's best chunk, best first. Context counts for nothing, as a reader looks for the match."""
     found: dict[int, Passage] = {}
-    for position in _best_first(catalog, _score(catalog, cues, nearest, reach=0)):
+    scores = _score(catalog, cues, nearest, reach=0)
+    holds_a_word = _score(catalog, cues, {}, reach=0) > 0
+    for position in _best_first(catalog, scores, holds_a_word | (scores >= SEARCH_BAR)):
         passage = catalog.chunks[position].passage
         found.setdefault(passage.key, passage)
     return list(found.values())[:limit]
 
 
-def _score(catalog: Catalog, cues: Sequence[Cue], nearest: Sequence[Nearest], reach: int) -> Scores:
+def _score(catalog: Catalog, cues: Sequence[Cue], nearest: Mapping[str, Nearest], reach: int) -> Scores:
     """Each chunk's score for the cue that suits it best."""
     best = catalog.zeros()
-    for cue, cosines in zip_longest(cues, nearest):
+    for cue in cues:
         scores = _by_words(catalog, cue, reach)
-        if cosines:
+        if cosines := nearest.get(cue.gist):
             scores += MEANING * _by_meaning(catalog, cosines, reach)
         scores[catalog.spoken_by(cue.subjects)] *= SUBJECT
         np.maximum(best, scores * (QUESTION if cue.asks else 1), out=best)
@@ -95,9 +98,9 @@ def _around(scores: Scores, reach: int) -> Scores:
     return np.lib.stride_tricks.sliding_window_view(np.pad(scores, reach), len(scores))
 
 
-def _best_first(catalog: Catalog, scores: Scores) -> list[int]:
+def _best_first(catalog: Catalog, scores: Scores, eligible: NDArray[np.bool]) -> list[int]:
     """Of equals the latest comes first, and a repetition is left out."""
-    passing = np.flatnonzero(scores >= FIRST_BAR)
+    passing = np.flatnonzero(eligible)
     distinct: dict[str, int] = {}
     for position in passing[np.argsort(scores[passing], kind="stable")][::-1][:CANDIDATES].tolist():
         distinct.setdefault(str(catalog.chunks[position].passage), position)

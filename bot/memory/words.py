@@ -13,6 +13,7 @@ Terms: TypeAlias = "array[int]"  # 32-bit hashes of stems
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}"
 _WORD = regex.compile(rf"(?V1)([{_UNSPACED}]+)|([[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]{{1,40}})")
+_NEGATION = regex.compile(r"\b[a-z]{1,6}n['’]t\b")  # removed whole, as Don and a haven are worth finding
 _HAN = regex.compile(r"\p{Han}")
 _CYRILLIC = regex.compile(r"\p{Cyrillic}")
 # Snowball's Russian stemmer takes names for verbs (Иван becomes ива, Ивану иван), so only case endings are removed.
@@ -20,12 +21,12 @@ _RUSSIAN_ENDINGS = regex.compile(r"(?<=..)(?:[аеиоуыэюяйь]|[аеио�
 _FLEETING_VOWEL = regex.compile(r"(?<=..)[ео](?=[клц]$)")
 
 _STOPWORDS = """
-    a about after again all also am an and any are aren as at be because been before being both but by can could
-    couldn d did didn do does doesn doing don during each for from had hadn has hasn have haven having he her here hers
-    herself him himself his how i if in into is isn it its itself just ll m me might more most my myself no nor not of
-    off on once only or other our ours out over re s she should so some such t than that the their theirs them
-    themselves then there these they this those through to too until up us ve very was wasn we were weren what when
-    where which while who whom whose why will with would wouldn you your yours yourself
+    a about after again all also am an and any are as at be because been before being both but by can could d did do
+    does doing during each for from had has have having he her here hers herself him himself his how i if in into is
+    it its itself just ll m me might more most my myself no nor not of off on once only or other our ours out over re
+    s she should so some such than that the their theirs them themselves then there these they this those through to
+    too until up us ve very was we were what when where which while who whom whose why with would you your yours
+    yourself
     а бы был была были было в вы где да для до его ее если же за и из их к как когда кто ли меня мне мы на не но о он
     она они от по с так то ты у что это я
 """
@@ -46,7 +47,8 @@ class Vocabulary(dict[str, bytes]):
         return self[word]
 
     def _stems(self, text: str) -> Iterator[str]:
-        for run, word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("ё", "е")):
+        folded = unicodedata.normalize("NFKC", text).casefold().replace("ё", "е")
+        for run, word in _WORD.findall(_NEGATION.sub("", folded)):
             if run:  # with no spaces to go by, any pair of characters may be a word, and so may one ideograph
                 yield from (run[i : i + 2] for i in range(len(run) - 1))
                 yield from _HAN.findall(run)

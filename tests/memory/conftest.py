@@ -1,0 +1,70 @@
+import asyncio
+
+import pytest
+
+from bot.llm.models import Models
+from bot.memory.memory import Memory
+from bot.settings import Settings
+from tests.fakes.model import FakeModel
+
+
+@pytest.fixture(autouse=True)
+def _patient(monkeypatch):
+    """A busy machine must not turn a test of vectors into one of keywords."""
+    monkeypatch.setattr("bot.memory.memory.PATIENCE", 60)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "chroma"
+
+
+@pytest.fixture
+async def open_memory(folder):
+    opened = []
+
+    def open_memory(models=None, folder=folder, **settings):
+        opened.append(Memory(folder, Settings(**settings), models))
+        return opened[-1]
+
+    yield open_memory
+    for memory in opened:
+        await memory.close()
+
+
+@pytest.fixture
+def memory(open_memory):
+    return open_memory()
+
+
+class SlowModels(Models):
+    """Embeds only while its gate is open."""
+
+    def __init__(self, settings):
+        super().__init__(settings, backoff=0)
+        self.gate, self.waiting = asyncio.Event(), asyncio.Event()
+        self.gate.set()
+
+    async def embed(self, model, texts):
+        if not self.gate.is_set():
+            self.waiting.set()
+            await self.gate.wait()
+        return await super().embed(model, texts)
+
+
+@pytest.fixture
+async def provider():
+    async with FakeModel() as provider:
+        yield provider
+
+
+@pytest.fixture
+async def models(provider):
+    models = SlowModels(Settings(api_base=provider.url))
+    yield models
+    await models.close()
+
+
+@pytest.fixture
+def hosted(open_memory, models):
+    return open_memory(models, embedding_model="openai/embedder")

@@ -1,0 +1,200 @@
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bot.errors import ModelError, StorageError
+from bot.memory.corpus import Passage
+from bot.memory.homes import OPEN_FOLDERS
+from bot.tasks import cancel
+from tests.memory.stories import PARAPHRASE, SWORD, corpus, index, story, texts
+
+LONG = story(70)  # three batches
+
+
+def files(folder):
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
+def open_indexes(folder):
+    held = {Path(os.path.realpath(link)) for link in Path("/proc/self/fd").iterdir()}
+    return held & set(folder.rglob("data_level0.bin"))
+
+
+async def test_only_changes_are_embedded_and_stale_vectors_go(memory, folder):
+    assert await index(memory, corpus(story())) == 40
+    assert await index(memory, corpus(story())) == 0
+    assert await index(memory, corpus([*story(fact="I sold it."), Passage(99, "Ann", "Alas.")])) == 2
+    assert await index(memory, corpus(story())) == 1
+    await memory.index(corpus([]))
+    assert files(folder) == []
+
+
+@pytest.mark.parametrize("closed", [True, False])
+async def test_vectors_outlast_a_restart_or_a_crash(open_memory, folder, tmp_path, closed):
+    first = open_memory()
+    await first.index(corpus(story()))
+    if closed:
+        await first.close()
+    second = open_memory(folder=shutil.copytree(folder, tmp_path / "copy"))
+    assert SWORD in texts(await second.recall(corpus(story()), PARAPHRASE, 100))
+    assert await index(second, corpus(story())) == 0
+
+
+@pytest.mark.parametrize("name", ["chroma.sqlite3", "data_level0.bin", "index_metadata.pickle"])
+@pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_bytes(b"\xff" * 9999)])
+async def test_damage_is_survived_and_mended(open_memory, folder, name, damage):
+    past, first = corpus(story(10)), open_memory()
+    await first.index(past)
+    await first.close()
+    damage(next(folder.rglob(name)))
+    second = open_memory()
+    assert SWORD in texts(await second.recall(past, "Where is the sword?", 100))
+    assert await index(second, past) == 10
+    assert SWORD in texts(await second.recall(past, PARAPHRASE, 100))
+
+
+async def test_a_folder_lost_in_play_is_rebuilt(memory, folder):
+    await memory.index(corpus(story()))
+    shutil.rmtree(folder)
+    assert await index(memory, corpus(story())) == 40
+    assert SWORD in texts(await memory.recall(corpus(story()), PARAPHRASE, 100))
+
+
+async def test_an_unusable_folder_leaves_keywords(memory, folder):
+    folder.write_text("in the way")
+    with pytest.raises(StorageError, match="check the disk"):
+        await memory.index(corpus(story()))
+    assert SWORD in texts(await memory.recall(corpus(story()), "Where is the sword?", 100))
+
+
+async def test_another_embedder_rebuilds(memory, hosted):
+    await memory.index(corpus(story()))
+    await memory.close()
+    assert SWORD in texts(await hosted.recall(corpus(story()), "Where is the sword?", 100))
+    assert await index(hosted, corpus(story())) == 40
+
+
+async def test_another_embedder_under_the_same_name_rebuilds(hosted, monkeypatch):
+    await hosted.index(corpus(story()))
+    monkeypatch.setattr("tests.fakes.model.DIMENSIONS", 32)
+    assert SWORD in texts(await hosted.recall(corpus(story()), "Where is the sword?", 100))
+    assert await index(hosted, corpus(story())) == 40
+
+
+async def test_play_goes_on_while_the_embedder_is_down(hosted, provider):
+    await hosted.index(corpus(story()))
+    provider.embeddings = False
+    with pytest.raises(ModelError):
+        await hosted.index(corpus(LONG))
+    assert SWORD in texts(await hosted.recall(corpus(LONG), "Where is the sword?", 100))
+    provider.embeddings = True
+    assert await index(hosted, corpus(LONG)) == 30
+    await hosted.recall(corpus(LONG), "Back again?", 100)
+    assert provider.embedded[-1] == ["Back again?"]
+
+
+async def test_a_stalled_embedder_is_waited_for_only_once(hosted, models, monkeypatch):
+    await hosted.index(corpus(story()))
+    models.gate.clear()
+    for patience in 0.01, 3600:
+        monkeypatch.setattr("bot.memory.memory.PATIENCE", patience)
+        assert SWORD in texts(await hosted.recall(corpus(story()), "Where is the sword?", 100))
+
+
+async def test_a_cancelled_index_keeps_its_work(hosted, models):
+    indexing = asyncio.create_task(hosted.index(corpus(LONG), lambda done, total: done and models.gate.clear()))
+    await models.waiting.wait()
+    await cancel(indexing)
+    models.gate.set()
+    assert 0 < await index(hosted, corpus(LONG)) < len(LONG)
+
+
+async def test_erasure_stops_an_index_in_flight(hosted, models, folder):
+    indexing = asyncio.create_task(hosted.index(corpus(LONG), lambda done, total: done and models.gate.clear()))
+    await models.waiting.wait()
+    queued = asyncio.create_task(hosted.index(corpus(LONG)))
+    await asyncio.sleep(0)
+    await hosted.erase(1, ["story"])
+    models.gate.set()
+    await asyncio.gather(indexing, queued)
+    assert files(folder) == []
+
+
+async def test_erasure_takes_what_is_named_and_no_more(memory, folder):
+    a, b, other = corpus(story(6), "../a"), corpus(story(6), "b"), corpus(story(6), "b", guild=12)
+    for past in a, b, other:
+        await memory.index(past)
+    await memory.erase(1, [])
+    await memory.erase(1, ["../a", "unknown"])
+    assert [await index(memory, past) for past in (a, b, other)] == [6, 0, 0]
+    for _ in range(2):
+        await memory.erase(1, None)
+    assert [path.name for path in folder.iterdir()] == ["12"]
+    assert await index(memory, other) == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+async def test_open_files_level_off_and_no_vector_is_lost(memory, folder):
+    corpora = [corpus(story(6), str(number)) for number in range(3 * OPEN_FOLDERS)]
+    for past in corpora:
+        await memory.index(past)
+    assert 0 < len(open_indexes(folder)) < 2 * OPEN_FOLDERS  # the last to be closed may still be letting go
+    for past in corpora:
+        assert SWORD in texts(await memory.recall(past, PARAPHRASE, 100))
+
+
+def run_alone(script, folder, **environment):
+    """What the script prints, in a process of its own, with `memory` at hand."""
+    preamble = (
+        "import asyncio, pathlib, sys\n"
+        "from bot.memory.memory import Memory, Settings\n"
+        "from tests.memory.stories import corpus, story\n"
+        "memory = Memory(pathlib.Path(sys.argv[1]), Settings(), None)\n"
+    )
+    command = [sys.executable, "-c", preamble + script, folder]
+    return subprocess.run(command, env=os.environ | environment, check=True, capture_output=True, text=True).stdout
+
+
+def test_an_empty_corpus_loads_nothing(folder):
+    script = """
+async def play():
+    await memory.recall(corpus([]), "Where is the sword?", 100)
+    await memory.index(corpus([]))
+    await memory.erase(1, None)
+    await memory.close()
+asyncio.run(play())
+print(sorted({"chromadb", "onnxruntime", "litellm"} & sys.modules.keys()))
+"""
+    assert run_alone(script, folder) == "[]\n"
+    assert not folder.exists()
+
+
+def test_no_text_reaches_the_disk_even_from_the_heap(folder):
+    script = """
+def litter(done, total):
+    texts = [b"grandfather" * size for size in range(1, 3000, 3)]
+    kept.append(texts[-1])
+kept = []
+memory.warm_up()
+asyncio.run(memory.index(corpus(story(6)), litter))
+"""
+    run_alone(script, folder, MALLOC_ARENA_MAX="1")
+    assert files(folder)
+    assert not any(b"grandfather" in path.read_bytes() for path in files(folder))
+
+
+async def test_a_failed_download_is_logged_and_leaves_keywords(memory, monkeypatch, caplog):
+    def fail(*_):
+        raise ModelError("No connection.")
+
+    monkeypatch.setattr("bot.memory.embedders.fetch", fail)
+    memory.warm_up()
+    assert "No connection." in caplog.text
+    with pytest.raises(ModelError):
+        await memory.index(corpus(story()))
+    assert SWORD in texts(await memory.recall(corpus(story()), "Where is the sword?", 100))

@@ -1,0 +1,65 @@
+"""A front end for tests of the engine alone. It keeps what would be on screen."""
+
+import itertools
+from contextlib import contextmanager
+
+from bot.records import Anchor
+
+
+class FakeStage:
+    def __init__(self, part_length=2000):
+        self.part_length = part_length
+        self.ids = itertools.count(10**15)
+        self.shown = {}  # the text of each part of a reply, by anchor id
+        self.notices = []
+        self.titles = []
+        self.waiters = set()
+        self.mature = False
+
+    async def prepare(self, session):
+        return self.mature
+
+    async def screen(self, session, message, anchors, save):
+        return _Screen(self, session.thread, anchors, save)
+
+    async def notify(self, session, notice):
+        self.notices.append(notice)
+
+    @contextmanager
+    def waiting(self, session):
+        self.waiters.add(session.id)
+        try:
+            yield
+        finally:
+            self.waiters.remove(session.id)
+
+    def retire(self, session, anchor):
+        pass
+
+    def retitle(self, session):
+        self.titles.append(session.title)
+
+
+class _Screen:
+    def __init__(self, stage, thread, anchors, save):
+        self._stage, self._thread, self._save = stage, thread, save
+        self._ids = [anchor.id for anchor in anchors]
+        self.visible = bool(anchors)
+
+    def update(self, text):
+        self.visible = True
+
+    async def finish(self, message, *, latest=True):
+        await self._show(message.text)
+
+    async def withdraw(self):
+        await self._show("")
+
+    async def _show(self, text):
+        stage, size = self._stage, self._stage.part_length
+        ids = itertools.chain(self._ids, stage.ids)
+        anchors = [Anchor(next(ids), self._thread, None, start, start + size) for start in range(0, len(text), size)]
+        await self._save(anchors)
+        for id in self._ids:
+            stage.shown.pop(id, None)
+        stage.shown |= {anchor.id: text[anchor.start : anchor.stop] for anchor in anchors}

@@ -76,6 +76,7 @@ class Outbox:
     def __init__(self, rest: Rest, ledger: Ledger, place: Place, pool: Pool) -> None:
         self.pacer, self.ledger, self.place, self.pool = rest.pacer, ledger, place, pool
         self._rest = rest
+        self._salt = secrets.token_hex()
 
     def windows(self, method: str, hook: Hook | None) -> list[Window]:
         return self._rest.windows(method, self.place.id, hook.id if hook else None)
@@ -93,8 +94,10 @@ class Outbox:
     async def post(self, permit: Permit, hook: Hook | None, voice: Voice, body: Json, after: int) -> int:
         """The new message's id, which is greater than `after`."""
         self.place.require_open()
+        # Discord drops a second post of the bot's with the same nonce. Webhooks have no such thing.
+        nonce = str(hash((self._salt, after, body["content"])))
+        extra = voice.disguise if hook else {"nonce": nonce, "enforce_nonce": True}
         after = max(after, self.place.thread.last_message_id or self.place.id)
-        extra = voice.disguise if hook else {"nonce": secrets.token_hex(8), "enforce_nonce": True}
         try:
             with self._through(hook):
                 route, shared = self._route("POST", hook), self.pool.posts if hook else None

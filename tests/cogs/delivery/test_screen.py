@@ -219,6 +219,15 @@ async def test_server_errors_lose_nothing_and_double_nothing(scene, denied, take
     assert [text.removeprefix("**Mira**\n") for _, text, _ in scene.shown] == ["No."]
 
 
+async def test_only_a_repeated_post_of_the_bot_repeats_its_nonce(scene):
+    await scene.server.deny(scene.hall, "manage_webhooks", "read_message_history")
+    scene.discord.fail("send_message", 502)
+    for _ in range(2):
+        await scene.reply().finish("Well met.")
+    failed, repeated, other = (call.body["nonce"] for call in scene.discord.calls_to("send_message"))
+    assert failed == repeated != other
+
+
 async def test_a_lasting_outage_is_explained(scene):
     scene.discord.fail("execute_webhook", 500, times=99)
     with pytest.raises(ThreadbardError, match="not taking messages"):

@@ -30,6 +30,10 @@ class BadFileError(ThreadbardError):
     """A file cannot be imported."""
 
 
+class SettingsError(ThreadbardError):
+    """A setting is missing or has a bad value."""
+
+
 class StorageError(ThreadbardError):
     """The state directory cannot be read or written."""
 

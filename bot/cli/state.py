@@ -18,6 +18,7 @@ class State:
         self.vectors = root / "vectors"
         self.library = root / "library"
         self.ledger = root / "spending.db"
+        self.heartbeat = root / "heartbeat"
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -1,0 +1,62 @@
+"""`threadbard`: runs the bot."""
+
+import gc
+import logging
+import sys
+from contextlib import suppress
+
+from bot.cli import loop
+from bot.cli.health import beat
+from bot.cli.state import State
+from bot.errors import SettingsError
+from bot.settings import BUILTIN_MODEL, Settings
+from bot.tasks import Tasks
+
+log = logging.getLogger(__name__)
+
+OPEN_FILES = 8192  # a reply takes a few sockets, and an open server three descriptors
+TRIAL_MODEL = "The built-in model is small, and only for trying things out. For real play, set THREADBARD_MODEL."
+
+
+def command(settings: Settings) -> int:
+    if not settings.discord_token:
+        raise SettingsError(
+            "DISCORD_TOKEN is not set. Put it in the environment or in .env, run `threadbard` in a terminal for a "
+            "guided set-up, or try `threadbard play`, which needs no token."
+        )
+    _allow_open_files()
+    loop.run(_serve(settings))
+    return 0
+
+
+async def _serve(settings: Settings) -> None:
+    log.info("Starting, with the state in %s.", settings.state_dir)
+    gc.disable()  # loading makes millions of objects that stay, and looking them over again and again is slow
+    from bot.cli.wiring import open_engine
+    from cogs.client import Threadbard
+
+    def on_ready(invite_link: str) -> None:
+        print(f"Threadbard is online. Invite it to a server with this link:\n{invite_link}", flush=True)
+        if settings.model == BUILTIN_MODEL:
+            print(TRIAL_MODEL, flush=True)
+
+    client, tasks = Threadbard(settings), Tasks()
+    async with open_engine(settings, client.stage, warm=True) as engine:
+        gc.freeze()
+        gc.enable()
+        tasks.start(beat(State(settings.state_dir).heartbeat, lambda: client.is_connected))
+        try:
+            await client.serve(engine, on_ready)
+        finally:
+            await tasks.close()
+
+
+def _allow_open_files() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

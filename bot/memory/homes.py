@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-OPEN_FOLDERS = 8  # each holds its index in memory, with ten descriptors; opening one takes a few milliseconds
+OPEN_FOLDERS = 4  # each costs over 10 MiB and ten descriptors, and opening one takes only milliseconds
 COLLECTION = "vectors"
 
 

@@ -28,8 +28,8 @@ log = logging.getLogger(__name__)
 PATIENCE = 1.5  # seconds that a turn waits for vectors
 RESPITE = 30  # seconds without vectors after they have failed, so that not every turn pays for finding out
 EMBEDDED_CUES = 12  # the rest of a very long post goes by keywords
-BATCH = 32  # chunks embedded and stored at a time
-CACHED_CHUNKS = 40_000  # about a kilobyte each
+SMALLEST_BATCH, LARGEST_BATCH = 32, 256  # chunks embedded and stored at a time
+CACHED_CHUNKS = 30_000  # about a kilobyte each
 
 
 @dataclass
@@ -135,11 +135,13 @@ class Memory:
         wanted = catalog.positions
         held = await self._vectors.retain(shelf.address, wanted)
         missing = [digest for digest in wanted if digest not in held]
-        progress(len(held), len(wanted))
-        for start in range(0, len(missing), BATCH):
+        if wanted:
+            progress(len(held), len(wanted))
+        batch = min(max(len(wanted) // 200, SMALLEST_BATCH), LARGEST_BATCH)  # each write costs more as an index grows
+        for start in range(0, len(missing), batch):
             if self._lookups:
                 await asyncio.wait(self._lookups)  # turns go first
-            digests = missing[start : start + BATCH]
+            digests = missing[start : start + batch]
             texts = [catalog.chunks[wanted[digest]].text for digest in digests]
             vectors = await self._embedder.embed(texts, urgent=False)
             if shelf.erased:

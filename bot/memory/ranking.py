@@ -1,6 +1,6 @@
 """Weighs keywords and vectors together, and picks the chunks that are worth their tokens.
 
-The weights come from `benchmarks/recall.py`. A chunk that alone holds two words of a cue scores about 1.
+Check any change of weight with `benchmarks/recall.py`. A chunk that alone holds a cue's two words scores 1.4.
 """
 
 import math

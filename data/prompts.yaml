@@ -40,6 +40,7 @@ scene: "[The opening scene: {text}]"
 instruction: "[{text}]"
 note: "[Author's note: {text}]"
 direction: "[Direction for this reply only: {text}]"
+answer: "[Now answer the latest post as {char}.]"
 go_on: "[Nobody has posted. Carry the story on as {char}.]"
 continuation: "[Continue your last reply from exactly where it stopped. Repeat none of it.]"
 

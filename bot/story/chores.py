@@ -58,7 +58,8 @@ class Chores:
         try:
             await asyncio.sleep(seconds)
             with suppress(TimeoutError):
-                await asyncio.wait_for(nudged.wait(), seconds * (PATIENCE - 1))
+                async with asyncio.timeout(seconds * (PATIENCE - 1)):
+                    await nudged.wait()
             nudged.set()
         finally:
             self._resting.discard(session.id)

@@ -8,7 +8,7 @@ from bot.library.entries import LoreEntry, World
 from bot.library.lore import within_budget
 from bot.library.macros import example_blocks
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
-from bot.story.outline import fitting, outline, readable
+from bot.story.outline import cost, fitting, outline, readable
 from bot.story.story import Story
 from bot.story.texts import fill, paragraphs, texts
 
@@ -33,6 +33,10 @@ REMEDIES = {
 }
 
 
+class TooLargeError(ThreadbardError):
+    """The parts of a prompt that cannot be cut leave no room for the story."""
+
+
 @dataclass(frozen=True, slots=True)
 class Frame:
     system: str
@@ -41,7 +45,7 @@ class Frame:
     fixed: int  # the tokens among them that cannot be cut
     standing_lore: Sequence[LoreEntry]
     has_long_lore: bool  # the world's lore is searched instead of being sent whole
-    summary_share: int
+    summary_share: int  # for chapters, beside the carried recap
     recall_share: int
     lore_share: int
     room: int  # for the live messages
@@ -68,9 +72,9 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     orders = [
         fill(words.instruction, expand(text)) for text in (cast.character.depth_prompt, cast.character.post_history)
     ]
-    note = fill(words.note, story.session.note)
+    note = fill(words.note, expand(story.session.note))
 
-    sizes = {name: count_tokens(text) for name, text in parts.items()} | {"author's note": count_tokens(note)}
+    sizes = {name: count_tokens(text[:reach]) for name, text in (parts | {"author's note": note}).items()}
     sizes["character"] += sum(map(count_tokens, (base, *orders)))
     sizes["world"] += count_tokens(scene)
     fixed = sum(sizes.values()) + HEADING_TOKENS
@@ -84,8 +88,11 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     left -= count_tokens(lore)
 
     summary_share = int(left * SUMMARY_SHARE)
+    recap = clip_tokens(story.session.recap, summary_share // 2 if story.chapters else summary_share)
+    recap_tokens = count_tokens(recap)
+    summary_share -= recap_tokens
     summaries, summary_tokens = _summaries(story, summary_share)
-    left -= summary_tokens
+    left -= recap_tokens + summary_tokens
 
     examples = _examples(cast.character.examples[:reach], expand, int(left * EXAMPLE_SHARE))
     left -= count_tokens(examples)
@@ -104,7 +111,7 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
         parts["personas"],
         fill(words.lore, lore),
         parts["pins"],
-        fill(words.summaries, summaries),
+        fill(words.summaries, paragraphs(recap, summaries)),
     )
     room = left - recall_share - passing_share
     closing = paragraphs(scene, *orders, note)
@@ -142,15 +149,12 @@ def _short(lore: str, limit: int) -> str:
 
 
 def _summaries(story: Story, share: int) -> tuple[str, int]:
-    """The carried recap and the newest summaries that fit, and their tokens."""
+    """The newest that fit, and their tokens."""
     chapters = readable(outline(story.chapters))
-    recap = clip_tokens(story.session.recap, share // 2 if chapters else share)
-    room = share - count_tokens(recap)
-    shown = chapters[len(chapters) - fitting([chapter.tokens + 1 for chapter in chapters], room) :]
+    shown = chapters[len(chapters) - fitting(list(map(cost, chapters)), share) :]
     if chapters and not shown:
-        return paragraphs(recap, clip_tokens(chapters[-1].summary or "", room)), share
-    text = paragraphs(recap, *(chapter.summary or "" for chapter in shown))
-    return text, share - room + sum(chapter.tokens + 1 for chapter in shown)
+        return clip_tokens(chapters[-1].summary or "", share), share
+    return paragraphs(*(chapter.summary or "" for chapter in shown)), sum(map(cost, shown))
 
 
 def _examples(text: str, expand: Callable[[str], str], share: int) -> str:
@@ -162,9 +166,9 @@ def _examples(text: str, expand: Callable[[str], str], share: int) -> str:
     return paragraphs(*shown)
 
 
-def _too_large(sizes: dict[str, int], fixed: int, budget: int) -> ThreadbardError:
+def _too_large(sizes: dict[str, int], fixed: int, budget: int) -> TooLargeError:
     largest = max(sizes, key=sizes.__getitem__)
-    return ThreadbardError(
+    return TooLargeError(
         f"This session's setup is too large for the model: it takes {fixed:,} tokens or more, of the {budget:,} that "
         f"there is room for. The largest part is the {largest}, at {sizes[largest]:,}. {REMEDIES[largest]}, or choose "
         "a model with a larger context."

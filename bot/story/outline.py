@@ -41,6 +41,11 @@ def readable(nodes: Sequence[Node]) -> list[Chapter]:
     ]
 
 
+def cost(chapter: Chapter) -> int:
+    """Of its summary, as a paragraph of the prompt."""
+    return chapter.tokens + 1
+
+
 def unwritten(roots: Sequence[Node]) -> list[Node]:
     """What lacks a summary and has all its sources, newest first."""
     nodes = [node for root in roots for node in root.walk() if node.chapter.summary is None]
@@ -51,16 +56,17 @@ def next_fold(roots: Sequence[Node], share: int) -> Node | None:
     """The overview to write when the summaries have outgrown their share.
 
     It takes the oldest of the least condensed neighbours. Always taking the very oldest would rewrite the story's
-    beginning over and over, and wear its facts away.
+    beginning over and over, and wear its facts away. What has no summary yet is left out, as it may never get one.
     """
-    if len(roots) < 2 or sum(root.chapter.tokens for root in roots) <= share:
+    if sum(map(cost, readable(roots))) <= share:
         return None
-    candidates = roots[:-1] if len(roots) > 2 else roots
-    sizes = [sum(1 for _ in root.walk()) for root in candidates]
-    width = min(FOLD, len(candidates))
-    start = min(range(len(candidates) - width + 1), key=lambda start: sum(sizes[start : start + width]))
-    folded = list(candidates[start : start + width])
-    return Node(Chapter(0, folded[0].chapter.first, folded[-1].chapter.last, True, None, 0), folded)
+    candidates = list(roots[:-1] if len(roots) > 2 else roots)
+    for width in range(FOLD, 1, -1):
+        runs = (candidates[start : start + width] for start in range(len(candidates) - width + 1))
+        if written := [run for run in runs if all(node.chapter.summary is not None for node in run)]:
+            folded = min(written, key=lambda run: sum(1 for node in run for _ in node.walk()))
+            return Node(Chapter(0, folded[0].chapter.first, folded[-1].chapter.last, True, None, 0), folded)
+    return None
 
 
 def divide(messages: Sequence[Message], first: int, size: int) -> list[Chapter]:

@@ -1,7 +1,7 @@
 """Facts that players want in every prompt, word for word."""
 
 from bot.errors import NotFoundError, ThreadbardError
-from bot.llm.tokens import count_tokens
+from bot.llm.tokens import clip_tokens
 from bot.records import Actor, Anchor, Pin, Session
 from bot.settings import Settings
 from bot.storage.store import Guild, Store
@@ -58,25 +58,26 @@ class Pins:
             for other in pins
         ):
             raise ThreadbardError("That is pinned already.")
-        if sum(count_tokens(other.text) for other in (*pins, pin)) > self._limit:
+        together = "\n".join(other.text for other in (*pins, pin))
+        if clip_tokens(together, self._limit) != together:
             raise ThreadbardError(
                 f"Pins may take {self._limit:,} tokens together, and this one does not fit. "
                 "Pin something shorter, or make room with `/memory unpin`."
             )
-        await db.pins.add(session and session.id, actor.scope.channel, [pin])
+        await db.pins.add(session.id if session else None, actor.scope.channel, [pin])
 
 
 async def _pins(db: Guild, actor: Actor) -> list[Pin]:
     session = await current(db, actor)
-    return await db.pins.of(session and session.id, actor.scope.channel)
+    return await db.pins.of(session.id if session else None, actor.scope.channel)
 
 
 async def _removable(db: Guild, actor: Actor, reference: str) -> Pin:
     """A pin by its number or its text."""
     wanted = reference.strip().casefold()
     pins = await _pins(db, actor)
-    pin = next((pin for pin in pins if wanted in (str(pin.id), f"#{pin.id}", pin.text.casefold())), None)
-    if not pin:
+    known = {pin.text.casefold(): pin for pin in pins} | {f"{mark}{pin.id}": pin for pin in pins for mark in ("", "#")}
+    if not (pin := known.get(wanted)):
         raise NotFoundError("There is no such pin here. `/memory list` shows them.")
     if pin.channel_wide:
         require_moderator(actor)

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.errors import NotFoundError
+from bot.errors import NotFoundError, ThreadbardError
 from bot.library.entries import LoreEntry
 from bot.library.lore import Lorebook, within_budget
 from bot.llm.models import Models
 from bot.llm.request import Request
-from bot.llm.tokens import count_tokens
+from bot.llm.tokens import CHARACTERS_PER_TOKEN, count_tokens
 from bot.memory.corpus import Passage
 from bot.memory.memory import Memory
-from bot.records import Length, Session
+from bot.records import Chapter, Length, Message, Session
 from bot.settings import Settings
 from bot.storage.messages import END
-from bot.storage.store import Store
+from bot.storage.store import Guild, Store
 from bot.story import corpora
 from bot.story.frame import LEAST_ROOM, Frame, frame
 from bot.story.outline import divide, fitting
@@ -25,6 +25,7 @@ from bot.story.story import Stories, Story
 REPLY_TOKENS = {Length.SHORT: 600, Length.MEDIUM: 1200, Length.LONG: 2400}
 COMPACT_AT = 0.85
 TRIM_TO = 0.6  # a large step, so that the prompt's start changes seldom even with no summariser
+LAST_EXCHANGE = 2  # messages that background work leaves, as a reroll needs the reply and what it answered
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,7 @@ class Layout:
     lorebook: Lorebook
     window: int
     reply_tokens: int
+    room: int  # for the live messages, beside this reply's direction
 
     @property
     def live_tokens(self) -> int:
@@ -57,10 +59,19 @@ class Layout:
 
     @property
     def tokens(self) -> int:
-        return self.frame.tokens + min(self.live_tokens, self.frame.room)
+        return self.frame.tokens + min(self.live_tokens, self.room)
 
     def is_crowded(self, adding: int = 0) -> bool:
-        return self.live_tokens + adding >= COMPACT_AT * self.frame.room
+        return self.live_tokens + adding >= COMPACT_AT * self.room
+
+    def verbatim(self, fewest: int = 1) -> Sequence[Message]:
+        """The live messages, or the last of them if they do not all fit."""
+        messages = self.story.messages
+        if self.live_tokens <= self.room:
+            return messages
+        weights = list(map(weight, messages))
+        unanswered = min(len(self.story.unanswered), fitting(weights, self.room))
+        return messages[-max(fitting(weights, self.room * TRIM_TO), unanswered, fewest) :]
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +97,9 @@ class Prompts:
         self._memory = memory
 
     async def build(self, session: Session, cue: Cue = PLAIN) -> Prompt:
-        layout = await self.fit(session, cue)
+        layout = await self.fit(session, cue, fewest=1)
         story = layout.story
-        scanned = _scanned(story, cue.direction)
+        scanned = _scanned(layout, cue.direction)
         query = scanned[-1]
         triggered = layout.lorebook.triggered(scanned, story.expand)
         triggered = within_budget(triggered, layout.frame.lore_share, story.expand)
@@ -96,22 +107,22 @@ class Prompts:
         lore += await self._long_lore(layout, query, layout.frame.lore_share - sum(map(count_tokens, lore)))
         recalled = await self._recall(layout, query)
         notes = Notes(lore, recalled, cue.direction, cue.continuing)
-        turns = script(story, layout.frame, notes, _room(layout, cue))
+        turns = script(story, layout.frame, notes, layout.room)
         tokens = layout.tokens + sum(map(count_tokens, (*lore, *map(str, recalled), cue.direction)))
         request = Request(story.cast.model, turns, layout.reply_tokens, story.session.temperature)
         return Prompt(layout, request, tokens, recalled, triggered)
 
-    async def fit(self, session: Session, cue: Cue = PLAIN) -> Layout:
+    async def fit(self, session: Session, cue: Cue = PLAIN, fewest: int = LAST_EXCHANGE) -> Layout:
         """Messages that do not fit become chapters at once, to be summarised later. A reply never waits for that."""
         while True:
             layout = await self.measure(session, cue)
-            session, messages, room = layout.story.session, layout.story.messages, _room(layout, cue)
-            if layout.live_tokens <= room or len(messages) == 1:
+            session, messages = layout.story.session, layout.story.messages
+            if not (leaving := messages[: -len(layout.verbatim(fewest))]):
                 return layout
-            kept = max(fitting(list(map(weight, messages)), room * TRIM_TO), 1)
+            chapters = divide(leaving, session.live_from, layout.window // 2)
             async with self._store.open(session.guild) as db:
-                if (now := await db.sessions.get(session.id)) and now.live_from == session.live_from:
-                    await db.chapters.add(session.id, divide(messages[:-kept], session.live_from, layout.window // 2))
+                if await come_next(db, session, chapters, fewest):
+                    await db.chapters.add(session.id, chapters)
 
     async def measure(self, session: Session, cue: Cue = PLAIN) -> Layout:
         async with self._store.open(session.guild) as db:
@@ -125,7 +136,9 @@ class Prompts:
             budget, reply_tokens = min(budget, cue.ceiling), min(reply_tokens, cue.ceiling // 2)
         lorebook = await self._stories.lorebook(story.cast)
         framed = frame(story, lorebook.constant, budget, self._settings.recall_tokens, cue.mature)
-        return Layout(story, framed, lorebook, window, reply_tokens)
+        if (directing := count_tokens(cue.direction)) > framed.room // 2:
+            raise ThreadbardError("That direction would crowd the story out of the model's context. Shorten it.")
+        return Layout(story, framed, lorebook, window, reply_tokens, framed.room - directing)
 
     async def _recall(self, layout: Layout, query: str) -> list[Passage]:
         story = layout.story
@@ -133,7 +146,8 @@ class Prompts:
             return []
         found = await self._memory.recall(corpora.past(self._store, story.session), query, layout.frame.recall_share)
         pinned = {pin.message for pin in story.pins}
-        return [passage for passage in found if passage.key not in pinned]
+        shown = "\n".join([layout.frame.system, *(message.text for message in story.messages)])
+        return [passage for passage in found if passage.key not in pinned and passage.text not in shown]
 
     async def _long_lore(self, layout: Layout, query: str, budget: int) -> list[str]:
         story = layout.story
@@ -144,12 +158,15 @@ class Prompts:
         return [entry.content for entry in within_budget(expanded, budget, story.expand)]
 
 
-def _room(layout: Layout, cue: Cue) -> int:
-    return max(layout.frame.room - count_tokens(cue.direction), 1)
+async def come_next(db: Guild, session: Session, chapters: Sequence[Chapter], fewest: int = LAST_EXCHANGE) -> bool:
+    """Whether these chapters still begin where the live messages do, and leave the last few of them."""
+    now, latest = await db.sessions.get(session.id), await db.messages.latest(session.id, fewest)
+    return bool(now and now.live_from == chapters[0].first and all(m.id > chapters[-1].last for m in latest))
 
 
-def _scanned(story: Story, direction: str) -> list[str]:
+def _scanned(layout: Layout, direction: str) -> list[str]:
     """The live messages' texts, with all that the reply is to answer joined into the last."""
-    texts = [message.text for message in story.messages]
+    story = layout.story
+    texts = [message.text[: layout.room * CHARACTERS_PER_TOKEN] for message in story.messages]
     split = max(len(texts) - (len(story.unanswered) or 1), 0)
     return [*texts[:split], "\n".join([*texts[split:], direction]).strip()]

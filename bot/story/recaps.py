@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.errors import StaleError
-from bot.llm.tokens import count_tokens
+from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.records import Actor, Session
 from bot.storage.store import Guild, Store
 from bot.story.access import Rank, reach
@@ -11,6 +11,8 @@ from bot.story.outline import fitting, outline, readable
 from bot.story.spending import Payer
 from bot.story.summariser import Summariser
 from bot.story.texts import texts
+
+LONGEST_PART = 2  # no one text takes more than half of the material
 
 
 class Recaps:
@@ -23,7 +25,9 @@ class Recaps:
         async with self._store.open(actor.guild) as db:
             session = await reach(db, actor, Rank.GUEST)
             after = await db.messages.last_by(session.id, actor.id)
-        recap, _ = await self.write(Payer(session, actor.id), after)
+        recap, material = await self.write(Payer(session, actor.id), after)
+        async with self._store.open(actor.guild) as db:
+            await self.require_standing(db, session, material)
         return recap
 
     async def write(self, payer: Payer, after: int = 0) -> tuple[str, Sequence[str]]:
@@ -31,11 +35,12 @@ class Recaps:
         capacity = await self._summariser.capacity(payer)
         async with self._store.open(payer.session.guild) as db:
             material = await _material(db, payer.session.id, after, capacity)
-        recap = await self._summariser.summarise(payer, texts().briefs.recap, material) if material else ""
+        clipped = [clip_tokens(text, capacity // LONGEST_PART) for text in material]
+        recap = await self._summariser.summarise(payer, texts().briefs.recap, clipped) if material else ""
         return recap, material
 
     async def require_standing(self, db: Guild, session: Session, material: Sequence[str]) -> None:
-        """For a recap that is to be stored."""
+        """A recap must not tell what was edited or deleted while it was being written."""
         summaries = [chapter.summary for chapter in await db.chapters.of(session.id)]
         now = await db.sessions.get(session.id)
         if not now or not set(material) <= {now.recap, *summaries, *map(str, await db.messages.live(session.id))}:
@@ -46,12 +51,17 @@ async def _material(db: Guild, id: str, after: int, capacity: int) -> list[str]:
     """The messages themselves if they fit. Otherwise summaries stand in for the older ones."""
     if not (session := await db.sessions.get(id)):
         return []
+    longest = capacity // LONGEST_PART
+
+    def cost(text: str) -> int:
+        return min(count_tokens(text[: longest * CHARACTERS_PER_TOKEN]), longest)
+
     earlier = [session.recap] if session.recap and not after else []
     messages = await db.messages.live(id, after + 1)
-    if sum(message.tokens for message in messages) > capacity - sum(map(count_tokens, earlier)):
-        chapters = readable(outline(await db.chapters.of(id)))
-        earlier += [chapter.summary for chapter in chapters if chapter.summary and chapter.last > after]
+    if sum(message.tokens for message in messages) > capacity - sum(map(cost, earlier)):
+        missed = [c for c in await db.chapters.of(id) if not after or (c.first if c.overview else c.last) > after]
+        earlier += [chapter.summary or "" for chapter in readable(outline(missed))]
         messages = [message for message in messages if message.id >= session.live_from]
-    summaries = earlier[len(earlier) - fitting(list(map(count_tokens, earlier)), capacity // 2) :]
-    room = capacity - sum(map(count_tokens, summaries))
-    return summaries + list(map(str, messages[-max(fitting([message.tokens for message in messages], room), 1) :]))
+    summaries = earlier[len(earlier) - fitting(list(map(cost, earlier)), capacity // 2) :]
+    shown = fitting([min(message.tokens, longest) for message in messages], capacity - sum(map(cost, summaries)))
+    return summaries + list(map(str, messages[len(messages) - shown :]))

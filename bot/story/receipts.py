@@ -49,7 +49,7 @@ class Receipts:
         layout = await self._prompts.measure(session, Cue(mature=actor.age_restricted))
         recalled, triggered = self._last.get(session.id, ((), ()))
         async with self._store.open(actor.guild) as db:
-            oldest = await _sources(db, session, [_passage(message) for message in layout.story.messages[:1]])
+            oldest = await _sources(db, session, [_passage(message) for message in layout.verbatim()[:1]])
             lore = list(map(label, layout.frame.standing_lore))
             count = await db.messages.count(session.id)
             return Insight(

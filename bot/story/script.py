@@ -36,12 +36,12 @@ def script(story: Story, frame: Frame, notes: Notes, room: int) -> list[Turn]:
     lines: list[tuple[Literal["user", "assistant"], str]] = []
     for previous, message in zip([None, *story.messages], story.messages, strict=False):
         text = _line(story, message, previous)
-        if message.tokens > room:
+        if weight(message) > room:
             text = fill(texts().clipped, clip_tokens(text, room))
         if text.strip():
             lines.append(("assistant" if message.role is Role.CHARACTER else "user", text))
     if not lines or lines[0][0] == "assistant":
-        lines.insert(0, ("user", texts().resumes if story.session.live_from or story.session.recap else texts().begins))
+        lines.insert(0, ("user", texts().resumes if story.has_past else texts().begins))
     if ending := _ending(story, frame, notes, follows_reply=lines[-1][0] == "assistant"):
         lines.append(("user", ending))
     turns = [Turn(role, paragraphs(*(text for _, text in run))) for role, run in groupby(lines, lambda line: line[0])]
@@ -62,11 +62,14 @@ def _line(story: Story, message: Message, previous: Message | None) -> str:
 
 def _ending(story: Story, frame: Frame, notes: Notes, follows_reply: bool) -> str:
     words = texts()
-    cue = words.continuation if notes.continuing else words.go_on.format(char=story.cast.name)
+    if follows_reply:
+        cue = words.continuation if notes.continuing else words.go_on
+    else:
+        cue = words.answer if notes.lore or notes.recalled else ""  # or a small model answers the notes instead
     return paragraphs(
         fill(words.relevant_lore, "\n".join(notes.lore)),
         fill(words.recalled, "\n".join(map(str, notes.recalled))),
         frame.closing,
         fill(words.direction, notes.direction),
-        cue if follows_reply else "",
+        cue.format(char=story.cast.name),
     )

@@ -54,9 +54,14 @@ class Story:
         return [p.persona or Persona(spoken.get(p.member, p.name)) for p in playing if p in present]
 
     @property
+    def has_past(self) -> bool:
+        """Whether anything happened before the live messages."""
+        return bool(self.session.live_from or self.session.recap)
+
+    @property
     def is_opening(self) -> bool:
         """Whether the character has yet to write anything but a greeting."""
-        return not self.session.live_from and all(message.role is not Role.CHARACTER for message in self.messages[1:])
+        return not self.has_past and all(message.role is not Role.CHARACTER for message in self.messages[1:])
 
     @property
     def unanswered(self) -> Sequence[Message]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.errors import ModelError
 from bot.llm.models import Models
 from bot.llm.request import Request, Turn
-from bot.llm.tokens import clip_tokens, count_tokens
+from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.settings import Settings
 from bot.story.spending import Payer, Spending
 from bot.story.story import Stories
@@ -32,8 +32,7 @@ class Summariser:
     async def summarise(self, payer: Payer, brief: Brief, material: Sequence[str]) -> str:
         model = self._model(payer)
         window = await self._models.window(model)
-        quoted = "\n".join(f"> {line}" for text in material for line in text.splitlines() if line.strip())
-        quoted = clip_tokens(quoted, window - _answer_tokens(window) - INSTRUCTION_TOKENS)
+        quoted = _quoted(material, window - _answer_tokens(window) - INSTRUCTION_TOKENS)
         tokens = count_tokens(quoted)
         reader_window = await self._models.window(self._stories.model(payer.session.setup.model))
         words = max(min(MOST_WORDS, reader_window // WINDOW_PER_WORD, tokens // 3), 10)
@@ -46,15 +45,25 @@ class Summariser:
             raise ModelError("The model's summary was cut off, so nothing was changed. Try again.")
         return completion.text.strip()
 
-    async def condense(self, payer: Payer, brief: Brief, material: Sequence[str]) -> str:
-        """A summary that is worth having in place of the material."""
+    async def condense(self, payer: Payer, brief: Brief, material: Sequence[str], tolerated: int = 0) -> str:
+        """A summary that is worth having in place of the material. Up to `tolerated` tokens may stand for itself."""
         summary = await self.summarise(payer, brief, material)
-        if count_tokens(summary) >= sum(map(count_tokens, material)):
+        reach = await self.capacity(payer) * CHARACTERS_PER_TOKEN
+        tokens = sum(count_tokens(text[:reach]) for text in material)
+        if count_tokens(summary) < tokens:
+            return summary
+        if tokens > tolerated:
             raise ModelError("The model's summary was no shorter than the story, so nothing was changed. Try again.")
-        return summary
+        return "\n".join(material)
 
     def _model(self, payer: Payer) -> str:
         return self._settings.summary_model or self._stories.model(payer.session.setup.model)
+
+
+def _quoted(material: Sequence[str], limit: int) -> str:
+    """A line for each text, so that none can pass for an instruction or for another speaker's."""
+    lines = (" ".join(text[: limit * CHARACTERS_PER_TOKEN].split()) for text in material)
+    return clip_tokens("\n".join(f"> {line}" for line in lines), limit)
 
 
 def _answer_tokens(window: int) -> int:

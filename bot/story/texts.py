@@ -47,6 +47,7 @@ class Texts(Frozen):
     instruction: str
     note: str
     direction: str
+    answer: str
     go_on: str
     continuation: str
     summariser: str

@@ -53,8 +53,11 @@ class Transfer:
         chapters = [
             Chapter(0, s.first, s.last, s.overview, s.summary, count_tokens(s.summary or "")) for s in saga.chapters
         ]
-        pins = [Pin(0, pin.text, actor.id, pin.line, since=pin.line or 0) for pin in saga.pins]
+        # A file does not say when a fact was pinned, so a fork from an earlier message must not know it.
+        pins = [Pin(0, p.text, actor.id, p.line, since=END if p.line is None else p.line) for p in saga.pins]
         settings = saga.model_dump(include={"mode", "open", "length", "temperature", "note", "recap"})
+        await self._catalog.notice(actor.guild, Kind.CHARACTER, wishes.character)
+        await self._catalog.notice(actor.guild, Kind.WORLD, wishes.world)
         async with self._store.open(actor.guild) as db:
             session = replace(blank(actor, await self._setup(db, actor, saga, wishes), wishes.private), **settings)
             await db.sessions.add(session)
@@ -116,9 +119,8 @@ class Transfer:
             world: int | None = await self._catalog.take(db, Kind.WORLD, wishes.world)
         else:
             world = await take(saga.world) if saga.world else None
-        return Setup(
-            character, world, self._stories.model(saga.model), tuple([await take(rule) for rule in saga.rules])
-        )
+        rules = tuple(dict.fromkeys([await take(rule) for rule in saga.rules]))
+        return Setup(character, world, self._stories.model(saga.model), rules)
 
 
 async def _own_pins(db: Guild, session: Session) -> list[Pin]:

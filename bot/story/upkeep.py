@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.memory.memory import Memory
@@ -11,7 +12,9 @@ from bot.story import corpora
 from bot.story.access import Rank, reach
 from bot.story.chores import Chores
 from bot.story.chronicler import Chronicler
+from bot.story.frame import TooLargeError
 from bot.story.prompts import Layout, Prompts
+from bot.story.sessions import stored
 from bot.story.spending import Payer
 from bot.story.stage import Compacted
 
@@ -48,15 +51,17 @@ class Upkeep:
 
     def after(self, layout: Layout, reply: Message) -> None:
         """A young story needs nothing, and is spared the looking."""
-        if layout.story.chapters or layout.frame.has_long_lore or layout.is_crowded(reply.tokens):
+        if layout.story.session.archive_revision or layout.frame.has_long_lore or layout.is_crowded(reply.tokens):
             self.nudge(layout.story.session)
 
     async def index(self, session: Session, progress: Callable[[int, int], None] | None = None) -> None:
-        layout = await self._prompts.fit(session)
-        session, world = layout.story.session, layout.story.cast.world
-        if world and layout.frame.has_long_lore:
-            await self._memory.index(corpora.long_lore(session, world.lore))
-        if session.live_from:
+        with suppress(TooLargeError):  # it cannot be played for now, but its past can be searched
+            layout = await self._prompts.fit(session)
+            if (world := layout.story.cast.world) and layout.frame.has_long_lore:
+                await self._memory.index(corpora.long_lore(layout.story.session, world.lore))
+        async with self._store.open(session.guild) as db:
+            session = await stored(db, session)
+        if session.archive_revision:  # also when its past has become empty, to drop the vectors
             await self._memory.index(corpora.past(self._store, session), progress)
 
     async def progress(self, session: Session) -> Progress:
@@ -85,7 +90,7 @@ class Upkeep:
 
     async def _index(self, session: Session) -> None:
         def advance(done: int, total: int) -> None:
-            self._indexed[session.id] = done / total
+            self._indexed[session.id] = done / total if total else 1.0
 
         advance(0, 1)
         await self.index(session, advance)

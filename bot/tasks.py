@@ -3,11 +3,13 @@
 import asyncio
 import logging
 from collections.abc import Coroutine
-from typing import Any
+from typing import Any, TypeVar
 
 from bot.errors import ThreadbardError
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 
 class Tasks:
@@ -33,6 +35,19 @@ class Tasks:
         if not task.cancelled() and (error := task.exception()):
             foreseen = isinstance(error, ThreadbardError)
             log.error("%s failed. %s", task.get_name(), error if foreseen else "", exc_info=None if foreseen else error)
+
+
+async def whole(work: Coroutine[Any, Any, T]) -> T:
+    """For short work that must not be left half done. A cancellation takes effect once it has ended."""
+    task, cancellation = asyncio.create_task(work), None
+    while not task.done():
+        try:
+            await asyncio.wait([task])
+        except asyncio.CancelledError as error:
+            cancellation = error
+    if cancellation:
+        raise cancellation from task.exception()
+    return task.result()
 
 
 async def cancel(*tasks: asyncio.Task[Any]) -> None:

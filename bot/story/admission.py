@@ -10,12 +10,12 @@ class Admission:
     def __init__(self, places: int) -> None:
         self._places = places
         self._running: Counter[int] = Counter()
-        self._line: list[tuple[int, asyncio.Event]] = []
+        self._lines: dict[int, list[asyncio.Event]] = {}  # by server, the one that has waited longest first
 
     @asynccontextmanager
     async def place(self, guild: int, waiting: Callable[[], AbstractContextManager[object]]) -> AsyncIterator[None]:
         admitted = asyncio.Event()
-        self._line.append((guild, admitted))
+        self._lines.setdefault(guild, []).append(admitted)
         self._admit()
         try:
             if not admitted.is_set():
@@ -26,13 +26,17 @@ class Admission:
             if admitted.is_set():
                 self._running -= Counter([guild])
             else:
-                self._line.remove((guild, admitted))
+                self._lines[guild].remove(admitted)
+                if not self._lines[guild]:
+                    del self._lines[guild]
             self._admit()
 
     def _admit(self) -> None:
-        """A free place goes to the server that holds the fewest, and there to whoever came first."""
-        while self._line and self._running.total() < self._places:
-            guild, admitted = first = min(self._line, key=lambda waiter: self._running[waiter[0]])
-            self._line.remove(first)
+        """A free place goes to the server that holds the fewest. Servers that hold as many take turns."""
+        while self._lines and self._running.total() < self._places:
+            guild = min(self._lines, key=self._running.__getitem__)
+            admitted, *rest = self._lines.pop(guild)
+            if rest:
+                self._lines[guild] = rest
             self._running[guild] += 1
             admitted.set()

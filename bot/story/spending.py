@@ -1,5 +1,7 @@
 """Daily limits. Every call to a chat model is made through here."""
 
+import math
+import secrets
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -10,7 +12,7 @@ from bot.llm.models import Models
 from bot.llm.request import Completion, Request
 from bot.records import Actor, Session, Usage
 from bot.settings import Settings
-from bot.storage.ledger import Ledger, Limits
+from bot.storage.ledger import Call, Ledger, Limits
 from bot.storage.store import Store
 from bot.story.access import require_admin
 from bot.tasks import Tasks
@@ -69,6 +71,7 @@ class Spending:
         day = self._today()
         day.tokens.update(await self._ledger.tokens(day.number))
         day.replies.update(await self._ledger.replies(day.number))
+        day.told.update(await self._ledger.told(day.number))
         self._limits = await self._ledger.limits()
 
     async def complete(
@@ -80,6 +83,8 @@ class Spending:
         reserved = tokens + request.max_tokens
         day.tokens[guild] += reserved
         day.replies[guild, payer.member] += 1
+        call = Call(secrets.token_hex(8), day.number, guild, payer.member, tokens)
+        self._records.start(self._ledger.begin(call))
 
         def heard(text: str) -> None:
             nonlocal answered
@@ -92,7 +97,7 @@ class Spending:
         finally:
             day.tokens[guild] += sum(usage.tokens for usage in usages) - reserved
             day.replies[guild, payer.member] -= not answered
-            self._records.start(self._record(day.number, payer.session, usages, payer.member if answered else None))
+            self._records.start(self._settle(call, payer.session, usages, answered))
 
     def check(self, guild: int, member: int | None, tokens: int = 1, share: float = 1.0) -> None:
         day, allowance = self._today(), self.allowance(guild)
@@ -107,10 +112,12 @@ class Spending:
 
     def should_tell(self, guild: int, member: int) -> bool:
         """True the first time in a day that a member's post meets a limit."""
-        told = self._today().told
-        is_first = (guild, member) not in told
-        told.add((guild, member))
-        return is_first
+        day = self._today()
+        if (guild, member) in day.told:
+            return False
+        day.told.add((guild, member))
+        self._records.start(self._ledger.mark_told(day.number, guild, member))
+        return True
 
     def allowance(self, guild: int) -> Allowance:
         chosen, operator = self._limits.get(guild, Limits()), self._settings
@@ -150,17 +157,17 @@ class Spending:
         await self._ledger.close()
 
     def _today(self) -> _Day:
-        if (number := int(self._clock() // DAY)) != self._day.number:
+        if (number := int(self._clock() // DAY)) > self._day.number:  # a clock that is put back resets nothing
             self._day = _Day(number)
         return self._day
 
     def _reached(self, what: str) -> LimitError:
-        hours, minutes = divmod(int(-self._clock() % DAY // 60) + 1, 60)
+        hours, minutes = divmod(math.ceil(((self._day.number + 1) * DAY - self._clock()) / 60), 60)
         return LimitError(f"{what}. It resets at midnight UTC, in {hours} h {minutes} min. Posts are kept meanwhile.")
 
-    async def _record(self, day: int, session: Session, usages: Sequence[Usage], member: int | None) -> None:
+    async def _settle(self, call: Call, session: Session, usages: Sequence[Usage], answered: bool) -> None:
+        await self._ledger.settle(call, usages, answered=answered)
         if usages:
-            await self._ledger.record(day, session.guild, usages, member)
             async with self._store.open(session.guild) as db:
                 for usage in usages:
                     await db.sessions.charge(session.id, usage)
@@ -171,6 +178,8 @@ def _tighter(*limits: int | None) -> int:
 
 
 def _within(limit: int, ceiling: int) -> int | None:
+    if limit < 0:
+        raise ThreadbardError("A limit cannot be negative. Choose 0 for the default.")
     if 0 < ceiling < limit:
         raise ThreadbardError(f"{limit:,} is above the operator's limit of {ceiling:,}. Choose that or less.")
     return limit or None

@@ -136,6 +136,7 @@ class Message:
     other_takes: tuple[str, ...] = ()
     answers: int | None = None
     created_at: float = 0.0
+    editors: tuple[int, ...] = ()  # the members who have rewritten one of a reply's takes
 
     @property
     def takes(self) -> tuple[str, ...]:
@@ -195,7 +196,7 @@ class Pin:
     author: int | None
     message: int | None  # the turn that it was made from, and follows
     channel_wide: bool = False
-    quoted: int | None = None  # the member whose post it holds
+    quoted: tuple[int, ...] = ()  # the members who wrote the turn that it holds
     since: int = 0  # the story's last message when it was made
 
 

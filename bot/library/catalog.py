@@ -60,10 +60,15 @@ class Catalog:
                 await self.refresh()
 
     async def lookup(self, db: Guild, kind: Kind, name: str) -> Item | None:
-        if own := await db.entries.named(kind, name.strip(), Shelving.LISTED):
+        """By name or Flower Engine id. An id never hides a name."""
+        own, file = await db.entries.named(kind, name.strip(), Shelving.LISTED), self.shelf.find(kind, name)
+        if file and (not own or same_name(file.entry.name, name)):
+            own = await db.entries.named(kind, file.entry.name, Shelving.LISTED)
+            own = own if own and same_name(own.name, file.entry.name) else None
+        if own:
             entry = await self.load(db, own.id)
-            return entry and Item(own, entry, await db.entries.portrait(own.id))
-        if file := self.shelf.find(kind, name):
+            return Item(own, entry, await db.entries.portrait(own.id)) if entry else None
+        if file:
             copy = await db.entries.named(kind, file.entry.name, Shelving.SHARED)
             return Item(copy or _listing_of(file), file.entry, file.portrait)
         return None
@@ -82,9 +87,7 @@ class Catalog:
         return await self.save(db, item) if item.listing.shelving is Shelving.SHARED else item.listing.id
 
     async def save(self, db: Guild, item: Item, alias: str = "") -> int:
-        id = await db.entries.save(
-            item.listing, item.entry.model_dump_json(exclude_defaults=True), item.portrait, alias
-        )
+        id = await db.entries.save(item.listing, body_of(item.entry), item.portrait, alias)
         self._parsed.pop((db.id, id), None)
         return id
 
@@ -109,6 +112,14 @@ class Catalog:
         shared = map(_listing_of, self.shelf.entries(kind))
         by_name = {listed.name.casefold(): listed for listed in (*shared, *await db.entries.listed(kind))}
         return [by_name[name] for name in sorted(by_name)]
+
+
+def body_of(entry: Entry) -> str:
+    return entry.model_dump_json(exclude_defaults=True)
+
+
+def same_name(one: str, other: str) -> bool:
+    return one.strip().casefold() == other.strip().casefold()
 
 
 def _listing_of(file: Imported) -> Listing:

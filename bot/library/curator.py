@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from bot.errors import ForbiddenError, NameTakenError, ThreadbardError
-from bot.library.catalog import Catalog, Item
+from bot.library.catalog import Catalog, Item, body_of, same_name
 from bot.library.entries import Entry
 from bot.library.formats.read import Imported
 from bot.library.formats.soundness import sound_entry
@@ -32,7 +32,10 @@ class Curator:
                 if not overwrite:
                     raise NameTakenError(clash)
                 listing = replace(listing, id=taken.listing.id)
+                if taken.listing.author != actor.id:
+                    await db.entries.vacate(listing.id)
             await self.shelve(db, Item(listing, entry, imported.portrait), imported.alias)
+        await self._store.scrub(actor.guild)
         return entry
 
     async def editable(self, actor: Actor, kind: Kind, name: str) -> Item:
@@ -43,11 +46,13 @@ class Curator:
         async with self._store.open(actor.guild) as db:
             item = _changeable(actor, await self._catalog.item(db, kind, name))
             entry = sound_entry(change(item.entry))
-            if entry.name.casefold() != item.entry.name.casefold() and await self._named(db, entry):
+            if not same_name(entry.name, item.entry.name) and await self._named(db, entry):
                 raise ThreadbardError(f"Another {kind} is named “{entry.name}”. Choose a different name.")
-            author = item.listing.author or actor.id
-            listing = replace(item.listing, name=entry.name, shelving=Shelving.LISTED, author=author)
-            await self.shelve(db, Item(listing, entry, item.portrait))
+            listing = replace(item.listing, name=entry.name, shelving=Shelving.LISTED)
+            id = await self.shelve(db, Item(listing, entry, item.portrait))
+            if listing.author != actor.id:
+                await db.contributions.credit(id, actor.id, body_of(item.entry), body_of(entry))
+        await self._store.scrub(actor.guild)
         return entry
 
     async def deletable(self, actor: Actor, kind: Kind, name: str) -> tuple[Item, int]:
@@ -61,11 +66,14 @@ class Curator:
         async with self._store.open(actor.guild) as db:
             await db.entries.unlist((await self._deletable(db, actor, kind, name)).listing.id)
             self._catalog.forget(actor.guild)
+        await self._store.scrub(actor.guild)
 
     async def shelve(self, db: Guild, item: Item, alias: str = "") -> int:
+        """A library that is full can still be made smaller."""
+        count_before, size_before = await db.entries.extent()
         id = await self._catalog.save(db, item, alias)
         count, size = await db.entries.extent()
-        if count > MAX_ENTRIES or size > MAX_BYTES:
+        if count > max(MAX_ENTRIES, count_before) or size > max(MAX_BYTES, size_before):
             limits = f"{MAX_ENTRIES:,} entries or {MAX_BYTES >> 30} GB"
             raise ThreadbardError(f"This server's library is full, at {limits}. Delete some entries, and try again.")
         return id
@@ -73,7 +81,7 @@ class Curator:
     async def _named(self, db: Guild, entry: Entry) -> Item | None:
         """An entry of the same name. One that merely has that name as its id does not count."""
         item = await self._catalog.lookup(db, entry.kind, entry.name)
-        return item if item and item.entry.name.casefold() == entry.name.casefold() else None
+        return item if item and same_name(item.entry.name, entry.name) else None
 
     async def _deletable(self, db: Guild, actor: Actor, kind: Kind, name: str) -> Item:
         item = await self._catalog.item(db, kind, name)

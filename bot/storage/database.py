@@ -3,13 +3,15 @@
 import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import aiosqlite
 
 from bot.errors import StorageError
+from bot.storage import slack
+from bot.tasks import whole
 
 Row = Sequence[Any]
 
@@ -19,9 +21,14 @@ PRAGMAS = """
     PRAGMA synchronous = NORMAL;
     PRAGMA foreign_keys = ON;
     PRAGMA secure_delete = ON;
+    PRAGMA temp_store = MEMORY; -- or pages of story would pass through files outside the state directory
 """
+BUSY_SECONDS = 5  # that another program, such as a backup, is waited for
+WIPED_AT_ONCE = 2000  # pages; transactions go on between these
+SHRINKABLE = 10_000  # pages in use, beyond which a rebuild would hold up transactions
 
 DAMAGED = "is damaged. Nothing has been reset; the operator can bring it back with `threadbard restore`."
+NEWER = "was written by a newer Threadbard and is left as it is. The operator should upgrade."
 UNWRITABLE = "cannot be written. The operator should check the disk and the state directory's permissions."
 TROUBLES = {
     sqlite3.SQLITE_FULL: "cannot grow, because the disk is full. The operator needs to free some space.",
@@ -89,46 +96,93 @@ class Database:
                 if connection.in_transaction:
                     await connection.commit()
             except BaseException:
-                await asyncio.shield(connection.rollback())
+                await whole(connection.rollback())
                 raise
 
-    async def scrub(self, *, rebuild: bool) -> None:
-        """Get deleted text out of the log, and with `rebuild` also out of the slack in the file's pages."""
+    async def scrub(self) -> None:
+        """Get deleted text out of the log. While a backup reads it, that is left to the next time."""
         async with self._connected() as connection:
-            if rebuild:
-                await connection.execute_fetchall("VACUUM")
-            if await Sql(connection).value("PRAGMA wal_checkpoint(TRUNCATE)"):
-                raise self._trouble(TROUBLES[sqlite3.SQLITE_BUSY])
+            await whole(_empty_log(connection))
+
+    async def scour(self) -> None:
+        """Get deleted text out of every byte of the file."""
+        async with self._connected() as connection:
+            pages, free, page_size = [
+                await Sql(connection).value(f"PRAGMA {name}") for name in ("page_count", "freelist_count", "page_size")
+            ]
+            if pages - free < min(free, SHRINKABLE):
+                with suppress(sqlite3.OperationalError):  # giving space back takes space, and can wait
+                    await connection.execute_fetchall("VACUUM")
+                    pages = await Sql(connection).value("PRAGMA page_count")
+        for first in range(0, pages, WIPED_AT_ONCE):
+            deadline = asyncio.get_running_loop().time() + BUSY_SECONDS
+            while not await whole(self._wipe(page_size, range(first, first + WIPED_AT_ONCE))):
+                if asyncio.get_running_loop().time() > deadline:
+                    raise self._trouble(TROUBLES[sqlite3.SQLITE_BUSY])
+                await asyncio.sleep(BUSY_SECONDS / 50)
 
     async def close(self) -> None:
         async with self._lock:
-            connection, self._connection = self._connection, None
-            if connection:
-                await connection.close()
+            await whole(self._disconnect())
+
+    async def _wipe(self, page_size: int, pages: range) -> bool:
+        async with self._connected() as connection:
+            if not await _empty_log(connection):
+                return False
+            await self._disconnect()  # closing any descriptor of a file drops this process's locks on it
+            try:
+                await asyncio.to_thread(slack.wipe, self.path, page_size, pages)
+            except OSError as error:
+                raise self._trouble(UNWRITABLE) from error
+            return True
 
     @asynccontextmanager
     async def _connected(self) -> AsyncIterator[aiosqlite.Connection]:
         async with self._lock:
             with self._explained():
-                self._connection = self._connection or await self._connect()
-                yield self._connection
+                yield self._connection or await whole(self._connect())
 
     async def _connect(self) -> aiosqlite.Connection:
-        connection = await aiosqlite.connect(self.path, isolation_level="IMMEDIATE")
         try:
-            await self._migrate(connection)
+            if not self.path.exists():
+                await self._create()
+            if not self.path.stat().st_size:  # SQLite would take it for a new one, and delete its log
+                raise self._trouble(DAMAGED)
+        except OSError as error:
+            raise self._trouble(UNWRITABLE) from error
+        connection = await aiosqlite.connect(self.path, isolation_level="IMMEDIATE", timeout=BUSY_SECONDS)
+        try:
+            if not (version := await Sql(connection).value("PRAGMA user_version")):
+                raise self._trouble(DAMAGED)
+            if version > len(self._migrations()):
+                raise self._trouble(NEWER)
+            await connection.executescript(PRAGMAS)
+            await self._migrate(connection, version)
         except BaseException:
             await connection.close()
             raise
+        self._connection = connection
         return connection
 
-    async def _migrate(self, connection: aiosqlite.Connection) -> None:
-        migrations = sorted((MIGRATIONS / self._schema).glob("*.sql"))
-        version = await Sql(connection).value("PRAGMA user_version")
-        if version > len(migrations):
-            raise self._trouble("was written by a newer Threadbard and is left as it is. The operator should upgrade.")
-        await connection.executescript(PRAGMAS)
-        for number, migration in enumerate(migrations[version:], version + 1):
+    async def _disconnect(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            await connection.close()
+
+    async def _create(self) -> None:
+        """It gets its name only when it is whole, so that a file without a schema can only be a damaged one."""
+        draft = self.path.with_suffix(".new")
+        draft.unlink(missing_ok=True)
+        async with aiosqlite.connect(draft) as connection:
+            await self._migrate(connection, 0)
+        self.path.with_suffix(".db-wal").unlink(missing_ok=True)  # a removed file's log would be played into this one
+        draft.rename(self.path)
+
+    def _migrations(self) -> list[Path]:
+        return sorted((MIGRATIONS / self._schema).glob("*.sql"))
+
+    async def _migrate(self, connection: aiosqlite.Connection, version: int) -> None:
+        for number, migration in enumerate(self._migrations()[version:], version + 1):
             script = migration.read_text(encoding="utf-8")
             await connection.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
 
@@ -137,10 +191,22 @@ class Database:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if primary_code not in TROUBLES:
+            code = getattr(error, "sqlite_errorcode", 0)
+            if not code and isinstance(error, sqlite3.OperationalError):  # text that is not UTF-8, which it quotes
+                raise self._trouble(DAMAGED) from None
+            if code & 0xFF not in TROUBLES:
                 raise
-            raise self._trouble(TROUBLES[primary_code]) from error
+            raise self._trouble(TROUBLES[code & 0xFF]) from error
 
     def _trouble(self, what: str) -> StorageError:
         return StorageError(f"The database `{self.path.name}` {what}")
+
+
+async def _empty_log(connection: aiosqlite.Connection) -> bool:
+    """False if another program is reading it. Waiting for that here would hold up every transaction."""
+    sql = Sql(connection)
+    await sql.run("PRAGMA busy_timeout = 0")
+    try:
+        return not await sql.value("PRAGMA wal_checkpoint(TRUNCATE)")
+    finally:
+        await sql.run(f"PRAGMA busy_timeout = {int(BUSY_SECONDS * 1000)}")

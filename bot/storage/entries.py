@@ -18,7 +18,8 @@ class Entries(Queries):
 
     async def named(self, kind: Kind, name: str, shelving: Shelving) -> Listing | None:
         rows = await self._sql.rows(
-            f"""SELECT {COLUMNS} FROM entries WHERE kind = ?1 AND shelving = ?2 AND ?3 IN (folded_name, alias)
+            f"""SELECT {COLUMNS} FROM entries WHERE kind = ?1 AND shelving = ?2
+                AND ?3 IN (folded_name, nullif(alias, ''))
             ORDER BY folded_name != ?3 LIMIT 1""",
             *(kind, shelving, name.casefold()),
         )
@@ -44,11 +45,12 @@ class Entries(Queries):
         return int(await self._sql.value(statement, id))
 
     async def save(self, listing: Listing, body: str, portrait: bytes | None, alias: str = "") -> int:
-        """A listing without an id is added. Without a portrait, the one that it has stays."""
+        """A listing without an id is added. Without a portrait or an alias, the one that it has stays."""
         id: int = await self._sql.value(
             """INSERT INTO entries (id, kind, name, folded_name, alias, shelving, author, body, portrait, size)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, length(?8) + coalesce(length(?9), 0))
             ON CONFLICT (id) DO UPDATE SET name = ?3, folded_name = ?4, shelving = ?6, author = ?7, body = ?8,
+                alias = coalesce(nullif(?5, ''), alias),
                 portrait = coalesce(?9, portrait), size = length(?8) + coalesce(length(?9), length(portrait), 0)
             RETURNING id""",
             *(listing.id or None, listing.kind, listing.name, listing.name.casefold(), alias.casefold()),
@@ -56,10 +58,18 @@ class Entries(Queries):
         )
         return id
 
+    async def vacate(self, id: int) -> None:
+        """For an entry that is about to become another member's: nothing of its past may pass for theirs."""
+        await self._sql.run("UPDATE entries SET portrait = NULL, alias = '' WHERE id = ?", id)
+        await self._sql.run("DELETE FROM contributions WHERE entry = ?", id)
+
     async def unlist(self, id: int) -> None:
         await self._sql.run("UPDATE entries SET shelving = 'unlisted' WHERE id = ?", id)
         await self._sql.run("UPDATE selections SET character = NULL WHERE character = ?", id)
         await self._sql.run("UPDATE selections SET world = NULL WHERE world = ?", id)
+        await self.drop_unused()
+
+    async def drop_unused(self) -> None:
         await self._sql.run(DROP_UNUSED)
 
 

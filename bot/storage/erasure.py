@@ -1,16 +1,27 @@
 """What goes when a session, a member, a channel or a server is erased."""
 
+import itertools
 import json
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
+from bot.storage.contributions import Contributions
 from bot.storage.database import Queries
 from bot.storage.entries import DROP_UNUSED, IN_PLAY
+
+EDITED = "editors IS NOT NULL AND ?1 IN (SELECT value FROM json_each(editors))"
+QUOTED = "?1 IN (SELECT value FROM json_each(quoted))"
+WRITTEN = (
+    f"SELECT session, id FROM messages WHERE author = ?1 UNION ALL SELECT session, id FROM messages WHERE {EDITED}"
+)
+# The sessions whose vectors may hold a member's words, if only those of a post that they have deleted.
+PLAYED = f"SELECT session FROM ({WRITTEN}) UNION SELECT session FROM players WHERE member = ?1"
 
 # What a member's erasure does to each table, in this order. Every table needs a rule here or a place in DERIVED.
 MEMBER_RULES = {
     "sessions": (
-        """DELETE FROM sessions WHERE owner = ?1
+        """DELETE FROM sessions
+            WHERE (owner = ?1 OR owner IS NULL AND id IN (SELECT session FROM players WHERE member = ?1))
             AND NOT EXISTS (SELECT 1 FROM players WHERE session = sessions.id AND member != ?1 AND seat = 'playing')
             AND NOT EXISTS (SELECT 1 FROM messages WHERE session = sessions.id AND author != ?1)""",
         """UPDATE sessions SET owner = (
@@ -21,8 +32,15 @@ MEMBER_RULES = {
         "UPDATE sessions SET asked_by = NULL WHERE asked_by = ?1",
     ),
     "recap_authors": ("DELETE FROM recap_authors WHERE member = ?1",),
-    "messages": ("DELETE FROM messages WHERE author = ?1",),
-    "pins": ("DELETE FROM pins WHERE ?1 IN (author, quoted)",),
+    # The triggers see live messages only, and an imported summary may tell of hidden ones.
+    "chapters": (
+        f"""UPDATE chapters SET summary = NULL, tokens = 0 WHERE session IN ({PLAYED}) AND EXISTS (
+            SELECT 1 FROM messages
+            WHERE author = ?1 AND session = chapters.session AND id BETWEEN chapters.first AND chapters.last
+        )""",
+    ),
+    "messages": ("DELETE FROM messages WHERE author = ?1", f"DELETE FROM messages WHERE {EDITED}"),
+    "pins": (f"DELETE FROM pins WHERE author = ?1 OR {QUOTED}",),
     "players": (
         "DELETE FROM players WHERE member = ?1 AND seat != 'removed'",
         # Erasure is no way back into a session that they were removed from.
@@ -34,34 +52,49 @@ MEMBER_RULES = {
         f"DELETE FROM entries WHERE author = ?1 AND id NOT IN {IN_PLAY}",
         "UPDATE entries SET author = NULL WHERE author = ?1",
     ),
+    "contributions": ("DELETE FROM contributions WHERE member = ?1",),
 }
 # These follow their session or message, by foreign key or trigger.
-DERIVED = {"anchors", "chapters", "drafts", "purges", "threads", "tombstones"}
+DERIVED = {"anchors", "drafts", "purges", "threads", "tombstones"}
 
 # The sessions that hold something of a member's.
-TOUCHED_BY_MEMBER = """
-    SELECT session FROM messages WHERE author = ?1 UNION SELECT session FROM players WHERE member = ?1
-    UNION SELECT session FROM recap_authors WHERE member = ?1
+TOUCHED_BY_MEMBER = f"""
+    {PLAYED} UNION SELECT session FROM recap_authors WHERE member = ?1
     UNION SELECT id FROM sessions WHERE ?1 IN (owner, note_author)
+    UNION SELECT session FROM pins WHERE session IS NOT NULL AND (author = ?1 OR {QUOTED})
     UNION SELECT id FROM sessions WHERE channel IN (SELECT channel FROM pins WHERE author = ?1)
+    UNION SELECT id FROM sessions, (SELECT DISTINCT entry FROM contributions WHERE member = ?1)
+        WHERE entry IN (character, world) OR entry IN (SELECT value FROM json_each(rules))
 """
 
+# Discord's ids are given as text, because many readers of JSON would round them.
 MEMBER_DATA = {
-    "posts": "SELECT session, speaker, text, other_takes, state, created_at FROM messages WHERE author = ?",
-    "sessions": "SELECT session, name, seat, persona_name, persona_description FROM players WHERE member = ?",
+    "posts": """SELECT session, speaker, text, other_takes, state, created_at FROM messages WHERE author = ?
+        ORDER BY session, id""",
+    "edited_replies": f"SELECT session, speaker, text, other_takes, state FROM messages WHERE {EDITED}",
+    "sessions": """SELECT session, iif(owner = member, 'owner', seat) AS seat, name, persona_name, persona_description
+        FROM players JOIN sessions ON id = session WHERE member = ?""",
     "notes": "SELECT id AS session, note FROM sessions WHERE note_author = ? AND note != ''",
-    "pins": "SELECT session, channel, iif(coalesce(quoted, ?1) = ?1, text, NULL) AS text FROM pins WHERE author = ?1",
+    "recaps": """SELECT id AS session, recap FROM sessions JOIN recap_authors ON session = id WHERE recap != ''
+        GROUP BY id HAVING min(member = ?)""",
+    "pins": f"""SELECT session, CAST(channel AS TEXT) AS channel, iif(quoted = '[]' OR {QUOTED}, text, NULL) AS text
+        FROM pins WHERE author = ?1 OR text IS NOT NULL AND {QUOTED}""",
     "personas": "SELECT name, description FROM personas WHERE member = ?",
-    "selections": """SELECT channel, (SELECT name FROM entries WHERE id = character) AS character,
-        (SELECT name FROM entries WHERE id = world) AS world, model FROM selections WHERE member = ?""",
-    "library": "SELECT kind, name, body FROM entries WHERE author = ?",
+    "selections": """SELECT CAST(channel AS TEXT) AS channel, model,
+        (SELECT name FROM entries WHERE id = character) AS character,
+        (SELECT name FROM entries WHERE id = world) AS world,
+        (SELECT json_group_array(name) FROM entries WHERE id IN (SELECT value FROM json_each(rules))) AS rules
+        FROM selections WHERE member = ?""",
+    "library": "SELECT id, kind, body FROM entries WHERE author = ?",
 }
+JSON_COLUMNS = {"body", "other_takes", "rules"}
 
 
 @dataclass(frozen=True, slots=True)
 class OfSessions:
     ids: tuple[str, ...]
     unused_since: float = float("inf")  # spares one that has been played since it was listed
+    sole_author: int | None = None  # spares one that holds anyone else's posts
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +124,8 @@ class Tally:
     personas: int = 0
     selections: int = 0
     entries: int = 0
+    traces: int = 0  # names at tables, notes, carried recaps, and sentences in others' entries
+    spared: int = 0  # a member's entries that others play with, which stay without an author
 
     def __bool__(self) -> bool:
         return any(astuple(self))
@@ -100,9 +135,13 @@ class Erasure(Queries):
     async def touched(self, target: Target) -> list[str]:
         """The sessions that it deletes or changes."""
         match target:
-            case OfSessions(ids, since):
-                statement = "SELECT id FROM sessions WHERE id IN (SELECT value FROM json_each(?)) AND used_at < ?"
-                return await self._sql.column(statement, json.dumps(ids), since)
+            case OfSessions(ids, since, author):
+                return await self._sql.column(
+                    """SELECT id FROM sessions WHERE id IN (SELECT value FROM json_each(?1)) AND used_at < ?2
+                    AND (?3 IS NULL OR NOT EXISTS (SELECT 1 FROM messages WHERE session = sessions.id AND author != ?3))
+                    """,
+                    *(json.dumps(ids), since, author),
+                )
             case OfChannel(channel):
                 return await self._sql.column("SELECT id FROM sessions WHERE channel = ?", channel)
             case OfMember(member):
@@ -111,9 +150,9 @@ class Erasure(Queries):
                 return await self._sql.column("SELECT id FROM sessions")
 
     async def erase(self, target: Target) -> Tally:
-        before = await self._census()
+        before, spared = await self._census(), 0
         if isinstance(target, OfMember):
-            await self._erase_member(target.id)
+            spared = await self._erase_member(target.id)
         else:
             await self._sql.run_many("DELETE FROM sessions WHERE id = ?", [(id,) for id in await self.touched(target)])
         if isinstance(target, OfChannel):
@@ -124,7 +163,8 @@ class Erasure(Queries):
                 await self._sql.run(f"DELETE FROM {table}")
         await self._sql.run(DROP_UNUSED)
         await self._sql.run("INSERT INTO tombstones (corpus) VALUES (NULL)")
-        return Tally(*(was - left for was, left in zip(before, await self._census(), strict=True)))
+        gone = (was - left for was, left in zip(before, await self._census(), strict=True))
+        return replace(Tally(*gone), spared=spared)
 
     async def preview(self, target: Target) -> Tally:
         """A rehearsal, so that the counts cannot differ from the real thing."""
@@ -139,22 +179,34 @@ class Erasure(Queries):
         await self._sql.run("DELETE FROM tombstones WHERE id <= ?", up_to)
 
     async def data_of(self, member: int) -> dict[str, list[dict[str, Any]]]:
-        return {name: await self._sql.records(statement, member) for name, statement in MEMBER_DATA.items()}
+        data = {name: await self._sql.records(statement, member) for name, statement in MEMBER_DATA.items()}
+        for record in itertools.chain(*data.values()):
+            record.update({column: json.loads(record[column] or "[]") for column in JSON_COLUMNS & record.keys()})
+        contributions = Contributions(self._sql)
+        own_parts = await contributions.own_parts(member)
+        for entry in data["library"]:
+            entry["body"] = own_parts.get(entry["id"], entry["body"])
+        return data | {"contributions": await contributions.of(member)}
 
-    async def _erase_member(self, member: int) -> None:
+    async def _erase_member(self, member: int) -> int:
+        """The answer counts their entries that stay."""
+        own = await self._sql.column("SELECT id FROM entries WHERE author = ?", member)
         # Vectors leave the disk only with their whole corpus, which is then rebuilt from what survives.
-        await self._sql.run(
-            "INSERT INTO tombstones (corpus) SELECT DISTINCT session FROM messages WHERE author = ?", member
-        )
+        await self._sql.run(f"INSERT INTO tombstones (corpus) {PLAYED}", member)
+        await Contributions(self._sql).strike(member)
         for statements in MEMBER_RULES.values():
             for statement in statements:
                 await self._sql.run(statement, member)
+        statement = "SELECT count(*) FROM entries WHERE id IN (SELECT value FROM json_each(?))"
+        return int(await self._sql.value(statement, json.dumps(own)))
 
     async def _census(self) -> list[int]:
         [counts] = await self._sql.rows(
             """SELECT (SELECT count(*) FROM sessions), (SELECT count(*) FROM messages),
                 (SELECT count(summary) FROM chapters), (SELECT count(*) FROM pins),
                 (SELECT count(*) FROM personas) + (SELECT count(persona_name) FROM players),
-                (SELECT count(*) FROM selections), (SELECT count(*) FROM entries WHERE shelving != 'shared')"""
+                (SELECT count(*) FROM selections), (SELECT count(*) FROM entries WHERE shelving != 'shared'),
+                (SELECT count(*) FROM players WHERE name != '') + (SELECT count(*) FROM contributions)
+                    + (SELECT coalesce(sum((note != '') + (recap != '')), 0) FROM sessions)"""
         )
         return list(counts)

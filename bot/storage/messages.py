@@ -4,13 +4,14 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from bot.records import Message, Role, State
 from bot.storage.database import Queries, Row
 
 END = sys.maxsize
-COLUMNS = "id, role, speaker, text, tokens, author, state, take, other_takes, answers, created_at"
-INSERT = f"INSERT INTO messages (session, {COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+COLUMNS = "id, role, speaker, text, tokens, author, state, take, other_takes, answers, created_at, editors"
+INSERT = f"INSERT INTO messages (session, {COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 LIVE = "session = ? AND state = 'live'"
 
 
@@ -62,6 +63,11 @@ class Messages(Queries):
         statement = "SELECT DISTINCT author FROM messages WHERE session = ? AND author IS NOT NULL"
         return set(await self._sql.column(statement, session))
 
+    async def writers(self, session: str) -> set[int]:
+        """The authors, and those who have edited a reply."""
+        statement = "SELECT value FROM messages, json_each(editors) WHERE session = ? AND editors IS NOT NULL"
+        return await self.authors(session) | set(await self._sql.column(statement, session))
+
     async def proxy_author(self, session: str, speaker: str) -> int | None:
         """The member who last posted under that name through a proxy."""
         author: int | None = await self._sql.value(
@@ -88,8 +94,10 @@ class Messages(Queries):
 
     async def save(self, message: Message) -> None:
         await self._sql.run(
-            "UPDATE messages SET speaker = ?, text = ?, tokens = ?, state = ?, take = ?, other_takes = ? WHERE id = ?",
-            *(message.speaker, message.text, message.tokens, message.state, message.take, _takes(message), message.id),
+            """UPDATE messages SET speaker = ?, text = ?, tokens = ?, state = ?, take = ?, other_takes = ?, editors = ?
+            WHERE id = ?""",
+            *(message.speaker, message.text, message.tokens, message.state, message.take),
+            *(_packed(message.other_takes), _packed(message.editors), message.id),
         )
 
     async def delete(self, id: int) -> None:
@@ -101,14 +109,23 @@ class Messages(Queries):
 
 
 def _message(row: Row) -> Message:
-    id, role, speaker, text, tokens, author, state, take, others, answers, created_at = row
-    other_takes = tuple(json.loads(others)) if others else ()
-    return Message(id, Role(role), speaker, text, tokens, author, State(state), take, other_takes, answers, created_at)
+    id, role, speaker, text, tokens, author, state, take, others, answers, created_at, editors = row
+    return Message(
+        *(id, Role(role), speaker, text, tokens, author, State(state)),
+        *(take, _unpacked(others), answers, created_at, _unpacked(editors)),
+    )
 
 
 def _row(m: Message) -> Row:
-    return m.id, m.role, m.speaker, m.text, m.tokens, m.author, m.state, m.take, _takes(m), m.answers, m.created_at
+    return (
+        *(m.id, m.role, m.speaker, m.text, m.tokens, m.author, m.state),
+        *(m.take, _packed(m.other_takes), m.answers, m.created_at, _packed(m.editors)),
+    )
 
 
-def _takes(message: Message) -> str | None:
-    return json.dumps(message.other_takes, ensure_ascii=False) if message.other_takes else None
+def _packed(values: Sequence[object]) -> str | None:
+    return json.dumps(values, ensure_ascii=False) if values else None
+
+
+def _unpacked(values: str | None) -> tuple[Any, ...]:
+    return tuple(json.loads(values)) if values else ()

@@ -1,9 +1,10 @@
 """Facts that are always in the prompt."""
 
+import json
 from collections.abc import Iterable
 
 from bot.records import Pin
-from bot.storage.database import Queries
+from bot.storage.database import Queries, Row
 
 
 class Pins(Queries):
@@ -11,13 +12,13 @@ class Pins(Queries):
         """The channel's, then the session's. One that was made from a message reads as that message does now."""
         rows = await self._sql.rows(
             """SELECT pins.id, coalesce(pins.text, iif(speaker = '', '', speaker || ': ') || messages.text),
-                pins.author, message, channel IS NOT NULL, coalesce(quoted, messages.author), since
+                pins.author, message, channel IS NOT NULL, since, quoted, messages.author, editors
             FROM pins LEFT JOIN messages ON messages.id = message
             WHERE (pins.session = ? OR channel = ?) AND (message IS NULL OR state = 'live')
             ORDER BY channel IS NULL, pins.id""",
             *(session, channel),
         )
-        return [Pin(id, text, author, message, bool(wide), *rest) for id, text, author, message, wide, *rest in rows]
+        return [_pin(row) for row in rows]
 
     async def add(self, session: str | None, channel: int, pins: Iterable[Pin]) -> None:
         await self._sql.run_many(
@@ -25,7 +26,8 @@ class Pins(Queries):
             [
                 (
                     *((None, channel) if pin.channel_wide else (session, None)),
-                    *(pin.author, pin.quoted, pin.since, pin.message, pin.text if pin.message is None else None),
+                    *(pin.author, json.dumps(pin.quoted), pin.since, pin.message),
+                    pin.text if pin.message is None else None,
                 )
                 for pin in pins
             ],
@@ -33,3 +35,9 @@ class Pins(Queries):
 
     async def delete(self, id: int) -> None:
         await self._sql.run("DELETE FROM pins WHERE id = ?", id)
+
+
+def _pin(row: Row) -> Pin:
+    id, text, author, message, wide, since, quoted, poster, editors = row
+    writers = {*json.loads(quoted), poster, *json.loads(editors or "[]")} - {None}
+    return Pin(id, text, author, message, bool(wide), tuple(sorted(writers)), since)

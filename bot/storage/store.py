@@ -1,6 +1,6 @@
 """The servers' databases, one file each, of which only the recently used are open."""
 
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 
 from bot.storage.anchors import Anchors
 from bot.storage.chapters import Chapters
+from bot.storage.contributions import Contributions
 from bot.storage.database import Database, Sql
 from bot.storage.drafts import Drafts
 from bot.storage.entries import Entries
@@ -18,6 +19,7 @@ from bot.storage.players import Players
 from bot.storage.purges import Purges
 from bot.storage.sessions import Sessions
 from bot.storage.threads import Threads
+from bot.tasks import whole
 
 OPEN_FILES = 32  # each costs a thread and three descriptors
 
@@ -29,6 +31,7 @@ class Guild:
         self.id = id
         self.anchors = Anchors(sql)
         self.chapters = Chapters(sql)
+        self.contributions = Contributions(sql)
         self.drafts = Drafts(sql)
         self.entries = Entries(sql)
         self.erasure = Erasure(sql)
@@ -46,6 +49,7 @@ class Store:
         # A file has one Database, and so one lock, for as long as anything refers to it.
         self._known: WeakValueDictionary[int, Database] = WeakValueDictionary()
         self._recent: OrderedDict[int, Database] = OrderedDict()
+        self._users: Counter[int] = Counter()
 
     def guilds(self) -> list[int]:
         return sorted(int(path.stem) for path in self._folder.glob("*.db") if path.stem.isdecimal())
@@ -53,23 +57,38 @@ class Store:
     @asynccontextmanager
     async def open(self, guild: int) -> AsyncIterator[Guild]:
         """A transaction. They do not nest, and nothing slow belongs in one."""
-        database = self._use(guild)
-        async with database.transaction() as sql:
+        async with self._use(guild) as database, database.transaction() as sql:
             yield Guild(guild, sql)
-        await self._close_beyond(OPEN_FILES)
 
-    async def scrub(self, guild: int, *, rebuild: bool = False) -> None:
-        await self._use(guild).scrub(rebuild=rebuild)
+    async def scrub(self, guild: int) -> None:
+        """Quick, for after an edit or a deletion."""
+        async with self._use(guild) as database:
+            await database.scrub()
+
+    async def scour(self, guild: int) -> None:
+        """Thorough, for after an erasure."""
+        async with self._use(guild) as database:
+            await database.scour()
 
     async def close(self) -> None:
-        await self._close_beyond(0)
+        while self._recent:
+            await whole(self._recent.popitem()[1].close())
 
-    def _use(self, guild: int) -> Database:
+    @asynccontextmanager
+    async def _use(self, guild: int) -> AsyncIterator[Database]:
         database = self._known.get(guild) or Database(self._folder / f"{guild}.db", "guild")
         self._known[guild] = self._recent[guild] = database
         self._recent.move_to_end(guild)
-        return database
+        self._users[guild] += 1
+        try:
+            yield database
+        finally:
+            self._users[guild] -= 1
+            await self._close_surplus()
 
-    async def _close_beyond(self, count: int) -> None:
-        while len(self._recent) > count:
-            await self._recent.popitem(last=False)[1].close()
+    async def _close_surplus(self) -> None:
+        """Never one that is in use, so that no server waits for another's transaction."""
+        while len(self._recent) > OPEN_FILES:
+            if (idle := next((guild for guild in self._recent if not self._users[guild]), None)) is None:
+                break
+            await whole(self._recent.pop(idle).close())

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 from bot.errors import explain
@@ -50,16 +52,26 @@ class Caretaker:
     async def tidy(self) -> None:
         """One server's trouble does not keep the others from their turn."""
         for guild in self.guilds():
-            try:
+            with _logged(f"Server {guild} could not be tidied."):
                 await self._revisions.expire_purges(guild)
+                async with self._store.open(guild) as db:
+                    await db.entries.drop_unused()
                 await self._privacy.sweep(guild)
-            except Exception as error:
-                log.error("Server %s could not be tidied. %s", guild, explain(error))
+        with _logged("The spending records could not be tidied."):
+            await self._spending.tidy()
 
     async def run(self) -> NoReturn:
         while True:
             await self.tidy()
-            await self._spending.tidy()
             for _ in range(SHELF_LOOKS_PER_ROUND):
                 await asyncio.sleep(SHELF_SECONDS)
-                await self._catalog.refresh()
+                with _logged("The library's files could not be read."):
+                    await self._catalog.refresh()
+
+
+@contextmanager
+def _logged(what: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        log.error("%s %s", what, explain(error))

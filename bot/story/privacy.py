@@ -2,10 +2,10 @@
 
 import json
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from bot.errors import ForbiddenError, NotFoundError, ThreadbardError
+from bot.errors import ForbiddenError, NotFoundError, StaleError, StorageError, ThreadbardError
 from bot.library.catalog import Catalog
 from bot.memory.memory import Memory
 from bot.records import Actor, Session
@@ -19,6 +19,10 @@ from bot.story.upkeep import Upkeep
 __all__ = ["OfChannel", "OfMember", "OfServer", "OfSessions", "Plan", "Privacy", "Tally", "Target"]
 
 LEAST_PRUNE_DAYS = 7
+HOLDS_OTHERS = (
+    "This session holds other members' posts, so only someone with Manage Threads can delete it. "
+    "`/privacy erase` removes your own."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,18 +49,18 @@ class Privacy:
     async def plan_session(self, actor: Actor, id: str | None) -> Plan:
         async with self._store.open(actor.guild) as db:
             session = await reach(db, actor, Rank.OWNER, id)
-            if not actor.moderator and await db.messages.authors(session.id) - {actor.id}:
-                raise ForbiddenError(
-                    "This session holds other members' posts, so only someone with Manage Threads can delete it. "
-                    "`/privacy erase` removes your own."
-                )
-        return await self.plan(actor.guild, OfSessions((session.id,)))
+        target = OfSessions((session.id,), sole_author=None if actor.moderator else actor.id)
+        if not (plan := await self.plan(actor.guild, target)).sessions:
+            raise ForbiddenError(HOLDS_OTHERS)
+        return plan
 
     async def plan_own(self, actor: Actor) -> Plan:
         return await self.plan(actor.guild, OfMember(actor.id))
 
     async def plan_as_admin(self, actor: Actor, target: Target) -> Plan:
         require_admin(actor)
+        if isinstance(target, OfSessions):
+            target = replace(target, ids=tuple(id.strip().lower() for id in target.ids))
         plan = await self.plan(actor.guild, target)
         if isinstance(target, OfSessions) and not plan.sessions:
             raise NotFoundError("No session with that id was found on this server. `/admin sessions` shows them.")
@@ -83,17 +87,23 @@ class Privacy:
         """Carry out a plan's target, and say what went. The rows go in one transaction, and `sweep` does the rest."""
         async with self._store.open(guild) as db:
             sessions = await db.sessions.among(await db.erasure.touched(target))
+        ids = [session.id for session in sessions]
         async with self._tables.paused(sessions):
-            await self._upkeep.cancel([session.id for session in sessions])
+            await self._upkeep.cancel(ids)
             async with self._store.open(guild) as db:
                 tally = await db.erasure.erase(target)
                 self._catalog.forget(guild)
-                survivors = await db.sessions.among(session.id for session in sessions)
-        await self.sweep(guild)
+                survivors = {session.id for session in await db.sessions.among(ids)}
+                if isinstance(target, OfSessions) and target.sole_author and await db.sessions.among(target.ids):
+                    raise StaleError(HOLDS_OTHERS)
         for session in sessions:
-            if any(survivor.id == session.id for survivor in survivors):
+            if session.id in survivors:
                 await self._aftermath.catch_up(session)
-                self._upkeep.nudge(session)
+        try:
+            await self.sweep(guild)
+        except StorageError as error:
+            raise StorageError(f"It is deleted, but not yet off the disk. I will keep trying. {error}") from error
+        await self._rebuild(guild, survivors)
         return Plan(guild, target, tally, sessions)
 
     async def sweep(self, guild: int) -> None:
@@ -101,15 +111,25 @@ class Privacy:
         async with self._store.open(guild) as db:
             tombstones = await db.erasure.tombstones()
         if tombstones:
-            await self._store.scrub(guild, rebuild=True)
-            await self._memory.erase(guild, set(filter(None, tombstones.values())))
+            corpora = set(filter(None, tombstones.values()))
+            try:
+                await self._memory.erase(guild, corpora)
+            finally:  # the text must go even while a Chroma server is down
+                await self._store.scour(guild)
             async with self._store.open(guild) as db:
                 await db.erasure.clear_tombstones(max(tombstones))
+            await self._rebuild(guild, corpora)
 
     async def export(self, actor: Actor) -> bytes:
         async with self._store.open(actor.guild) as db:
             data = await db.erasure.data_of(actor.id)
-        for entry in data["library"]:
-            entry["body"] = json.loads(entry["body"])
         about = {"member": str(actor.id), "server": str(actor.guild)}
         return json.dumps(about | data, ensure_ascii=False, indent=1).encode()
+
+    async def _rebuild(self, guild: int, ids: Iterable[str]) -> None:
+        """Those of these sessions that go on get their summaries and vectors back."""
+        async with self._store.open(guild) as db:
+            sessions = await db.sessions.among(ids)
+        for session in sessions:
+            if session.live_from:
+                self._upkeep.nudge(session)

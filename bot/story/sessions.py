@@ -39,10 +39,16 @@ class Wishes:
 class Glimpse:
     """Enough of a session to introduce it in a new thread."""
 
+    session: Session
     cast: Cast
     portrait: bytes | None
     summary: str
     messages: Sequence[Message]
+
+    @property
+    def before_reply(self) -> Sequence[Message]:
+        """Without a last message that is a reply, which is shown in full and with its controls."""
+        return self.messages[:-1] if self.messages and self.messages[-1].role is Role.CHARACTER else self.messages
 
 
 def blank(actor: Actor, setup: Setup, private: bool) -> Session:
@@ -100,6 +106,7 @@ class Sessions:
             session = await stored(db, session)
             summaries = readable(outline(await db.chapters.of(session.id)))
             return Glimpse(
+                session,
                 await self._stories.cast(db, session.setup),
                 await db.entries.portrait(session.setup.character or 0),
                 (summaries[-1].summary or "") if summaries else session.recap,
@@ -132,7 +139,7 @@ class Sessions:
             await db.players.copy(old.id, session.id, keep_seats=True)
             if carry:
                 await self._recaps.require_standing(db, old, material)
-                await db.sessions.credit_recap(session.id, await db.messages.authors(old.id))
+                await db.sessions.credit_recap(session.id, await db.messages.writers(old.id))
                 pins = [pin for pin in await db.pins.of(old.id, old.channel) if not pin.channel_wide]
                 await db.pins.add(session.id, session.channel, [replace(pin, message=None, since=0) for pin in pins])
             if not recap:

@@ -59,7 +59,8 @@ class Takes:
         async with self._revising(actor, Rank.OWNER, original.id, interrupt=True) as (db, session):
             if await db.messages.get(session.id, original.id) != original:
                 raise StaleError("That reply has changed since you opened the form, so your edit was not saved.")
-            await _save(db, session, reworded(original, text.strip()))
+            edited = replace(original, editors=tuple({*original.editors, actor.id}))
+            await _save(db, session, reworded(edited, text.strip()))
 
     @asynccontextmanager
     async def _revising(

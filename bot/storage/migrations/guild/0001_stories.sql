@@ -13,6 +13,17 @@ CREATE TABLE entries (
     portrait BLOB
 ) STRICT;
 CREATE UNIQUE INDEX entries_by_name ON entries (kind, folded_name, shelving) WHERE shelving != 'unlisted';
+-- An entry fills a page or more, so lists and look-ups read this instead.
+CREATE INDEX entries_listed ON entries (kind, shelving, folded_name, alias, name, author);
+CREATE INDEX entries_by_size ON entries (shelving, size);
+
+-- The sentences that a member has written into someone else's entry.
+CREATE TABLE contributions (
+    entry INTEGER NOT NULL REFERENCES entries ON DELETE CASCADE,
+    member INTEGER NOT NULL,
+    digest TEXT NOT NULL,
+    PRIMARY KEY (entry, member, digest)
+) STRICT;
 
 CREATE TABLE selections (
     member INTEGER NOT NULL,
@@ -23,6 +34,8 @@ CREATE TABLE selections (
     rules TEXT NOT NULL, -- a JSON list of entry ids
     PRIMARY KEY (member, channel)
 ) STRICT;
+CREATE INDEX selections_by_character ON selections (character);
+CREATE INDEX selections_by_world ON selections (world);
 
 CREATE TABLE personas (
     member INTEGER PRIMARY KEY,
@@ -56,6 +69,9 @@ CREATE TABLE sessions (
     used_at REAL NOT NULL
 ) STRICT;
 CREATE INDEX sessions_by_use ON sessions (channel, used_at);
+CREATE INDEX sessions_by_last_thread ON sessions (last_thread);
+CREATE INDEX sessions_by_character ON sessions (character);
+CREATE INDEX sessions_by_world ON sessions (world);
 
 -- Whose words went into a carried recap, so that their erasure reaches it.
 CREATE TABLE recap_authors (
@@ -95,11 +111,13 @@ CREATE TABLE messages (
     answers INTEGER REFERENCES messages ON DELETE SET NULL,
     created_at REAL NOT NULL,
     take INTEGER NOT NULL,
+    editors TEXT, -- a JSON list of members
     text TEXT NOT NULL,
     other_takes TEXT -- a JSON list
 ) STRICT;
 CREATE INDEX messages_by_session ON messages (session, state);
 CREATE INDEX messages_by_author ON messages (author, session) WHERE author IS NOT NULL;
+CREATE INDEX messages_edited ON messages (session) WHERE editors IS NOT NULL;
 CREATE INDEX messages_by_answered ON messages (answers) WHERE answers IS NOT NULL;
 
 CREATE TABLE anchors (
@@ -119,6 +137,7 @@ CREATE TABLE drafts (
     task TEXT,
     stale INTEGER NOT NULL DEFAULT 0
 ) STRICT;
+CREATE INDEX drafts_by_message ON drafts (message);
 
 -- What a message said before a bulk delete, while that can be undone.
 CREATE TABLE purges (
@@ -139,6 +158,7 @@ CREATE TABLE chapters (
     summary TEXT
 ) STRICT;
 CREATE INDEX chapters_by_end ON chapters (session, last);
+CREATE INDEX chapters_summarised ON chapters (session, last, first) WHERE summary IS NOT NULL;
 
 -- A pin belongs to a session or to a channel, and holds its own text or follows a message's.
 CREATE TABLE pins (
@@ -146,7 +166,7 @@ CREATE TABLE pins (
     session TEXT REFERENCES sessions ON DELETE CASCADE,
     channel INTEGER,
     author INTEGER,
-    quoted INTEGER,
+    quoted TEXT NOT NULL, -- a JSON list of members
     since INTEGER NOT NULL,
     message INTEGER UNIQUE REFERENCES messages ON DELETE CASCADE,
     text TEXT,
@@ -155,7 +175,7 @@ CREATE TABLE pins (
 CREATE INDEX pins_by_session ON pins (session);
 CREATE INDEX pins_by_channel ON pins (channel);
 
--- Corpora whose vectors have yet to leave the disk. While there is one, the file has yet to be scrubbed too.
+-- Corpora whose vectors have yet to leave the disk. While there is one, the file has yet to be scoured too.
 CREATE TABLE tombstones (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     corpus TEXT
@@ -197,6 +217,13 @@ END;
 
 CREATE TRIGGER session_deleted AFTER DELETE ON sessions BEGIN
     INSERT INTO tombstones (corpus) VALUES (old.id);
+END;
+
+CREATE TRIGGER entry_changed AFTER UPDATE OF body ON entries WHEN old.body != new.body BEGIN
+    INSERT INTO tombstones (corpus) VALUES (CASE
+        WHEN old.kind = 'world' AND json_extract(old.body, '$.lore') IS NOT json_extract(new.body, '$.lore')
+        THEN 'world-' || old.id
+    END);
 END;
 
 CREATE TRIGGER entry_deleted AFTER DELETE ON entries BEGIN

@@ -12,7 +12,12 @@ class Threads(Queries):
         return Thread(*rows[0]) if rows else None
 
     async def current(self) -> list[Thread]:
-        rows = await self._sql.rows("SELECT threads.* FROM threads JOIN sessions ON sessions.thread = threads.id")
+        """Those that have a session in them. The bot's own replies count as seen."""
+        rows = await self._sql.rows(
+            """SELECT threads.id, session, max(seen, (SELECT coalesce(max(id), 0) FROM anchors WHERE thread = threads.id)),
+                name_digest, portrait_url
+            FROM threads JOIN sessions ON sessions.thread = threads.id"""
+        )
         return [Thread(*row) for row in rows]
 
     async def enter(self, thread: Thread) -> None:

@@ -63,7 +63,7 @@ class Posts:
                 return None
             stored = await self._store_post(db, session, post)
         await self._announce(session, post, stored)
-        return stored and stored.message
+        return stored.message if stored else None
 
     async def repost(self, session: Session, original: int, post: Post) -> None:
         """A proxy's copy takes the place of the turn `original`, and of a reply that was too quick to wait for it."""
@@ -123,8 +123,8 @@ class Posts:
             message = reworded(replace(replaced, speaker=speaker), post.text)
             await db.messages.save(message)
         else:
-            message = replace(new_turn(Role.PLAYER, speaker, post.text, post.author), answers=answered and answered.id)
-            message = await db.messages.add(session.id, message)
+            message = new_turn(Role.PLAYER, speaker, post.text, post.author)
+            message = await db.messages.add(session.id, replace(message, answers=answered.id if answered else None))
         await db.anchors.replace(message.id, post.thread, [Anchor(post.id, post.thread, post.webhook)])
 
         wants_reply = session.mode is Mode.ALWAYS or await self._calls(db, session, post, answered)

@@ -87,15 +87,16 @@ class Replies:
             raise StaleError("That reply is no longer being written.")
         attempt.stop()
 
-    async def resume(self, session: Session) -> None:
-        """Take up what the last process left undone in this session."""
+    async def resume(self, session: Session) -> bool:
+        """Take up what the last process left undone in this session. True if it had left a reply half shown."""
         table = self._tables.of(session)
-        if table.runner:
-            return
+        if table.floor.locked():
+            return False
         async with table.floor:
-            await self._screens.recover(session)
+            recovered = await self._screens.recover(session)
         if session.asked_by is not None and not table.runner:
             await self.answer(session, session.asked_by)
+        return recovered
 
     async def present(self, session: Session) -> None:
         """Show the greeting, or the latest reply, in a thread that the session has just entered."""
@@ -103,9 +104,6 @@ class Replies:
         async with table.floor:
             await self._screens.recover(session)
             await self._screens.present(session)
-
-    def is_busy(self, session: Session) -> bool:
-        return self._tables.of(session).floor.locked()
 
     async def idle(self, session: Session) -> None:
         """Return once no reply is due."""

@@ -49,15 +49,16 @@ class Screens:
             if message and message.state is State.WRITING:
                 await db.messages.delete(id)
 
-    async def recover(self, session: Session) -> None:
-        """Put right what a crash, or a thread that could not be written to, has left half done."""
+    async def recover(self, session: Session) -> bool:
+        """Put right what a crash, or a thread that could not be written to, has left half done, if anything."""
         async with self._store.open(session.guild) as db:
             if not (draft := await db.drafts.of(session.id)):
-                return
+                return False
             last_reply = await db.messages.last_reply(session.id)
         await self.settle(session, draft.message)
         if draft.task:
             await self._stage.notify(session, Failure(INTERRUPTED, draft.task, last_reply))
+        return True
 
     async def present(self, session: Session) -> None:
         """Show the story's last message, if it is a reply that this thread does not show yet."""

@@ -60,6 +60,10 @@ class Courier:
         """Get a webhook ready for the first reply in one of the channel's threads."""
         await self._pool(channel.parent_id if isinstance(channel, discord.Thread) else channel.id).ready()
 
+    async def open(self, thread: discord.Thread) -> None:
+        """Make sure that the thread takes messages, or say why it does not."""
+        await Place(self._client, self._rest, thread).open()
+
     def strip_controls(self, thread: discord.Thread, anchor: Anchor) -> None:
         """Take the buttons off an older reply, when there is nothing better to do."""
         self._claims.strip(self._outbox(thread), anchor)

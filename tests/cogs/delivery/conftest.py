@@ -1,12 +1,11 @@
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import discord
 import pytest
 from discord.ext import commands
 
 from bot.records import Message, Role
-from cogs.delivery import errors, limits, outbox, screen
 from cogs.delivery.courier import Courier, Voice
 from tests.fakes.discord import FakeDiscord
 
@@ -78,28 +77,6 @@ class Scene:
     async def showing(self, text):
         await self.discord.until(lambda: self.thread.last.text == text)
         await self.discord.caught_up()
-
-
-@pytest.fixture
-def set_limit(monkeypatch):
-    return lambda name, **changes: monkeypatch.setattr(limits, name, replace(getattr(limits, name), **changes))
-
-
-@pytest.fixture
-def haste(monkeypatch, set_limit):
-    """The same behaviour without the waits."""
-    for name in ("WEBHOOK", "POSTS", "EDITS", "DELETIONS"):
-        set_limit(name, seconds=0.01)
-    monkeypatch.setattr(screen, "WEBHOOK_DRAFT_INTERVAL", 0.01)
-    monkeypatch.setattr(screen, "BOT_DRAFT_INTERVAL", 0.01)
-    monkeypatch.setattr(screen, "TYPING_DELAY", 60)
-    monkeypatch.setattr(outbox, "SETTLING", 0)
-    monkeypatch.setattr(errors, "BACKOFF", (0,) * len(errors.BACKOFF))
-
-
-@pytest.fixture
-def rate_limits():
-    return {}
 
 
 @pytest.fixture

@@ -1,0 +1,179 @@
+"""The Discord client: what it asks for, what it loads, and how it starts and stops."""
+
+import asyncio
+import logging
+import sys
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+import aiohttp
+import discord
+from discord import app_commands
+from discord.ext import commands
+
+from bot.errors import ThreadbardError, explain
+from bot.settings import Settings
+from bot.story.engine import Engine
+from bot.tasks import Tasks
+from cogs.admin import Admin
+from cogs.context import Interaction
+from cogs.controls import Controls
+from cogs.delivery.courier import Courier
+from cogs.events import Events
+from cogs.help import Help
+from cogs.intake.intake import Intake
+from cogs.library import Characters, Worlds
+from cogs.lore import Lore
+from cogs.memory import Memory
+from cogs.persona import Personas
+from cogs.play import Play
+from cogs.privacy import Privacy
+from cogs.rules import Rules
+from cogs.session import Sessions
+from cogs.stage import DiscordStage
+from cogs.ui.answers import accept, apologise
+from cogs.ui.buttons import StoryButton
+from cogs.venue import Venue
+
+log = logging.getLogger(__name__)
+
+COGS = (Sessions, Play, Characters, Worlds, Lore, Rules, Personas, Memory, Privacy, Admin, Help, Controls, Events)
+
+INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True, guild_typing=True, webhooks=True)
+PERMISSIONS = discord.Permissions(
+    view_channel=True,
+    send_messages=True,  # a forum's posts
+    send_messages_in_threads=True,
+    create_public_threads=True,
+    create_private_threads=True,
+    manage_threads=True,
+    manage_webhooks=True,
+    read_message_history=True,
+    embed_links=True,
+    attach_files=True,
+)
+
+WRONG_TOKEN = (
+    "Discord does not accept DISCORD_TOKEN: reset the token under Bot at https://discord.com/developers/applications "
+    "and put the new one in `.env`."
+)
+MISSING_INTENT = (
+    "The bot may not read messages: switch on Message Content Intent under Bot at "
+    "https://discord.com/developers/applications and start it again."
+)
+UNREACHABLE = "Discord cannot be reached: check this machine's connection and start the bot again."
+
+
+def invite_link(application: int) -> str:
+    return discord.utils.oauth_url(application, permissions=PERMISSIONS)
+
+
+class _Tree(app_commands.CommandTree["Threadbard"]):
+    async def interaction_check(self, interaction: Interaction) -> bool:
+        if interaction.type is discord.InteractionType.application_command:
+            accept(interaction)
+        return True
+
+    async def on_error(self, interaction: Interaction, error: app_commands.AppCommandError) -> None:
+        if interaction.type is discord.InteractionType.application_command:
+            await apologise(interaction, error)
+
+
+class Threadbard(commands.AutoShardedBot):
+    engine: Engine
+
+    def __init__(self, settings: Settings) -> None:
+        shards: dict[str, Any] = {"shard_count": settings.shard_count, "shard_ids": list(settings.shard_ids) or None}
+        super().__init__(
+            command_prefix=(),
+            help_command=None,
+            tree_cls=_Tree,
+            intents=INTENTS,
+            allowed_mentions=discord.AllowedMentions.none(),
+            allowed_contexts=app_commands.AppCommandContext(guild=True),
+            allowed_installs=app_commands.AppInstallationType(guild=True),
+            max_messages=None,
+            guild_ready_timeout=0.25,  # a server that comes later is caught up with all the same
+            **shards,
+        )
+        self._settings = settings
+        self.background = Tasks()
+        self.courier = Courier(self)
+        self.venue = Venue(self)
+        self.intake = Intake(self)
+        self.stage = DiscordStage(self)
+
+    @property
+    def is_connected(self) -> bool:
+        return self.is_ready() and not any(shard.is_closed() for shard in self.shards.values())
+
+    def serves(self, guild: int) -> bool:
+        return not self._settings.guilds or guild in self._settings.guilds
+
+    def add_menu(
+        self, name: str, callback: Callable[[Interaction, discord.Message], Coroutine[Any, Any, None]]
+    ) -> None:
+        self.tree.add_command(app_commands.ContextMenu(name=name, callback=callback))
+
+    async def load(self, engine: Engine) -> None:
+        self.engine = engine
+        self.add_dynamic_items(StoryButton)
+        for cog in COGS:
+            await self.add_cog(cog(self))
+        for command in self.tree.get_commands():
+            command.guild_only = True
+
+    async def serve(self, engine: Engine, on_ready: Callable[[str], object]) -> None:
+        """Run until cancelled. `on_ready` is given the invite link."""
+        assert self._settings.discord_token, "the command line asks for a token first"
+        async with self:
+            try:
+                await self.load(engine)
+                await self.login(self._settings.discord_token.get_secret_value())
+                on_ready(invite_link(self.application_id or 0))
+                await self.connect()
+            except discord.LoginFailure:
+                raise ThreadbardError(WRONG_TOKEN) from None
+            except discord.PrivilegedIntentsRequired:
+                raise ThreadbardError(MISSING_INTENT) from None
+            except discord.ConnectionClosed as closed:
+                refused = (
+                    f"Discord closed the connection with code {closed.code}: check the shard settings and the token."
+                )
+                raise ThreadbardError(refused) from None
+            except (aiohttp.ClientError, discord.DiscordServerError, discord.GatewayNotFound, TimeoutError):
+                raise ThreadbardError(UNREACHABLE) from None
+            finally:
+                await asyncio.shield(self._wind_down())
+
+    async def setup_hook(self) -> None:
+        self._report_strays()
+        self.background.start(self.engine.caretaker.run())
+        if not self.shard_ids or 0 in self.shard_ids:
+            self.background.start(self.tree.sync())
+
+    async def on_message(self, message: discord.Message) -> None:
+        """There are no prefix commands to look for."""
+
+    async def on_error(self, event: str, /, *args: object, **kwargs: object) -> None:
+        if error := sys.exception():
+            log.error("%s failed. %s", event, explain(error))
+
+    def _report_strays(self) -> None:
+        if self.shard_ids and self.shard_count:
+            for guild in self.engine.caretaker.guilds():
+                if (shard := (guild >> 22) % self.shard_count) not in self.shard_ids:
+                    log.warning(
+                        "Server %d belongs to shard %d, which this process does not run. Stop both processes, and move "
+                        "servers/%d.db to the state directory of the one that does.",
+                        *(guild, shard, guild),
+                    )
+
+    async def _wind_down(self) -> None:
+        """Replies stop first, while what they have on its way to Discord can still be put on record."""
+        for cog in list(self.cogs):
+            await self.remove_cog(cog)
+        await self.engine.replies.close()
+        await self.engine.upkeep.close()
+        await self.background.close()
+        await self.courier.close()

@@ -1,0 +1,57 @@
+"""What every cog starts from: the bot, and who is asking."""
+
+from typing import TYPE_CHECKING, TypeAlias
+
+import discord
+from discord.ext import commands
+
+from bot.errors import ForbiddenError
+from bot.records import Actor, Scope
+
+if TYPE_CHECKING:
+    from cogs.client import Threadbard
+
+Interaction: TypeAlias = "discord.Interaction[Threadbard]"
+
+
+class Cog(commands.Cog):
+    def __init__(self, bot: "Threadbard") -> None:
+        self.bot = bot
+        self.engine = bot.engine
+
+
+def actor_of(interaction: Interaction) -> Actor:
+    guild, channel, rights = interaction.guild_id, interaction.channel, interaction.permissions
+    if guild is None or not isinstance(channel, discord.abc.GuildChannel | discord.Thread):
+        raise ForbiddenError("Threadbard plays on servers, not in direct messages.")
+    if not interaction.client.serves(guild):
+        raise ForbiddenError("This Threadbard's operator has not opened it to this server.")
+    home, thread = (channel.parent_id, channel.id) if isinstance(channel, discord.Thread) else (channel.id, None)
+    return Actor(
+        interaction.user.id,
+        interaction.user.display_name,
+        Scope(guild, home),
+        thread,
+        moderator=rights.manage_threads,
+        admin=rights.manage_guild,
+        age_restricted=channel.is_nsfw(),
+    )
+
+
+async def reader_of(interaction: Interaction) -> Actor:
+    """For a request that reads the story, which must first have caught up with its thread."""
+    actor = actor_of(interaction)
+    if isinstance(interaction.channel, discord.Thread):
+        await interaction.client.intake.catch_up(interaction.channel)
+    return actor
+
+
+def speaker_of(interaction: Interaction) -> Actor:
+    """For a request that changes the thread, which must be no way round a mute or a lock."""
+    actor = actor_of(interaction)
+    if isinstance(thread := interaction.channel, discord.Thread):
+        if thread.locked:
+            raise ForbiddenError("This thread is locked. Someone with Manage Threads can unlock it.")
+        if not interaction.permissions.send_messages_in_threads:
+            raise ForbiddenError("You cannot post in this thread, so you cannot do that either.")
+    return actor

@@ -1,0 +1,77 @@
+"""The one way in which anything is deleted for good: preview, ask, erase, report."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+
+import discord
+
+from bot.records import Actor
+from bot.story.privacy import OfMember, Plan, Tally
+from bot.story.texts import paragraphs
+from bot.text import listing
+from cogs.context import Interaction, actor_of
+from cogs.ui.answers import answer, revise
+from cogs.ui.cards import counts
+from cogs.ui.views import Press, confirm
+
+BEYOND_REACH = "Messages in Discord, exports and the operator's backups are not touched."
+REPEATS = (
+    "The other players' stories go on. Words that a surviving reply or another member repeats stay, "
+    "and so do library entries that others play with."
+)
+
+
+async def ask_to_erase(
+    interaction: Interaction,
+    question: str,
+    plan_for: Callable[[Actor], Awaitable[Plan]],
+    offers: Mapping[str, Press] | None = None,
+    detail: Callable[[Plan], str] = lambda plan: "",
+) -> None:
+    """The plan is made again on Confirm, since rights and stories can change meanwhile."""
+    bot = interaction.client
+    plan = await plan_for(actor_of(interaction))
+
+    async def erase(interaction: Interaction) -> None:
+        await revise(interaction, "Deleting…")
+        await plan_for(actor_of(interaction))
+        done = await bot.engine.privacy.erase(plan.guild, plan.target)
+        await _lock_threads(interaction, done)
+        await revise(interaction, f"Deleted for good: {_sum(done.tally)}.")
+
+    if not plan.tally and not plan.sessions:
+        await answer(interaction, "There is nothing to delete.")
+        return
+    caveats = f"{REPEATS} {BEYOND_REACH}" if isinstance(plan.target, OfMember) else BEYOND_REACH
+    summary = f"This deletes {_sum(plan.tally)}, and the memory made from them. It cannot be undone."
+    await confirm(interaction, question, paragraphs(summary, detail(plan), caveats), erase, offers)
+
+
+async def _lock_threads(interaction: Interaction, done: Plan) -> None:
+    """Those that have lost their session. Archived ones are looked up only for a single session."""
+    bot = interaction.client
+
+    async def lock_all() -> None:
+        for session in done.sessions:
+            if session.thread and not await bot.engine.threads.session(session.guild, session.thread):
+                with suppress(discord.HTTPException):
+                    if thread := await bot.venue.find(session) if is_single else bot.venue.active(session):
+                        await bot.venue.lock(thread)
+
+    if is_single := len(done.sessions) == 1:
+        await lock_all()
+    else:
+        bot.background.start(lock_all())
+
+
+def _sum(tally: Tally) -> str:
+    numbers = [
+        (tally.sessions, "session", ""),
+        (tally.messages, "message", ""),
+        (tally.summaries, "summary", "summaries"),
+        (tally.pins, "pin", ""),
+        (tally.personas, "persona", ""),
+        (tally.selections, "selection", ""),
+        (tally.entries, "library entry", "library entries"),
+    ]
+    return listing(counts(numbers)) or "a place among the players"

@@ -1,0 +1,59 @@
+"""The gateway's events, passed on to the intake."""
+
+import discord
+
+from cogs.context import Cog
+
+
+class Events(Cog):
+    def _may_be_a_thread(self, guild: int | None, channel: int) -> bool:
+        """An archived thread is not in the cache, so only what is known to be something else is ruled out."""
+        server = self.bot.get_guild(guild or 0)
+        return server is not None and self.bot.serves(server.id) and not server.get_channel(channel)
+
+    @Cog.listener()
+    async def on_message(self, message: discord.Message) -> None:
+        if message.guild and self._may_be_a_thread(message.guild.id, message.channel.id):
+            await self.bot.intake.message(message.guild.id, message)
+
+    @Cog.listener()
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        if event.guild_id and self._may_be_a_thread(event.guild_id, event.channel_id):
+            await self.bot.intake.edit(event.guild_id, event.message)
+
+    @Cog.listener()
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        if event.guild_id and self._may_be_a_thread(event.guild_id, event.channel_id):
+            await self.bot.intake.delete(event.guild_id, event.channel_id, [event.message_id])
+
+    @Cog.listener()
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        if event.guild_id and self._may_be_a_thread(event.guild_id, event.channel_id):
+            await self.bot.intake.delete(event.guild_id, event.channel_id, event.message_ids, purge=True)
+
+    @Cog.listener()
+    async def on_raw_typing(self, event: discord.RawTypingEvent) -> None:
+        if self._may_be_a_thread(event.guild_id, event.channel_id):
+            self.engine.tables.typing(event.channel_id, event.user_id)
+
+    @Cog.listener()
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        if self.bot.serves(event.guild_id):
+            await self.engine.threads.deleted(event.guild_id, event.thread_id)
+
+    @Cog.listener()
+    async def on_shard_connect(self, shard: int) -> None:
+        """A new gateway session, unlike a resumed one, is not told what it has missed."""
+        self.bot.intake.lose_step()
+
+    @Cog.listener("on_guild_available")
+    @Cog.listener("on_guild_join")
+    async def on_guild_arrival(self, guild: discord.Guild) -> None:
+        if self.bot.serves(guild.id):
+            await self.bot.intake.rejoin(guild)
+
+    @Cog.listener()
+    async def on_guild_channel_update(self, before: discord.abc.GuildChannel, after: discord.abc.GuildChannel) -> None:
+        had, has = before.permissions_for(after.guild.me), after.permissions_for(after.guild.me)
+        if has.read_message_history and not had.read_message_history:
+            await self.on_guild_arrival(after.guild)

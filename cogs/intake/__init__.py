@@ -1,0 +1,1 @@
+"""How what happens in a thread reaches the story."""

@@ -1,0 +1,106 @@
+"""Discord as the stage on which the engine shows a story."""
+
+import asyncio
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+import discord
+from cachetools import LRUCache
+
+from bot.records import Anchor, Message, Session
+from bot.story.stage import Compacted, Failure, Notice, SaveAnchors, Screen, Withdrawn
+from bot.story.threads import digest
+from cogs.delivery.courier import Voice
+from cogs.delivery.errors import ClosedError, GoneError
+from cogs.ui import buttons, session_cards
+from cogs.ui.answers import MESSAGE_LENGTH
+from cogs.ui.markup import prose
+from cogs.venue import thread_name
+
+if TYPE_CHECKING:
+    from cogs.client import Threadbard
+
+log = logging.getLogger(__name__)
+
+WAITING_SIGN_SECONDS = 1.0
+
+
+class DiscordStage:
+    def __init__(self, bot: "Threadbard") -> None:
+        self._bot = bot
+        # A name is on record only once the thread has it, and the next title can come sooner than that.
+        self._names_asked: LRUCache[tuple[int, str], bool] = LRUCache(1000)
+
+    async def prepare(self, session: Session) -> bool:
+        thread = await self._thread(session)
+        await self._bot.courier.open(thread)
+        await self._bot.intake.catch_up(thread)
+        return thread.is_nsfw()
+
+    async def screen(self, session: Session, message: Message, anchors: Sequence[Anchor], save: SaveAnchors) -> Screen:
+        def controls(finished: Message | None) -> discord.ui.View:
+            return buttons.under_reply(finished) if finished else buttons.while_writing(message.id)
+
+        thread = await self._thread(session)
+        place = await self._bot.engine.threads.get(session.guild, thread.id)
+        voice = Voice(message.speaker, place.portrait_url if place else None)
+        return self._bot.courier.screen(thread, voice, anchors, save, controls)
+
+    async def notify(self, session: Session, notice: Notice) -> None:
+        post = self._bot.venue.post
+        try:
+            match notice:
+                case Failure(reason, task, message):
+                    retry = buttons.view_of(buttons.StoryButton("Retry", session.id, task, message))
+                    await post(await self._thread(session), prose(f"⚠️ {reason}", MESSAGE_LENGTH), view=retry)
+                case Withdrawn(message):
+                    redo = buttons.view_of(buttons.StoryButton("Redo", message))
+                    await post(await self._thread(session), "-# The reply was undone.", view=redo)
+                case Compacted() if thread := self._bot.venue.active(session):
+                    await post(thread, embed=session_cards.compaction(notice))
+        except (ClosedError, discord.HTTPException) as error:
+            log.warning("Session %s could not be told of a %s: %s", session.id, type(notice).__name__, error)
+
+    @contextmanager
+    def waiting(self, session: Session) -> Iterator[None]:
+        admitted = asyncio.Event()
+        self._bot.background.start(self._show_waiting(session, admitted))
+        try:
+            yield
+        finally:
+            admitted.set()
+
+    def retire(self, session: Session, anchor: Anchor) -> None:
+        if thread := self._bot.venue.active(session):
+            self._bot.courier.strip_controls(thread, anchor)
+
+    def retitle(self, session: Session) -> None:
+        if thread := self._bot.venue.active(session):
+            self._bot.background.start(self._rename(thread, session))
+
+    async def _thread(self, session: Session) -> discord.Thread:
+        if not (thread := await self._bot.venue.find(session)):
+            raise GoneError
+        return thread
+
+    async def _show_waiting(self, session: Session, admitted: asyncio.Event) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(admitted.wait(), WAITING_SIGN_SECONDS)
+        if not admitted.is_set() and (thread := self._bot.venue.active(session)):
+            sign = await self._bot.venue.post(
+                thread, "-# Many stories are being told at once. This one is waiting its turn."
+            )
+            await admitted.wait()
+            await sign.delete()
+
+    async def _rename(self, thread: discord.Thread, session: Session) -> None:
+        """Unless a person has named it."""
+        engine = self._bot.engine
+        place, current = await engine.threads.get(session.guild, thread.id), digest(thread.name)
+        if not place or not (place.name_digest == current or (thread.id, current) in self._names_asked):
+            return
+        name = session.title or thread_name(session, (await engine.sessions.glimpse(session)).cast)
+        self._names_asked[thread.id, digest(name)] = True
+        self._bot.courier.rename(thread, name, lambda: engine.threads.mark_named(session.guild, thread.id, name))

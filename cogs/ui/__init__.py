@@ -1,0 +1,1 @@
+"""What members see and press: answers, cards, buttons, forms and pages."""

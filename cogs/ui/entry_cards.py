@@ -1,0 +1,108 @@
+"""A library entry as a card, and as a form."""
+
+from collections.abc import Mapping
+
+import discord
+
+from bot.library.entries import NAME_LENGTH, Character, Entry, LoreEntry, Rule, World
+from bot.library.formats.read import Imported
+from bot.llm.tokens import CHARACTERS_PER_TOKEN
+from bot.text import listing
+from cogs.ui.cards import card, counts, some
+from cogs.ui.forms import Field
+from cogs.ui.markup import plain, prose
+
+
+def entry_card(entry: Entry, author: int | None) -> discord.Embed:
+    added = {"Added by": f"<@{author}>" if author else ""}
+    match entry:
+        case Character():
+            greetings = [f"{number}. {plain(text, 120)}" for number, text in enumerate(entry.greetings, 1)]
+            fields = {
+                "Personality": prose(entry.personality, 600),
+                "Scenario": prose(entry.scenario, 600),
+                "Greetings": some(greetings),
+                "Creator's notes (never sent to the model)": prose(entry.creator_notes, 1000),
+                "Creator": plain(entry.creator),
+                "Tags": plain(", ".join(entry.tags), 200),
+                "Lore": _lore_count(entry.entries),
+            }
+            return card(plain(entry.name), prose(entry.description, 2000), fields | added)
+        case World():
+            fields = {
+                "Start message": prose(entry.start_message, 1000),
+                "Scene": prose(entry.scene, 600),
+                "System prompt": prose(entry.system_prompt, 600),
+                "Lore": _lore_count(entry.entries),
+            }
+            return card(plain(entry.name), prose(entry.lore, 2500), fields | added)
+        case Rule():
+            return card(plain(entry.name), prose(entry.prompt, 2500), added)
+
+
+def import_card(imported: Imported, entry: Entry, next_step: str) -> discord.Embed:
+    """Says what came in, and what did not."""
+    fields = {
+        "Came in": listing(_contents(entry, imported.portrait is not None)) or "just the name",
+        "Not acted on": some([f"- {plain(feature, 200)}" for feature in imported.ignored]),
+        "Creator's notes (never sent to the model)": prose(getattr(entry, "creator_notes", ""), 1000),
+    }
+    return card(f"Imported {plain(entry.name)}", f"Read as: {imported.format}. {next_step}", fields)
+
+
+def form_fields(entry: Character | World) -> dict[str, Field]:
+    name = Field("Name", entry.name, required=True, length=NAME_LENGTH)
+    if isinstance(entry, World):
+        return {
+            "name": name,
+            "lore": Field("Lore", entry.lore, "What is true here: places, peoples, history, magic."),
+            "start_message": Field("Start message", entry.start_message, "What opens a story in this world."),
+            "scene": Field("Scene", entry.scene, "What the model knows of the opening scene."),
+            "system_prompt": Field("System prompt", entry.system_prompt, "How the model should run this world."),
+        }
+    return {
+        "name": name,
+        "description": Field("Description", entry.description, "Who they are. {{user}} stands for the players."),
+        "personality": Field("Personality", entry.personality, "How they behave and speak."),
+        "scenario": Field("Scenario", entry.scenario, "The situation in which the players meet them."),
+        "greeting": Field("Greeting", next(iter(entry.greetings), ""), "Their first message."),
+    }
+
+
+def filled(entry: Entry, changed: Mapping[str, str]) -> Entry:
+    """The entry with a form's changes. All that the form does not show stays as it is."""
+    update: dict[str, object] = {name: text.strip() for name, text in changed.items()}
+    if isinstance(entry, Character) and "greeting" in update:
+        update["greetings"] = tuple(filter(None, (update.pop("greeting"), *entry.greetings[1:])))
+    return entry.model_copy(update=update)
+
+
+def _lore_count(entries: tuple[LoreEntry, ...]) -> str:
+    return "".join(counts([(len(entries), "entry", "entries")]))
+
+
+def _contents(entry: Entry, has_portrait: bool) -> list[str]:
+    match entry:
+        case Character():
+            parts = {
+                "a description": entry.description,
+                "a personality": entry.personality,
+                "a scenario": entry.scenario,
+                "a portrait": has_portrait,
+                "example dialogue": entry.examples,
+                "a system prompt": entry.system_prompt,
+                "post-history instructions": entry.post_history,
+                "a depth prompt": entry.depth_prompt,
+            }
+            numbers = [(len(entry.greetings), "greeting", ""), (len(entry.entries), "lore entry", "lore entries")]
+        case World():
+            parts = {
+                f"lore of about {len(entry.lore) // CHARACTERS_PER_TOKEN:,} tokens": entry.lore,
+                "a start message": entry.start_message,
+                "a scene": entry.scene,
+                "a system prompt": entry.system_prompt,
+            }
+            numbers = [(len(entry.entries), "lore entry", "lore entries")]
+        case Rule():
+            parts, numbers = {"a mature rule" if entry.mature else "a rule": True}, []
+    return [*(name for name, is_there in parts.items() if is_there), *counts(numbers)]

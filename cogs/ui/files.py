@@ -1,0 +1,35 @@
+"""Files to and from members."""
+
+import asyncio
+import io
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import discord
+
+from bot.library.formats.limits import MAX_FILE_BYTES, check_size
+from bot.library.formats.write import File
+from cogs.context import Interaction
+from cogs.ui.answers import answer
+
+Parsed = TypeVar("Parsed")
+
+
+async def receive(attachment: discord.Attachment, read: Callable[[bytes, str], Parsed]) -> Parsed:
+    check_size(attachment.size, MAX_FILE_BYTES, "This file")
+    return await asyncio.to_thread(read, await attachment.read(), attachment.filename)
+
+
+async def deliver(interaction: Interaction, text: str, files: Sequence[File]) -> None:
+    """A message each, since the upload limit holds for a whole message."""
+    for number, file in enumerate(files, 1):
+        caption = text if len(files) == 1 else f"{text} File {number} of {len(files)}."
+        await answer(interaction, caption, file=upload(file))
+
+
+def upload(file: File) -> discord.File:
+    return discord.File(io.BytesIO(file.data), file.name)
+
+
+def upload_limit(interaction: Interaction) -> int:
+    return interaction.filesize_limit - 16_384  # the rest of the request counts too

@@ -1,0 +1,51 @@
+from dataclasses import replace
+
+import pytest
+
+from cogs.delivery import errors, limits, outbox, screen
+from tests.cogs.tavern import Tavern
+from tests.fakes.discord import FakeDiscord
+
+
+@pytest.fixture
+def set_limit(monkeypatch):
+    return lambda name, **changes: monkeypatch.setattr(limits, name, replace(getattr(limits, name), **changes))
+
+
+@pytest.fixture
+def haste(monkeypatch, set_limit):
+    """The same behaviour without the waits."""
+    for name in ("WEBHOOK", "POSTS", "EDITS", "DELETIONS"):
+        set_limit(name, seconds=0.01)
+    monkeypatch.setattr(screen, "WEBHOOK_DRAFT_INTERVAL", 0.01)
+    monkeypatch.setattr(screen, "BOT_DRAFT_INTERVAL", 0.01)
+    monkeypatch.setattr(screen, "TYPING_DELAY", 60)
+    monkeypatch.setattr(outbox, "SETTLING", 0)
+    monkeypatch.setattr(errors, "BACKOFF", (0,) * len(errors.BACKOFF))
+
+
+@pytest.fixture
+def rate_limits():
+    return {}
+
+
+@pytest.fixture
+async def offline_tavern(settings, model, haste, set_limit, rate_limits, caplog):
+    """A server whose bot is yet to start. Discord must refuse it nothing but what the test expects."""
+    for name in ("BOT", "ADDRESS", "WEBHOOK_POSTS"):
+        set_limit(name, seconds=0.01)
+    async with FakeDiscord(limits=rate_limits) as discord:
+        tavern = Tavern(discord, model, settings)
+        try:
+            yield tavern
+        finally:
+            await tavern.stop()
+        assert [call.route for call in discord.refused] == tavern.expected_refusals, discord.describe()
+        logged = [record.getMessage() for record in caplog.get_records("call") if record.levelname == "ERROR"]
+        assert bool(logged) == tavern.expects_errors, logged
+
+
+@pytest.fixture
+async def tavern(offline_tavern, no_lull):
+    await offline_tavern.start()
+    return offline_tavern

@@ -10,6 +10,7 @@ from bot.library.curator import Curator
 from bot.library.shelf import Shelf, starter_folders
 from bot.llm.models import Models
 from bot.memory.memory import Memory
+from bot.records import Session
 from bot.settings import BUILTIN_MODEL, Settings
 from bot.storage.ledger import Ledger
 from bot.storage.store import Store
@@ -40,15 +41,25 @@ from bot.story.threads import Threads
 from bot.story.transfer import Transfer
 from bot.story.upkeep import Upkeep
 from bot.story.writer import Writer
+from bot.tasks import Tasks
 
 REPLIES_AT_ONCE = 120  # about as many as Discord's global rate limit lets through
 
 
 @asynccontextmanager
 async def open_engine(
-    settings: Settings, stage: Stage, state: State | None = None, *, warm: bool = False
+    settings: Settings,
+    stage: Stage,
+    state: State | None = None,
+    *,
+    warm: bool | asyncio.Event = False,
+    background: bool = True,
 ) -> AsyncIterator[Engine]:
-    """Holds the state's lock until it closes. With `warm`, libraries load now instead of during the first turn."""
+    """Holds the state's lock until it closes.
+
+    With `warm`, libraries load before the first turn needs them: now, or on the side once that event is set.
+    Without `background`, no summary or vector is made unasked.
+    """
     state = state or State(settings.state_dir)
     async with AsyncExitStack() as stack:
         stack.enter_context(state.locked())
@@ -56,19 +67,40 @@ async def open_engine(
         memory = Memory(state.vectors, settings, models)
         spending = Spending(settings, Ledger(state.ledger), store, models)
         catalog = Catalog(store, Shelf([*starter_folders(), State(settings.state_dir).library]))
-        engine = _assemble(settings, stage, store, models, memory, spending, catalog)
-        for part in (store, models, memory, spending, engine.upkeep, engine.replies):
+        engine = _assemble(settings, stage, store, models, memory, spending, catalog, background)
+        warming = Tasks()
+        for part in (store, models, memory, spending, engine.upkeep, engine.replies, warming):
             stack.push_async_callback(part.close)
         await spending.start()
         await catalog.refresh()
-        if warm:
-            await asyncio.to_thread(models.warm_up)
-            await asyncio.to_thread(memory.warm_up)
+        if isinstance(warm, asyncio.Event):
+            warming.start(_warm_up(models, memory, after=warm))
+        elif warm:
+            await _warm_up(models, memory)
         yield engine
 
 
+async def _warm_up(models: Models, memory: Memory, after: asyncio.Event | None = None) -> None:
+    if after:
+        await after.wait()
+    await asyncio.to_thread(models.warm_up)
+    await asyncio.to_thread(memory.warm_up)
+
+
+class _DormantUpkeep(Upkeep):
+    def nudge(self, session: Session) -> None:
+        """What is due can be read off the rows, so the bot takes it up later."""
+
+
 def _assemble(
-    settings: Settings, stage: Stage, store: Store, models: Models, memory: Memory, spending: Spending, catalog: Catalog
+    settings: Settings,
+    stage: Stage,
+    store: Store,
+    models: Models,
+    memory: Memory,
+    spending: Spending,
+    catalog: Catalog,
+    background: bool,
 ) -> Engine:
     curator = Curator(store, catalog)
     stories = Stories(settings, catalog)
@@ -78,14 +110,15 @@ def _assemble(
     receipts = Receipts(store, prompts, memory)
     summariser = Summariser(settings, stories, models, spending)
     recaps = Recaps(store, summariser)
-    upkeep = Upkeep(store, memory, prompts, Chronicler(store, stage, prompts, summariser))
+    chronicler = Chronicler(store, stage, prompts, summariser)
+    upkeep = (Upkeep if background else _DormantUpkeep)(store, memory, prompts, chronicler)
     aftermath = Aftermath(store, stage, tables, upkeep)
     admission = Admission(1 if settings.listed_models == (BUILTIN_MODEL,) else REPLIES_AT_ONCE)
     writer = Writer(store, stage, screens, stories, prompts, spending, admission, upkeep, receipts)
     replies = Replies(store, tables, screens, writer, spending)
     revisions = Revisions(store, aftermath)
     setups = Setups(settings, store, catalog, stories)
-    privacy = Privacy(store, catalog, memory, tables, upkeep, aftermath)
+    privacy = Privacy(store, catalog, memory, tables, replies, upkeep, aftermath)
     return Engine(
         caretaker=Caretaker(store, catalog, privacy, revisions, spending, upkeep),
         catalog=catalog,

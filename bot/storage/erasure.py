@@ -85,7 +85,7 @@ MEMBER_DATA = {
         (SELECT name FROM entries WHERE id = world) AS world,
         (SELECT json_group_array(name) FROM entries WHERE id IN (SELECT value FROM json_each(rules))) AS rules
         FROM selections WHERE member = ?""",
-    "library": "SELECT id, kind, body FROM entries WHERE author = ?",
+    "library": "SELECT id, kind, body, portrait FROM entries WHERE author = ?",
 }
 JSON_COLUMNS = {"body", "other_takes", "rules"}
 

@@ -1,5 +1,6 @@
 """Deletion for good, and a member's copy of their own data."""
 
+import base64
 import json
 import time
 from collections.abc import Iterable, Sequence
@@ -13,6 +14,7 @@ from bot.storage.erasure import OfChannel, OfMember, OfServer, OfSessions, Tally
 from bot.storage.store import Store
 from bot.story.access import Rank, reach, require_admin
 from bot.story.aftermath import Aftermath
+from bot.story.replies import Replies
 from bot.story.tables import Tables
 from bot.story.upkeep import Upkeep
 
@@ -37,12 +39,20 @@ class Plan:
 
 class Privacy:
     def __init__(
-        self, store: Store, catalog: Catalog, memory: Memory, tables: Tables, upkeep: Upkeep, aftermath: Aftermath
+        self,
+        store: Store,
+        catalog: Catalog,
+        memory: Memory,
+        tables: Tables,
+        replies: Replies,
+        upkeep: Upkeep,
+        aftermath: Aftermath,
     ) -> None:
         self._store = store
         self._catalog = catalog
         self._memory = memory
         self._tables = tables
+        self._replies = replies
         self._upkeep = upkeep
         self._aftermath = aftermath
 
@@ -96,6 +106,9 @@ class Privacy:
                 survivors = {session.id for session in await db.sessions.among(ids)}
                 if isinstance(target, OfSessions) and target.sole_author and await db.sessions.among(target.ids):
                     raise StaleError(HOLDS_OTHERS)
+            if isinstance(target, OfMember):
+                for session in sessions:
+                    self._replies.forget(session, target.id)
         for session in sessions:
             if session.id in survivors:
                 await self._aftermath.catch_up(session)
@@ -123,6 +136,8 @@ class Privacy:
     async def export(self, actor: Actor) -> bytes:
         async with self._store.open(actor.guild) as db:
             data = await db.erasure.data_of(actor.id)
+        for entry in data["library"]:
+            entry["portrait"] = entry["portrait"] and base64.b64encode(entry["portrait"]).decode()
         about = {"member": str(actor.id), "server": str(actor.guild)}
         return json.dumps(about | data, ensure_ascii=False, indent=1).encode()
 

@@ -105,6 +105,14 @@ class Replies:
             await self._screens.recover(session)
             await self._screens.present(session)
 
+    def forget(self, session: Session, member: int) -> None:
+        """An erased member's direction steers no reply that starts over or is rerolled. The session is paused."""
+        table = self._tables.of(session)
+        self._directions.pop(session.id, None)
+        for holder in (table, table.attempt):
+            if holder and holder.order and holder.order.member == member:
+                holder.order = replace(holder.order, direction="")
+
     async def idle(self, session: Session) -> None:
         """Return once no reply is due."""
         while runner := self._tables.of(session).runner:
@@ -136,7 +144,7 @@ class Replies:
                 await self._writer.write(table, attempt)
                 table.attempt = None
                 if attempt.interrupted and not attempt.written:
-                    table.order = _merged(order, table.order)
+                    table.order = _merged(attempt.order, table.order)
                 else:
                     table.deadline = None
         finally:

@@ -73,7 +73,7 @@ class Shelf:
             problems: list[str] = []
             for folder in self._folders:
                 sources: dict[tuple[Kind, str], Path] = {}
-                for path in _files(folder, problems):
+                for path in library_files(folder, problems):
                     readings[path] = self._read(path, folder)
                     result = readings[path].result
                     if isinstance(result, str):
@@ -104,7 +104,7 @@ class Shelf:
             return _Reading(None, _unreadable(error))
 
 
-def _files(folder: Path, problems: list[str]) -> Iterator[Path]:
+def library_files(folder: Path, problems: list[str]) -> Iterator[Path]:
     def report(error: OSError) -> None:
         if not isinstance(error, FileNotFoundError):
             problems.append(f"{error.filename}: {_unreadable(error)}")

@@ -4,11 +4,14 @@ import difflib
 import io
 import logging
 import os
+import re
 import stat
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
-from dotenv.parser import parse_stream
+import dotenv
+from dotenv.parser import Binding, parse_stream
 from pydantic import ValidationError
 
 from bot.errors import SettingsError
@@ -17,66 +20,82 @@ from bot.settings import Settings
 
 ENV_FILE = Path(".env")
 PREFIX = "THREADBARD_"
+NEEDS_NO_QUOTES = re.compile(r"[\w.:/@+=-]*")
 
 
-def read_settings() -> Settings:
+def prepare(*, verbose: bool) -> Settings:
     """`.env` goes into the environment, where providers look for their keys. What is set there already wins."""
     for name, value in _read_env_file().items():
         if value and not os.environ.get(name):
             os.environ[name] = value
+    settings = _read_settings()
+    _start_logging(settings, verbose)
+    return settings
+
+
+def remember(values: Mapping[str, str]) -> None:
+    """Set these variables, now and in `.env`. Its other lines stay as they are."""
+    try:
+        for name, value in values.items():
+            # Docker's --env-file would take quotes for a part of the value.
+            quotes = "never" if NEEDS_NO_QUOTES.fullmatch(value) else "always"
+            dotenv.set_key(ENV_FILE.resolve(), name, value, quotes)
+    except OSError as error:
+        raise SettingsError(f"{ENV_FILE.absolute()} cannot be written: {error.strerror}.") from None
+    os.environ.update(values)
+
+
+def variables() -> dict[str, str]:
+    """Each setting's name in the environment."""
+    return {name: str(field.validation_alias or PREFIX + name.upper()) for name, field in Settings.model_fields.items()}
+
+
+def _read_settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
         fault = error.errors()[0]
         reason = fault["msg"].removeprefix("Value error, ")
         if fault["loc"]:
-            reason = f"{variable(str(fault['loc'][0]))} has a bad value. {reason}"
+            field = str(fault["loc"][0])
+            reason = f"{variables().get(field, field)} has a bad value. {reason}"
         raise SettingsError(f"{reason}.") from None
 
 
-def variable(field: str) -> str:
-    """A setting's name in the environment."""
-    return str(Settings.model_fields[field].validation_alias or f"{PREFIX}{field.upper()}")
-
-
-def start_logging(settings: Settings, *, verbose: bool) -> None:
-    """Of the libraries only errors are heard, as their other lines can quote stories."""
-    handler = logging.StreamHandler()
-    layout = "%(asctime)s %(levelname)s %(message)s" if verbose else "%(message)s"
-    handler.setFormatter(RedactingFormatter(settings, layout, "%Y-%m-%d %H:%M:%S"))
-    logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
-    logging.captureWarnings(True)
-    for ours in "bot", "cogs":
-        logging.getLogger(ours).setLevel(logging.INFO if verbose else logging.ERROR)
-
-
-def _read_env_file() -> dict[str, str | None]:
-    if not ENV_FILE.is_file():
+def _read_env_file() -> dict[str, str]:
+    if not ENV_FILE.is_file():  # it is also a common name for a virtual environment
         return {}
     try:
         text = ENV_FILE.read_text("utf-8-sig")
     except UnicodeDecodeError:
-        text = "\0"
+        text = None
     except OSError as error:
         raise SettingsError(f"{ENV_FILE} cannot be read: {error.strerror}.") from None
-    if "\0" in text:
-        raise SettingsError(f"{ENV_FILE} is not UTF-8 text (PowerShell's > writes UTF-16). Save it as UTF-8.")
     _keep_private()
-    values = {}
-    for line in parse_stream(io.StringIO(text)):
-        if line.error or (line.key and line.value is None):
-            raise SettingsError(f"Line {line.original.line} of {ENV_FILE} should read NAME=value.")
-        if line.key:
-            _check_name(line.key)
-            values[line.key] = line.value
-    return values
+    if text is None or "\0" in text:
+        raise SettingsError(f"{ENV_FILE} is not UTF-8 text (PowerShell's > writes UTF-16). Save it as UTF-8.")
+    return dict(_assignment(line) for line in parse_stream(io.StringIO(text)) if line.key or line.error)
 
 
-def _check_name(name: str) -> None:
-    known = [variable(field) for field in Settings.model_fields]
-    if name.upper().startswith(PREFIX) and name.upper() not in known:
-        (likeliest,) = difflib.get_close_matches(name.upper(), known, 1, 0)
-        raise SettingsError(f"{ENV_FILE} sets {name}, which is no setting. Did you mean {likeliest}?")
+def _assignment(line: Binding) -> tuple[str, str]:
+    text = line.original.string
+    number = line.original.line + text.count("\n", 0, len(text) - len(text.lstrip()))
+    where = f"Line {number} of {ENV_FILE}"
+    if line.key is None or line.value is None or not re.fullmatch(r"[\w.-]+", line.key):
+        raise SettingsError(f"{where} should read NAME=value, with any quotes closed.")
+    name, value, ours = line.key, line.value.strip(), variables().values()
+    if value.startswith(tuple("“”„‘’")):
+        raise SettingsError(f"{where} has curly quotes around the value of {name}. Remove them.")
+    if name.upper() in ours:
+        if not value.isprintable():
+            raise SettingsError(
+                f"{where} has an invisible character or a \\ escape in {name}. Write it without quotes."
+            )
+        return name.upper(), value
+    if name.upper().startswith(PREFIX):
+        [likeliest] = difflib.get_close_matches(name.upper(), ours, 1, 0)
+        raise SettingsError(f"{where} sets {name}, which is no setting. Did you mean {likeliest}?")
+    return name, value
 
 
 def _keep_private() -> None:
@@ -86,3 +105,24 @@ def _keep_private() -> None:
             ENV_FILE.chmod(mode & stat.S_IRWXU)
         except OSError as error:
             print(f"Others can read {ENV_FILE}, and I cannot change that: {error.strerror}.", file=sys.stderr)
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        """Looks `sys.stderr` up each time, since a prompt or a progress bar replaces it to keep its own line whole."""
+        try:
+            print(self.format(record), file=sys.stderr, flush=True)
+        except Exception:
+            self.handleError(record)
+
+
+def _start_logging(settings: Settings, verbose: bool) -> None:
+    """Of the libraries only errors are heard, as their other lines can quote stories."""
+    handler = _Handler()
+    layout = "%(asctime)s %(levelname)s %(message)s" if verbose else "%(message)s"
+    handler.setFormatter(RedactingFormatter(settings, layout, "%Y-%m-%d %H:%M:%S"))
+    handler.addFilter(lambda record: record.levelno >= logging.ERROR or record.name.startswith(("bot.", "cogs.")))
+    logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
+    logging.captureWarnings(True)
+    for ours in "bot", "cogs":
+        logging.getLogger(ours).setLevel(logging.INFO if verbose else logging.ERROR)

@@ -15,7 +15,7 @@ BEAT_SECONDS = 1
 FRESH_SECONDS = 30
 
 
-def command(settings: Settings) -> int:
+async def command(settings: Settings) -> int:
     with suppress(OSError):
         if time.time() - State(settings.state_dir).heartbeat.stat().st_mtime < FRESH_SECONDS:
             print("The bot is connected to Discord.")

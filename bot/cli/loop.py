@@ -2,14 +2,12 @@
 
 import asyncio
 import signal
-from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from collections.abc import Coroutine
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-GRACE = 8  # seconds to clean up in; Docker kills after ten
-STOP_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+GRACE = 6  # seconds to clean up in; Docker kills after ten
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:
@@ -19,34 +17,27 @@ def run(work: Coroutine[Any, Any, T]) -> T:
     """
     loop = asyncio.new_event_loop()
     task = loop.create_task(work)
+    task.add_done_callback(lambda _: loop.stop())
 
     def stop() -> None:
         if not task.cancelling():
             task.cancel()
             loop.call_later(GRACE, loop.stop)
 
+    before = {number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop)) for number in _stop_signals()}
     try:
-        with handling(STOP_SIGNALS, stop, loop):
-            task.add_done_callback(lambda _: loop.stop())
-            loop.run_forever()
+        loop.run_forever()
     finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
         loop.close()
     if not task.done() or task.cancelled():
         raise KeyboardInterrupt
     return task.result()
 
 
-@contextmanager
-def handling(
-    numbers: list[signal.Signals], react: Callable[[], object], loop: asyncio.AbstractEventLoop
-) -> Iterator[None]:
-    """Calls `react` on the loop for each of those signals. Under `nohup`, a hang-up stays ignored."""
-    before = {number: signal.getsignal(number) for number in numbers}
-    for number, handler in before.items():
-        if handler != signal.SIG_IGN or number.name != "SIGHUP":
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(react))
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+def _stop_signals() -> list[signal.Signals]:
+    """A closed terminal counts too, except on Windows and under `nohup`."""
+    hang_up = getattr(signal, "SIGHUP", None)
+    heeded = [hang_up] if hang_up and signal.getsignal(hang_up) != signal.SIG_IGN else []
+    return [signal.SIGINT, signal.SIGTERM, *heeded]

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import signal
 import sys
@@ -10,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from bot.errors import SettingsError, ThreadbardError
+from bot.errors import SettingsError, explain
 
 LARGEST_ID = 2**63 - 1
 INTERRUPTED = 130
@@ -19,7 +20,12 @@ INTERRUPTED = 130
 def main() -> NoReturn:
     os.umask(0o077)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    leave(dispatch(sys.argv[1:]))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # a pipe on Windows would refuse most alphabets
+    code = dispatch(sys.argv[1:])
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(code)  # the usual way out would wait for threads that cannot be stopped, such as a download's
 
 
 def dispatch(arguments: Sequence[str]) -> int:
@@ -27,24 +33,23 @@ def dispatch(arguments: Sequence[str]) -> int:
     options = vars(_parser().parse_args(arguments))
     name = options.pop("command") or "run"
     try:
-        from bot.cli.environment import read_settings, start_logging
+        from bot.cli import loop
 
-        settings = read_settings()
-        start_logging(settings, verbose=name == "run")
-        code: int = importlib.import_module(f"bot.cli.{name}").command(settings, **options)
-    except ThreadbardError as error:
-        print(error, file=sys.stderr)
-        return 2 if isinstance(error, SettingsError) else 1
+        return loop.run(_perform(name, options))
     except KeyboardInterrupt:
         return 0 if name == "run" else INTERRUPTED
+
+
+async def _perform(name: str, options: dict[str, object]) -> int:
+    from bot.cli.environment import prepare
+
+    try:
+        settings = prepare(verbose=name == "run")
+        code: int = await importlib.import_module(f"bot.cli.{name}").command(settings, **options)
+    except Exception as error:
+        print(explain(error), file=sys.stderr)
+        return 2 if isinstance(error, SettingsError) else 1
     return code
-
-
-def leave(code: int) -> NoReturn:
-    """End now. The usual way out would wait for threads that cannot be stopped, such as a download's."""
-    with suppress(OSError):
-        sys.stdout.flush()
-    os._exit(code)
 
 
 def _parser() -> argparse.ArgumentParser:

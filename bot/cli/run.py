@@ -5,9 +5,11 @@ import logging
 import sys
 from contextlib import suppress
 
-from bot.cli import loop
+from bot.cli.environment import prepare
 from bot.cli.health import beat
+from bot.cli.keyboard import is_terminal
 from bot.cli.state import State
+from bot.cli.wording import TRIAL_MODEL
 from bot.errors import SettingsError
 from bot.settings import BUILTIN_MODEL, Settings
 from bot.tasks import Tasks
@@ -15,17 +17,23 @@ from bot.tasks import Tasks
 log = logging.getLogger(__name__)
 
 OPEN_FILES = 8192  # a reply takes a few sockets, and an open server three descriptors
-TRIAL_MODEL = "The built-in model is small, and only for trying things out. For real play, set THREADBARD_MODEL."
 
 
-def command(settings: Settings) -> int:
+async def command(settings: Settings) -> int:
     if not settings.discord_token:
-        raise SettingsError(
-            "DISCORD_TOKEN is not set. Put it in the environment or in .env, run `threadbard` in a terminal for a "
-            "guided set-up, or try `threadbard play`, which needs no token."
-        )
+        if not is_terminal():
+            raise SettingsError(
+                "DISCORD_TOKEN is not set. Put it in the environment or in .env, run `threadbard` in a terminal for a "
+                "guided set-up, or try `threadbard play`, which needs no token."
+            )
+        from bot.cli import play
+        from bot.cli.guide import guide
+
+        if not await guide():
+            return await play.command(prepare(verbose=False))
+        settings = prepare(verbose=True)
     _allow_open_files()
-    loop.run(_serve(settings))
+    await _serve(settings)
     return 0
 
 

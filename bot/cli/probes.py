@@ -1,0 +1,69 @@
+"""Small real calls that show whether a part works. Each says what it found, or raises ThreadbardError."""
+
+import importlib.util
+import os
+import shutil
+
+from bot.cli.state import State
+from bot.errors import StorageError
+from bot.llm.builtin import REPO
+from bot.llm.models import Models
+from bot.llm.request import Request, Turn
+from bot.memory.embedders import HostedEmbedder, LocalEmbedder
+from bot.memory.homes import Address
+from bot.memory.vectors import Vectors
+from bot.settings import BUILTIN_MODEL, LOCAL_EMBEDDER, Settings
+
+GREETING = (Turn("system", "Answer with one word."), Turn("user", "Hello."))
+ANSWER_TOKENS = 100
+LEAST_FREE_BYTES = 100 * 2**20
+
+
+async def try_model(settings: Settings, name: str) -> str:
+    if name == BUILTIN_MODEL and importlib.util.find_spec("mistralrs") and not _is_downloaded():
+        return "The built-in model is downloaded on first use."
+    models = Models(settings.model_copy(update={"fallback_model": None}))
+    try:
+        await models.complete(Request(name, GREETING, ANSWER_TOKENS))
+    finally:
+        await models.close()
+    return f"`{name}` answers."
+
+
+async def try_embedder(settings: Settings) -> str:
+    models, name = Models(settings), settings.embedding_model
+    embedder = LocalEmbedder() if name == LOCAL_EMBEDDER else HostedEmbedder(models, name)
+    try:
+        await embedder.embed(["Hello."], urgent=True)
+    finally:
+        embedder.close()
+        await models.close()
+    return f"`{embedder.name}` works."
+
+
+async def try_chroma_server(settings: Settings) -> str:
+    vectors = Vectors(State(settings.state_dir).vectors, settings.chroma_url, settings.embedding_model)
+    try:
+        await vectors.exist(Address.of(0, "probe"))
+    except StorageError:
+        raise StorageError("The server does not answer. Start it, or correct THREADBARD_CHROMA_URL.") from None
+    finally:
+        await vectors.close()
+    return "The server answers."
+
+
+def try_directory(settings: Settings) -> str:
+    root = settings.state_dir
+    nearest = next(path for path in (root, *root.parents) if os.path.lexists(path))
+    if not (nearest.is_dir() and os.access(nearest, os.R_OK | os.W_OK | os.X_OK)):
+        raise StorageError(f"{root} cannot be written. Give it to this user, or choose another THREADBARD_STATE_DIR.")
+    free = shutil.disk_usage(nearest).free
+    if free < LEAST_FREE_BYTES:
+        raise StorageError(f"The disk of {root} has only {free >> 20} MB left. Free some space.")
+    return f"{root}, with {free / 2**30:,.1f} GB free."
+
+
+def _is_downloaded() -> bool:
+    from huggingface_hub import try_to_load_from_cache  # slow to import
+
+    return isinstance(try_to_load_from_cache(REPO, "model.safetensors"), str)

@@ -1,0 +1,54 @@
+"""Checks and copies a database from outside, also while another process writes to it."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import aiosqlite
+
+from bot.storage.database import DAMAGED, MIGRATIONS, Database, Sql
+
+
+class _Visited(Database):
+    """Is neither created nor migrated."""
+
+    async def check(self) -> None:
+        async with self.transaction() as sql:
+            if await sql.value("PRAGMA integrity_check(1)") != "ok":
+                raise self._trouble(DAMAGED)
+            if await sql.value("PRAGMA user_version") > len(list((MIGRATIONS / self._schema).glob("*.sql"))):
+                raise self._trouble("was written by a newer Threadbard. The operator should upgrade.")
+
+    async def copy(self, path: Path) -> None:
+        async with self._connected() as source, aiosqlite.connect(path) as target:
+            await source.backup(target)  # in one step, and so of one moment
+            await Sql(target).run("PRAGMA journal_mode = DELETE")  # one file, which reading leaves as it is
+
+    async def _connect(self) -> aiosqlite.Connection:
+        return await aiosqlite.connect(f"{self.path.absolute().as_uri()}?mode=rw", uri=True)
+
+
+async def check_database(path: Path, schema: str) -> None:
+    """Raises StorageError unless this version can read all of it."""
+    async with _visit(path, schema) as database:
+        await database.check()
+
+
+async def copy_database(source: Path, target: Path, schema: str) -> None:
+    """A checked copy, or StorageError and none."""
+    try:
+        async with _visit(source, schema) as database:
+            await database.copy(target)
+        await check_database(target, schema)
+    except BaseException:
+        target.unlink(missing_ok=True)  # noqa: ASYNC240
+        raise
+
+
+@asynccontextmanager
+async def _visit(path: Path, schema: str) -> AsyncIterator[_Visited]:
+    database = _Visited(path, schema)
+    try:
+        yield database
+    finally:
+        await database.close()

@@ -1,0 +1,41 @@
+"""Asks Discord about a token, without connecting to the gateway."""
+
+import asyncio
+from dataclasses import dataclass
+
+import aiohttp
+import discord
+
+from bot.errors import ThreadbardError
+
+PORTAL = "https://discord.com/developers/applications"
+PATIENCE = 20  # seconds
+WRONG_TOKEN = f"Discord does not accept this token. Open your application at {PORTAL}, and press Reset Token under Bot."
+
+
+@dataclass(frozen=True, slots=True)
+class Application:
+    id: int
+    name: str
+    reads_messages: bool
+
+    def require_intent(self) -> None:
+        if not self.reads_messages:
+            raise ThreadbardError(
+                f"The bot cannot read posts. Switch on Message Content Intent at {PORTAL}/{self.id}/bot, and save."
+            )
+
+
+async def look_up(token: str) -> Application:
+    if not (token.isascii() and token.isprintable()):
+        raise ThreadbardError(WRONG_TOKEN)
+    try:
+        async with discord.Client(intents=discord.Intents.none()) as client, asyncio.timeout(PATIENCE):
+            await client.login(token)
+    except discord.LoginFailure:
+        raise ThreadbardError(WRONG_TOKEN) from None
+    except (discord.HTTPException, aiohttp.ClientError, OSError):
+        raise ThreadbardError("Discord could not be reached. Check this machine's connection, and try again.") from None
+    flags = client.application_flags
+    reads_messages = flags.gateway_message_content or flags.gateway_message_content_limited
+    return Application(client.application_id or 0, str(client.user and client.user.name), reads_messages)

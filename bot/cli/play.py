@@ -57,7 +57,8 @@ async def _converse(game: Game) -> None:
         if game.is_over or game.display.console.quiet or (line := await game.keyboard.turn()) is None:
             return
         if line:
-            game.display.say("" if game.keyboard.is_person else f"> {line}\n")
+            if not game.keyboard.is_person:
+                game.display.say(f"> {line}")
             await _take_turn(game, line)
 
 

@@ -74,6 +74,7 @@ class Game:
         self.display.note(f"Session {self.session.id}, model {choices.model}{rules}. /help lists the commands.")
 
     async def post(self, text: str) -> None:
+        self.display.say()
         post = Post(next(self.ids), self.actor.thread or 0, PLAYER, NAME, text)
         if not await self.engine.posts.receive(GUILD, post):
             self.display.note("That is table talk, so it is not part of the story.")

@@ -75,6 +75,9 @@ class TerminalStage:
     def retire(self, session: Session, anchor: Anchor) -> None:
         """There are no buttons to take away."""
 
+    def revive(self, session: Session, message: Message, anchor: Anchor) -> None:
+        """Nor any to give back."""
+
     def retitle(self, session: Session) -> None:
         """There is no thread to name."""
 

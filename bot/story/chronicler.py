@@ -92,6 +92,8 @@ class Chronicler:
             summaries.append(summary)
             payer = replace(payer, member=None)
             async with self._store.open(session.guild) as db:
+                if (now := await db.sessions.get(session.id)) and now.live_from <= chapter.last + 1:
+                    await db.chapters.reopen(session.id, chapter.first)  # takes in what a reply has trimmed meanwhile
                 if not await come_next(db, session, [chapter]) or await _messages(db, session, chapter) != sources:
                     raise StaleError("The story changed while it was being summarised. Try again.")
                 await db.chapters.add(session.id, [replace(chapter, summary=summary, tokens=count_tokens(summary))])

@@ -40,8 +40,9 @@ class TooLargeError(ThreadbardError):
 @dataclass(frozen=True, slots=True)
 class Frame:
     system: str
+    scene: str  # for the opening turn
     closing: str  # standing instructions for the end of the last turn
-    tokens: int  # of those two
+    tokens: int  # of those three
     fixed: int  # the tokens among them that cannot be cut
     standing_lore: Sequence[LoreEntry]
     has_long_lore: bool  # the world's lore is searched instead of being sent whole
@@ -113,11 +114,8 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
         parts["pins"],
         fill(words.summaries, paragraphs(recap, summaries)),
     )
-    room = left - recall_share - passing_share
-    closing = paragraphs(scene, *orders, note)
-    return Frame(
-        system, closing, budget - left, fixed, standing, has_long_lore, summary_share, recall_share, passing_share, room
-    )
+    shares = summary_share, recall_share, passing_share, left - recall_share - passing_share
+    return Frame(system, scene, paragraphs(*orders, note), budget - left, fixed, standing, has_long_lore, *shares)
 
 
 def _base(story: Story, expand: Callable[[str, str], str], mature: bool) -> str:

@@ -23,7 +23,7 @@ from bot.story.story import Stories, Story
 
 # Generous, because a reasoning model thinks within them. The prompt says how long a reply should be.
 REPLY_TOKENS = {Length.SHORT: 600, Length.MEDIUM: 1200, Length.LONG: 2400}
-COMPACT_AT = 0.85
+COMPACT_AT = 0.9
 TRIM_TO = 0.6  # a large step, so that the prompt's start changes seldom even with no summariser
 LAST_EXCHANGE = 2  # messages that background work leaves, as a reroll needs the reply and what it answered
 
@@ -97,7 +97,7 @@ class Prompts:
         self._memory = memory
 
     async def build(self, session: Session, cue: Cue = PLAIN) -> Prompt:
-        layout = await self.fit(session, cue, fewest=1)
+        layout = await self._trim(session, cue, fewest=1)
         story = layout.story
         scanned = _scanned(layout, cue.direction)
         query = scanned[-1]
@@ -112,17 +112,10 @@ class Prompts:
         request = Request(story.cast.model, turns, layout.reply_tokens, story.session.temperature)
         return Prompt(layout, request, tokens, recalled, triggered)
 
-    async def fit(self, session: Session, cue: Cue = PLAIN, fewest: int = LAST_EXCHANGE) -> Layout:
-        """Messages that do not fit become chapters at once, to be summarised later. A reply never waits for that."""
-        while True:
-            layout = await self.measure(session, cue)
-            session, messages = layout.story.session, layout.story.messages
-            if not (leaving := messages[: -len(layout.verbatim(fewest))]):
-                return layout
-            chapters = divide(leaving, session.live_from, layout.window // 2)
-            async with self._store.open(session.guild) as db:
-                if await come_next(db, session, chapters, fewest):
-                    await db.chapters.add(session.id, chapters)
+    async def fit(self, session: Session, cue: Cue = PLAIN) -> Layout:
+        """For background work. A backlog, such as an import, is trimmed. A little too much is left to compaction."""
+        layout = await self.measure(session, cue)
+        return await self._trim(session, cue, LAST_EXCHANGE) if layout.live_tokens > layout.window else layout
 
     async def measure(self, session: Session, cue: Cue = PLAIN) -> Layout:
         async with self._store.open(session.guild) as db:
@@ -139,6 +132,18 @@ class Prompts:
         if (directing := count_tokens(cue.direction)) > framed.room // 2:
             raise ThreadbardError("That direction would crowd the story out of the model's context. Shorten it.")
         return Layout(story, framed, lorebook, window, reply_tokens, framed.room - directing)
+
+    async def _trim(self, session: Session, cue: Cue, fewest: int) -> Layout:
+        """Messages that do not fit become chapters at once, to be summarised later. A reply never waits for that."""
+        while True:
+            layout = await self.measure(session, cue)
+            session, messages = layout.story.session, layout.story.messages
+            if not (leaving := messages[: -len(layout.verbatim(fewest))]):
+                return layout
+            chapters = divide(leaving, session.live_from, layout.window // 2)
+            async with self._store.open(session.guild) as db:
+                if await come_next(db, session, chapters, fewest):
+                    await db.chapters.add(session.id, chapters)
 
     async def _recall(self, layout: Layout, query: str) -> list[Passage]:
         story = layout.story

@@ -42,10 +42,9 @@ def script(story: Story, frame: Frame, notes: Notes, room: int) -> list[Turn]:
             lines.append(("assistant" if message.role is Role.CHARACTER else "user", text))
     if not lines or lines[0][0] == "assistant":
         lines.insert(0, ("user", texts().resumes if story.has_past else texts().begins))
-    if ending := _ending(story, frame, notes, follows_reply=lines[-1][0] == "assistant"):
-        lines.append(("user", ending))
     turns = [Turn(role, paragraphs(*(text for _, text in run))) for role, run in groupby(lines, lambda line: line[0])]
-    return [Turn("system", frame.system), *turns]
+    posts = turns.pop().text if turns[-1].role == "user" else ""
+    return [Turn("system", frame.system), *turns, Turn("user", _last_turn(story, frame, notes, posts))]
 
 
 def _line(story: Story, message: Message, previous: Message | None) -> str:
@@ -60,16 +59,16 @@ def _line(story: Story, message: Message, previous: Message | None) -> str:
     return fill(texts().answering, message.text, speaker=message.speaker, quote=quote)
 
 
-def _ending(story: Story, frame: Frame, notes: Notes, follows_reply: bool) -> str:
+def _last_turn(story: Story, frame: Frame, notes: Notes, posts: str) -> str:
+    """What is known comes before the posts, or a small model answers that instead of them."""
     words = texts()
-    if follows_reply:
-        cue = words.continuation if notes.continuing else words.go_on
-    else:
-        cue = words.answer if notes.lore or notes.recalled else ""  # or a small model answers the notes instead
+    cue = words.continuation if notes.continuing else words.go_on.format(char=story.cast.name)
     return paragraphs(
         fill(words.relevant_lore, "\n".join(notes.lore)),
         fill(words.recalled, "\n".join(map(str, notes.recalled))),
+        frame.scene,
+        posts,
         frame.closing,
         fill(words.direction, notes.direction),
-        cue.format(char=story.cast.name),
+        "" if posts else cue,
     )

@@ -9,7 +9,7 @@ from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.settings import Settings
 from bot.story.spending import Payer, Spending
 from bot.story.story import Stories
-from bot.story.texts import Brief, texts
+from bot.story.texts import texts
 
 MOST_WORDS = 300
 WINDOW_PER_WORD = 40  # so that several summaries fit in their share of a small window too
@@ -29,14 +29,14 @@ class Summariser:
         window = await self._models.window(self._model(payer))
         return int((window - _answer_tokens(window) - INSTRUCTION_TOKENS) * 0.9)
 
-    async def summarise(self, payer: Payer, brief: Brief, material: Sequence[str]) -> str:
+    async def summarise(self, payer: Payer, brief: str, material: Sequence[str]) -> str:
         model = self._model(payer)
         window = await self._models.window(model)
         quoted = _quoted(material, window - _answer_tokens(window) - INSTRUCTION_TOKENS)
         tokens = count_tokens(quoted)
         reader_window = await self._models.window(self._stories.model(payer.session.setup.model))
         words = max(min(MOST_WORDS, reader_window // WINDOW_PER_WORD, tokens // 3), 10)
-        question = texts().material.format(heading=brief.heading, text=quoted, task=brief.task, words=words)
+        question = texts().material.format(text=quoted, brief=brief, words=words)
         request = Request(
             model, [Turn("system", texts().summariser), Turn("user", question)], _answer_tokens(window), 0.2
         )
@@ -45,7 +45,7 @@ class Summariser:
             raise ModelError("The model's summary was cut off, so nothing was changed. Try again.")
         return completion.text.strip()
 
-    async def condense(self, payer: Payer, brief: Brief, material: Sequence[str], tolerated: int = 0) -> str:
+    async def condense(self, payer: Payer, brief: str, material: Sequence[str], tolerated: int = 0) -> str:
         """A summary that is worth having in place of the material. Up to `tolerated` tokens may stand for itself."""
         summary = await self.summarise(payer, brief, material)
         reach = await self.capacity(payer) * CHARACTERS_PER_TOKEN

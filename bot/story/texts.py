@@ -9,15 +9,10 @@ from bot.paths import data_dir
 from bot.records import Length
 
 
-class Brief(Frozen):
-    heading: str
-    task: str
-
-
 class Briefs(Frozen):
-    chapter: Brief
-    overview: Brief
-    recap: Brief
+    chapter: str
+    overview: str
+    recap: str
 
 
 class Texts(Frozen):
@@ -47,7 +42,6 @@ class Texts(Frozen):
     instruction: str
     note: str
     direction: str
-    answer: str
     go_on: str
     continuation: str
     summariser: str

@@ -1,12 +1,14 @@
 """What every cog starts from: the bot, and who is asking."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, TypeAlias
 
 import discord
 from discord.ext import commands
 
 from bot.errors import ForbiddenError
-from bot.records import Actor, Scope
+from bot.records import Actor, Scope, Session
+from bot.story.access import Rank
 
 if TYPE_CHECKING:
     from cogs.client import Threadbard
@@ -38,12 +40,27 @@ def actor_of(interaction: Interaction) -> Actor:
     )
 
 
+def thread_of(interaction: Interaction) -> discord.Thread:
+    assert isinstance(interaction.channel, discord.Thread), "a session was found here"
+    return interaction.channel
+
+
 async def reader_of(interaction: Interaction) -> Actor:
     """For a request that reads the story, which must first have caught up with its thread."""
     actor = actor_of(interaction)
     if isinstance(interaction.channel, discord.Thread):
         await interaction.client.intake.catch_up(interaction.channel)
     return actor
+
+
+async def session_for(interaction: Interaction, rank: Rank, id: str | None) -> Session:
+    """For a request from anywhere in the channel. The session's thread may have news, such as the member's removal."""
+    bot, actor = interaction.client, actor_of(interaction)
+    session = await bot.engine.sessions.get(actor, rank, id)
+    with suppress(discord.Forbidden):
+        if thread := await bot.venue.find(session) if session.private else bot.venue.active(session):
+            await bot.intake.catch_up(thread)
+    return await bot.engine.sessions.get(actor, rank, session.id)
 
 
 def speaker_of(interaction: Interaction) -> Actor:

@@ -8,17 +8,14 @@ import discord
 from bot.records import Actor
 from bot.story.privacy import OfMember, Plan, Tally
 from bot.story.texts import paragraphs
-from bot.text import listing
+from bot.text import counted, listing
 from cogs.context import Interaction, actor_of
-from cogs.ui.answers import answer, revise
+from cogs.ui.answers import answer
 from cogs.ui.cards import counts
 from cogs.ui.views import Press, confirm
 
 BEYOND_REACH = "Messages in Discord, exports and the operator's backups are not touched."
-REPEATS = (
-    "The other players' stories go on. Words that a surviving reply or another member repeats stay, "
-    "and so do library entries that others play with."
-)
+REPEATS = "The other players' stories go on. Words that a surviving reply or another member repeats stay."
 
 
 async def ask_to_erase(
@@ -33,18 +30,22 @@ async def ask_to_erase(
     plan = await plan_for(actor_of(interaction))
 
     async def erase(interaction: Interaction) -> None:
-        await revise(interaction, "Deleting…")
         await plan_for(actor_of(interaction))
         done = await bot.engine.privacy.erase(plan.guild, plan.target)
         await _lock_threads(interaction, done)
-        await revise(interaction, f"Deleted for good: {_sum(done.tally)}.")
+        await answer(interaction, f"Deleted for good: {_sum(done.tally)}.")
 
     if not plan.tally and not plan.sessions:
         await answer(interaction, "There is nothing to delete.")
         return
-    caveats = f"{REPEATS} {BEYOND_REACH}" if isinstance(plan.target, OfMember) else BEYOND_REACH
-    summary = f"This deletes {_sum(plan.tally)}, and the memory made from them. It cannot be undone."
-    await confirm(interaction, question, paragraphs(summary, detail(plan), caveats), erase, offers)
+    summary = f"This deletes {_sum(plan.tally)}, with all the memory made from that. It cannot be undone."
+    await confirm(interaction, question, paragraphs(summary, detail(plan), _survivors(plan)), erase, offers)
+
+
+def _survivors(plan: Plan) -> str:
+    entries = counted(plan.tally.spared, "library entry", "library entries")
+    spared = f"Others play with {entries}, which will stay without an author." * bool(plan.tally.spared)
+    return " ".join(filter(None, [REPEATS * isinstance(plan.target, OfMember), spared, BEYOND_REACH]))
 
 
 async def _lock_threads(interaction: Interaction, done: Plan) -> None:
@@ -74,4 +75,6 @@ def _sum(tally: Tally) -> str:
         (tally.selections, "selection", ""),
         (tally.entries, "library entry", "library entries"),
     ]
-    return listing(counts(numbers)) or "a place among the players"
+    return listing(counts(numbers)) or (
+        counted(tally.traces, "name or note", "names and notes") if tally else "nothing"
+    )

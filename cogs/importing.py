@@ -1,6 +1,5 @@
 """Bringing a file into the server's library, whichever command it came through."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
@@ -12,9 +11,9 @@ from bot.records import Kind
 from cogs.context import Interaction, actor_of
 from cogs.persona import adopt
 from cogs.ui import files
-from cogs.ui.answers import answer, revise
+from cogs.ui.answers import answer
 from cogs.ui.entry_cards import import_card
-from cogs.ui.markup import prose
+from cogs.ui.markup import plain
 from cogs.ui.views import OwnView, confirm
 
 NEXT_STEPS = {
@@ -22,35 +21,28 @@ NEXT_STEPS = {
     Kind.WORLD: "Play with `/session new`.",
     Kind.RULE: "Switch it on with `/rules add`.",
 }
+REPLACING = (
+    "Replacing it changes every session that plays with it, and cannot be undone. "
+    "To keep both, cancel and import this one with the `name` option."
+)
 
 
 async def import_file(interaction: Interaction, kind: Kind, file: discord.Attachment, name: str | None = None) -> None:
+    """Asks before it replaces an entry of the same name."""
     actor_of(interaction)
     imported = await files.receive(file, partial(read_entry, expected=kind))
     if name:
         imported = replace(imported, entry=imported.entry.model_copy(update={"name": name}), alias="")
-    await add(interaction, imported)
-
-
-async def add(interaction: Interaction, imported: Imported) -> None:
-    """Asks before it replaces an entry of the same name."""
     try:
-        await _add(interaction, imported, answer, overwrite=False)
+        await _add(interaction, imported, overwrite=False)
     except NameTakenError as clash:
-        detail = (
-            f"{prose(str(clash), 500)} Replacing it changes every session that plays with it, and cannot be undone."
-        )
-        advice = "To keep both, cancel and give this one another name."
-        await confirm(
-            interaction, "Replace it?", f"{detail} {advice}", lambda press: _add(press, imported, revise, True)
-        )
+        detail = f"{plain(str(clash), 500)} {REPLACING}"
+        await confirm(interaction, "Replace it?", detail, lambda press: _add(press, imported, overwrite=True))
 
 
-async def _add(
-    interaction: Interaction, imported: Imported, show: Callable[..., Awaitable[object]], overwrite: bool
-) -> None:
+async def _add(interaction: Interaction, imported: Imported, *, overwrite: bool) -> None:
     entry = await interaction.client.engine.curator.add(actor_of(interaction), imported, overwrite=overwrite)
-    parts: dict[str, object] = {"embed": import_card(imported, entry, NEXT_STEPS[entry.kind])}
+    view = discord.utils.MISSING
     if persona := imported.persona:
-        parts["view"] = OwnView(interaction, {"Use as persona": lambda press: adopt(press, persona)})
-    await show(interaction, **parts)
+        view = OwnView(interaction, {"Use as persona": lambda press: adopt(press, persona)})
+    await answer(interaction, embed=import_card(imported, entry, NEXT_STEPS[entry.kind]), view=view)

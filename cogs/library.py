@@ -1,21 +1,24 @@
 """`/character` and `/world`, which are the same commands over two kinds of entry."""
 
 import asyncio
+from contextlib import suppress
 from typing import ClassVar
 
 import discord
 from discord import app_commands
 from discord.ext import commands
 
+from bot.errors import NameTakenError, ThreadbardError
 from bot.library.entries import NAME_LENGTH, Character, World
 from bot.library.formats.read import Imported
 from bot.library.formats.write import File, write_entry
 from bot.records import Kind
 from bot.text import counted
-from cogs.context import Cog, Interaction, actor_of
+from cogs.context import Cog, Interaction, actor_of, thread_of
+from cogs.delivery.errors import ClosedError
 from cogs.importing import import_file
 from cogs.ui import completion, files
-from cogs.ui.answers import answer, hold, revise
+from cogs.ui.answers import answer, hold
 from cogs.ui.entry_cards import entry_card, filled, form_fields
 from cogs.ui.forms import open_form
 from cogs.ui.markup import plain
@@ -41,16 +44,17 @@ class Library(Cog):
         """Switch this session to one. Outside a session, choose it for your new ones in this channel.
 
         Args:
-            name: Its name.
+            name: Its name. A single dash chooses none.
         """
         choices = await self.engine.setups.select(actor_of(interaction), self.kind, name)
         entry = choices.character if self.kind is Kind.CHARACTER else choices.world
-        chosen = plain(entry.name if entry else name)
-        if not (choices.session and isinstance(interaction.channel, discord.Thread)):
-            await answer(interaction, f"Your new sessions here play with **{chosen}**. Start one with `/session new`.")
+        chosen = f"**{plain(entry.name)}**" if entry else f"no {self.kind}"
+        if not choices.session:
+            await answer(interaction, f"Your new sessions here play with {chosen}. Start one with `/session new`.")
             return
-        await self.bot.venue.introduce(interaction.channel, choices.session, f"The {self.kind} is now {chosen}")
-        await answer(interaction, f"This session now plays with **{chosen}**.")
+        with suppress(ClosedError):
+            await self.bot.venue.introduce(thread_of(interaction), choices.session, f"The story goes on with {chosen}")
+        await answer(interaction, f"This session now plays with {chosen}.")
 
     @app_commands.command(name="list")
     async def listed(self, interaction: Interaction) -> None:
@@ -86,7 +90,10 @@ class Library(Cog):
         """Write a new one in a form."""
 
         async def submit(interaction: Interaction, changed: dict[str, str]) -> None:
-            entry = await self.engine.curator.add(actor_of(interaction), Imported(filled(self.blank, changed)))
+            try:
+                entry = await self.engine.curator.add(actor_of(interaction), Imported(filled(self.blank, changed)))
+            except NameTakenError as clash:
+                raise ThreadbardError(f"{clash} Choose another name, or use `/{self.kind} edit`.") from None
             await answer(interaction, "Saved. Play with `/session new`.", embed=entry_card(entry, interaction.user.id))
 
         actor_of(interaction)
@@ -168,7 +175,7 @@ async def ask_to_delete(interaction: Interaction, kind: Kind, name: str) -> None
 
     async def confirmed(interaction: Interaction) -> None:
         await curator.delete(actor_of(interaction), kind, item.entry.name)
-        await revise(interaction, f"**{plain(item.entry.name)}** is deleted from the library.")
+        await answer(interaction, f"**{plain(item.entry.name)}** is deleted from the library.")
 
     detail = (
         f"This deletes 1 {kind} for good. It is used by {counted(sessions, 'session')}, and deleting it breaks none."

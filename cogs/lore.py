@@ -13,7 +13,7 @@ from bot.story.engine import Engine
 from bot.story.receipts import label
 from cogs.context import Cog, Interaction, actor_of
 from cogs.ui import completion
-from cogs.ui.answers import answer, revise
+from cogs.ui.answers import answer
 from cogs.ui.markup import plain
 from cogs.ui.views import confirm, paged
 
@@ -67,7 +67,7 @@ class Lore(Cog, commands.GroupCog, group_name="lore"):
 
         async def confirmed(interaction: Interaction) -> None:
             await self.engine.curator.edit(actor_of(interaction), Kind.WORLD, found.name, without)
-            await revise(interaction, f"The entry is removed from **{plain(found.name)}**.")
+            await answer(interaction, f"The entry is removed from **{plain(found.name)}**.")
 
         await confirm(interaction, "Remove 1 lore entry for good?", _line(number, unwanted), confirmed)
 

@@ -11,7 +11,7 @@ from bot.story.access import Rank
 from bot.story.engine import Engine
 from cogs.context import Cog, Interaction, actor_of, reader_of
 from cogs.ui import completion, session_cards
-from cogs.ui.answers import answer, revise
+from cogs.ui.answers import answer
 from cogs.ui.markup import jump, plain, reference
 from cogs.ui.views import confirm, paged
 
@@ -60,7 +60,7 @@ class Memory(Cog, commands.GroupCog, group_name="memory"):
             scope: This session, or every session of this channel.
         """
         await self.engine.pins.pin(actor_of(interaction), text, channel_wide=scope == "channel")
-        await answer(interaction, f"Pinned for this {scope}: {plain(text, 900)}")
+        await answer(interaction, f"Pinned for this {scope}: {plain(text, 1900)}")
 
     @app_commands.command()
     @app_commands.autocomplete(pin=_pins)
@@ -71,7 +71,7 @@ class Memory(Cog, commands.GroupCog, group_name="memory"):
             pin: Its number or its text.
         """
         removed = await self.engine.pins.unpin(actor_of(interaction), pin)
-        await answer(interaction, f"Unpinned: {plain(removed.text, 900)}")
+        await answer(interaction, f"Unpinned: {plain(removed.text, 1900)}")
 
     @app_commands.command(name="list")
     async def listed(self, interaction: Interaction) -> None:
@@ -99,6 +99,6 @@ class Memory(Cog, commands.GroupCog, group_name="memory"):
 
         async def confirmed(interaction: Interaction) -> None:
             await self.engine.revisions.forget(actor_of(interaction), turn.id)
-            await revise(interaction, "The story has forgotten that turn.")
+            await answer(interaction, "The story has forgotten that turn.")
 
         await confirm(interaction, "Forget 1 turn for good?", plain(str(turn), 1000), confirmed)

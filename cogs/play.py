@@ -1,18 +1,14 @@
 """The commands of a story in play: `/go`, `/roll`, `/recap`, `/compact`, `/fresh`, `/reset`, `/clear` and `/model`."""
 
-from contextlib import suppress
-
-import discord
 from discord import app_commands
 
 from bot.errors import StaleError
 from bot.story.access import Rank
 from bot.story.replies import MOVED_ON
 from bot.text import counted, listing
-from cogs.context import Cog, Interaction, actor_of, reader_of, speaker_of
-from cogs.delivery.errors import ClosedError
+from cogs.context import Cog, Interaction, actor_of, reader_of, speaker_of, thread_of
 from cogs.ui import completion, session_cards
-from cogs.ui.answers import answer, revise
+from cogs.ui.answers import answer
 from cogs.ui.cards import card
 from cogs.ui.markup import prose
 from cogs.ui.views import confirm
@@ -79,7 +75,7 @@ class Play(Cog):
         """Move this session to a new, empty thread. Its history and memory stay."""
 
         async def confirmed(interaction: Interaction) -> None:
-            await revise(interaction, await self._clear(interaction, session.id))
+            await answer(interaction, await self._clear(interaction, session.id))
 
         session = await self.engine.sessions.get(actor_of(interaction), Rank.OWNER)
         require_unlocked(interaction, interaction.channel)
@@ -107,7 +103,7 @@ class Play(Cog):
 
     async def _fresh(self, interaction: Interaction, carry: bool) -> None:
         old = await self.engine.sessions.get(speaker_of(interaction), Rank.OWNER)
-        thread = _thread(interaction)
+        thread = thread_of(interaction)
         await self.bot.courier.open(thread)
         session = await self.engine.sessions.fresh(await reader_of(interaction), carry=carry)
         divider = f"The story above is session `{old.id}`. `/session continue` reopens it in a new thread."
@@ -115,19 +111,13 @@ class Play(Cog):
         await answer(interaction, f"This thread is session `{session.id}` now. The one before was `{old.id}`.")
 
     async def _clear(self, interaction: Interaction, id: str) -> str:
-        venue, old = self.bot.venue, _thread(interaction)
-        session = await self.engine.sessions.get(await reader_of(interaction), Rank.OWNER)
-        if session.id != id:
-            raise StaleError(MOVED_ON)
-        require_unlocked(interaction, old)
-        home = home_for(interaction, session.private)
-        new = await venue.open(interaction, home, session, f"The story goes on from {old.mention}.", replay=False)
-        with suppress(ClosedError):
-            await venue.post(old, f"This story goes on in {new.mention}.")
-        await venue.archive(old)
+        venue, old = self.bot.venue, thread_of(interaction)
+        async with venue.moving(id):
+            session = await self.engine.sessions.get(await reader_of(interaction), Rank.OWNER)
+            if session.id != id:
+                raise StaleError(MOVED_ON)
+            require_unlocked(interaction, old)
+            home = home_for(interaction, session.private)
+            new = await venue.open(interaction, home, session, f"The story goes on from {old.mention}.", replay=False)
+        await venue.leave(old, f"This story goes on in {new.mention}.")
         return f"Session `{session.id}` goes on in {new.mention}."
-
-
-def _thread(interaction: Interaction) -> discord.Thread:
-    assert isinstance(interaction.channel, discord.Thread), "a session was found here"
-    return interaction.channel

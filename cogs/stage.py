@@ -13,10 +13,9 @@ from bot.records import Anchor, Message, Session
 from bot.story.stage import Compacted, Failure, Notice, SaveAnchors, Screen, Withdrawn
 from bot.story.threads import digest
 from cogs.delivery.courier import Voice
-from cogs.delivery.errors import ClosedError, GoneError
+from cogs.delivery.errors import ClosedError, DeliveryError, GoneError
 from cogs.ui import buttons, session_cards
-from cogs.ui.answers import MESSAGE_LENGTH
-from cogs.ui.markup import prose
+from cogs.ui.markup import MESSAGE_LENGTH, prose
 from cogs.venue import thread_name
 
 if TYPE_CHECKING:
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 WAITING_SIGN_SECONDS = 1.0
+WAITING = "-# Many stories are being told at once. This one is waiting its turn."
 
 
 class DiscordStage:
@@ -60,7 +60,7 @@ class DiscordStage:
                     await post(await self._thread(session), "-# The reply was undone.", view=redo)
                 case Compacted() if thread := self._bot.venue.active(session):
                     await post(thread, embed=session_cards.compaction(notice))
-        except (ClosedError, discord.HTTPException) as error:
+        except (DeliveryError, discord.HTTPException) as error:
             log.warning("Session %s could not be told of a %s: %s", session.id, type(notice).__name__, error)
 
     @contextmanager
@@ -76,6 +76,10 @@ class DiscordStage:
         if thread := self._bot.venue.active(session):
             self._bot.courier.strip_controls(thread, anchor)
 
+    def revive(self, session: Session, message: Message, anchor: Anchor) -> None:
+        if thread := self._bot.venue.active(session):
+            self._bot.courier.restore_controls(thread, anchor, buttons.under_reply(message))
+
     def retitle(self, session: Session) -> None:
         if thread := self._bot.venue.active(session):
             self._bot.background.start(self._rename(thread, session))
@@ -89,11 +93,10 @@ class DiscordStage:
         with suppress(TimeoutError):
             await asyncio.wait_for(admitted.wait(), WAITING_SIGN_SECONDS)
         if not admitted.is_set() and (thread := self._bot.venue.active(session)):
-            sign = await self._bot.venue.post(
-                thread, "-# Many stories are being told at once. This one is waiting its turn."
-            )
-            await admitted.wait()
-            await sign.delete()
+            with suppress(ClosedError, discord.NotFound):
+                sign = await self._bot.venue.post(thread, WAITING)
+                await admitted.wait()
+                await sign.delete()
 
     async def _rename(self, thread: discord.Thread, session: Session) -> None:
         """Unless a person has named it."""

@@ -1,9 +1,11 @@
 """Discord's threads as places for sessions: finding, opening, reopening and closing them."""
 
+import asyncio
 import io
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Final
+from weakref import WeakValueDictionary
 
 import discord
 
@@ -57,13 +59,20 @@ def home_for(interaction: Interaction, private: bool) -> Home:
     if missing := _missing(needed, interaction.permissions):
         raise ForbiddenError(f"That needs a new thread, and you lack the permission to open one here: {missing}.")
     if missing := _missing(needed | discord.Permissions(view_channel=True), interaction.app_permissions):
-        raise ForbiddenError(f"I cannot open a thread here. Ask an admin to give me this permission: {missing}.")
+        raise ForbiddenError(f"I cannot open a thread here. Ask an admin to give me {missing}.")
+    if isinstance(home, discord.ForumChannel) and home.flags.require_tag and not _tags(interaction):
+        raise ThreadbardError("This forum wants a tag on each post, and I copy this one's. Tag it, and try again.")
     return home
 
 
 class Venue:
     def __init__(self, bot: "Threadbard") -> None:
         self._bot = bot
+        self._moves: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    def moving(self, session: str) -> asyncio.Lock:
+        """Held while a session is found a thread, so that two members who ask at once get the same one."""
+        return self._moves.setdefault(session, asyncio.Lock())
 
     def active(self, session: Session) -> discord.Thread | None:
         """Its thread, unless that is archived or gone."""
@@ -102,17 +111,20 @@ class Venue:
         engine = self._bot.engine
         glimpse = await engine.sessions.glimpse(session)
         name = thread_name(glimpse.session, glimpse.cast)
-        card = _permitted(home, self._card(session, glimpse.cast, glimpse.portrait, text=text))
+        card = self._card(session, glimpse.cast, glimpse.portrait, text=text)
         self._bot.background.start(self._bot.courier.prepare(home))
         if isinstance(home, discord.ForumChannel):
-            tags = interaction.channel.applied_tags if isinstance(interaction.channel, discord.Thread) else []
             thread, shown = await home.create_thread(
-                name=name, auto_archive_duration=WEEK_MINUTES, applied_tags=tags, **card
+                name=name, auto_archive_duration=WEEK_MINUTES, applied_tags=_tags(interaction), **_permitted(home, card)
             )
         else:
-            kind = discord.ChannelType.private_thread if session.private else discord.ChannelType.public_thread
-            thread = await home.create_thread(name=name, type=kind, auto_archive_duration=WEEK_MINUTES)
-            shown = await thread.send(**card)
+            kind: Any = discord.ChannelType.news_thread if home.is_news() else discord.ChannelType.public_thread
+            thread = await home.create_thread(
+                name=name,
+                type=discord.ChannelType.private_thread if session.private else kind,
+                auto_archive_duration=WEEK_MINUTES,
+            )
+            shown = await thread.send(**_permitted(thread, card))
         place = Thread(thread.id, session.id, shown.id, digest(thread.name), _portrait_url(shown))
         session = await self._enter(session, thread, place)
         if replay:
@@ -128,10 +140,13 @@ class Venue:
     async def settle(
         self, thread: discord.Thread, session: Session, heading: str | None = None, text: str = ""
     ) -> None:
-        """Begin a session in a thread that is there already, under a card that divides it from what came before."""
+        """Begin a session in a thread that is there already, under a card that divides it from what came before.
+
+        With a `heading`, it follows another session there, and its title names the thread if that one's did.
+        """
         engine = self._bot.engine
         glimpse = await engine.sessions.glimpse(session)
-        before = await engine.threads.get(session.guild, thread.id)
+        before = await engine.threads.get(session.guild, thread.id) if heading else None
         self._bot.background.start(self._bot.courier.prepare(thread))
         session = await self._enter(
             session, thread, Thread(thread.id, session.id, _now(), before.name_digest if before else None)
@@ -158,14 +173,18 @@ class Venue:
         return True
 
     async def invite(self, thread: discord.Thread, members: Iterable[int]) -> None:
-        await _for_each(thread.add_user, members)
+        if _rights(thread).send_messages_in_threads:
+            await _for_each(thread.add_user, members)
 
     async def expel(self, thread: discord.Thread, member: int) -> None:
         if thread.is_private() and self._manages(thread):
             await _for_each(thread.remove_user, [member])
 
-    async def archive(self, thread: discord.Thread) -> None:
-        if self._manages(thread) and not thread.archived:
+    async def leave(self, thread: discord.Thread, farewell: str) -> None:
+        """Say where the story has gone, through a lock if need be, and archive the thread."""
+        if _rights(thread).manage_threads or not thread.locked:
+            await thread.send(farewell)
+        if self._manages(thread):
             await thread.edit(archived=True)
 
     async def lock(self, thread: discord.Thread) -> None:
@@ -184,6 +203,12 @@ class Venue:
     ) -> dict[str, Any]:
         embed = session_cards.introduction(session, cast, heading or f"A story with {plain(cast.character.name)}", text)
         return {"embed": embed, **({"file": discord.File(io.BytesIO(portrait), PORTRAIT)} if portrait else {})}
+
+
+def _tags(interaction: Interaction) -> list[discord.ForumTag]:
+    """Those of the forum post that the member is in, as far as the bot may apply them."""
+    tags = interaction.channel.applied_tags if isinstance(interaction.channel, discord.Thread) else []
+    return [tag for tag in tags if interaction.app_permissions.manage_threads or not tag.moderated]
 
 
 def _now() -> int:

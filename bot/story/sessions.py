@@ -147,11 +147,9 @@ class Sessions:
         return session
 
     async def _setup(self, db: Guild, actor: Actor, wishes: Wishes) -> Setup:
-        setup = await db.sessions.selection(actor)
-        character = (
-            await self._catalog.take(db, Kind.CHARACTER, wishes.character) if wishes.character else setup.character
-        )
-        world = await self._catalog.take(db, Kind.WORLD, wishes.world) if wishes.world else setup.world
+        setup, pick = await db.sessions.selection(actor), self._setups.pick
+        character = await pick(db, Kind.CHARACTER, wishes.character) if wishes.character else setup.character
+        world = await pick(db, Kind.WORLD, wishes.world) if wishes.world else setup.world
         if not character and not world:
             raise ThreadbardError(
                 "Choose a character or a world to play. Give `/session new` its `character` or `world` option, or "

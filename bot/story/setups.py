@@ -7,12 +7,15 @@ from dataclasses import dataclass, replace
 from bot.errors import ForbiddenError, NotFoundError
 from bot.library.catalog import Catalog
 from bot.library.entries import Entry, Rule
+from bot.library.shelf import NARRATOR
 from bot.records import Actor, Kind, Length, Mode, Session, Setup
 from bot.settings import Settings
 from bot.storage.store import Guild, Store
 from bot.story.access import Rank, current, reach
 from bot.story.story import Stories
 from bot.text import excerpt, listing
+
+NONE = "-"  # typed instead of a name or a text, since an option cannot be left empty
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,7 @@ class Choices:
 class _Change:
     db: Guild
     setup: Setup
+    in_session: bool
 
 
 class Setups:
@@ -52,16 +56,22 @@ class Setups:
     async def select(self, actor: Actor, kind: Kind, name: str) -> Choices:
         await self._catalog.notice(actor.guild, kind, name)
         async with self._changing(actor) as change:
-            id, setup = await self._catalog.take(change.db, kind, name), change.setup
-            entry = await self._catalog.load(change.db, id)
-            if isinstance(entry, Rule) and entry.mature and not actor.age_restricted:
-                raise ForbiddenError(f"“{entry.name}” is a mature rule, so it needs an age-restricted channel.")
-            change.setup = {
-                Kind.CHARACTER: replace(setup, character=id),
-                Kind.WORLD: replace(setup, world=id),
-                Kind.RULE: replace(setup, rules=tuple(dict.fromkeys((*setup.rules, id)))),
-            }[kind]
+            db, setup = change.db, change.setup
+            match kind:
+                case Kind.WORLD:
+                    change.setup = replace(setup, world=await self.pick(db, kind, name))
+                case Kind.CHARACTER:
+                    name = NARRATOR if change.in_session and name == NONE else name
+                    change.setup = replace(setup, character=await self.pick(db, kind, name))
+                case Kind.RULE:
+                    rule = await self._catalog.load(db, id := await self._catalog.take(db, kind, name))
+                    if isinstance(rule, Rule) and rule.mature and not actor.age_restricted:
+                        raise ForbiddenError(f"“{rule.name}” is a mature rule. Use it in an age-restricted channel.")
+                    change.setup = replace(setup, rules=tuple(dict.fromkeys((*setup.rules, id))))
         return await self.choices(actor)
+
+    async def pick(self, db: Guild, kind: Kind, name: str) -> int | None:
+        return None if name == NONE else await self._catalog.take(db, kind, name)
 
     async def remove_rule(self, actor: Actor, name: str) -> Choices:
         async with self._changing(actor) as change:
@@ -121,7 +131,7 @@ class Setups:
     async def _changing(self, actor: Actor) -> AsyncIterator[_Change]:
         async with self._store.open(actor.guild) as db:
             session = await reach(db, actor, Rank.OWNER) if await current(db, actor) else None
-            change = _Change(db, session.setup if session else await db.sessions.selection(actor))
+            change = _Change(db, session.setup if session else await db.sessions.selection(actor), bool(session))
             yield change
             if session:
                 await db.sessions.save(replace(session, setup=change.setup))

@@ -12,7 +12,7 @@ from bot.records import Kind, Session
 from bot.story.access import Rank
 from bot.story.sessions import Wishes
 from bot.text import age, excerpt
-from cogs.context import Cog, Interaction, actor_of, reader_of, speaker_of
+from cogs.context import Cog, Interaction, actor_of, reader_of, session_for, speaker_of
 from cogs.erasing import ask_to_erase
 from cogs.session.transfer import export
 from cogs.ui import completion, session_cards
@@ -44,13 +44,13 @@ class Lifecycle(Cog):
 
         Args:
             character: Whom the model plays. By default your selection, or the narrator.
-            world: The setting. By default your selection.
+            world: The setting. By default your selection; a single dash for none.
             model: The model that writes. By default your selection.
             greeting: Open with the character's greeting of this number.
             private: Open a private thread.
             here: Play in this thread instead of a new one.
         """
-        private = is_private(interaction) if private is None else private
+        private = bool(private) or (is_private(interaction) and (here or private is None))
         wishes = Wishes(character, world, model, greeting, private)
         if here:
             thread = await self._adoptable(interaction, private)
@@ -113,7 +113,7 @@ class Lifecycle(Cog):
         Args:
             id: The session. By default this thread's.
         """
-        session = await self.engine.sessions.get(actor_of(interaction), Rank.OWNER, id)
+        session = await session_for(interaction, Rank.OWNER, id)
         await ask_to_erase(
             interaction,
             f"Delete “{plain(title(session))}” ({session.id})?",
@@ -133,19 +133,27 @@ class Lifecycle(Cog):
             raise ThreadbardError("This thread is public, so a session in it cannot be private. Leave out `here`.")
         if (session := await self.engine.threads.session(actor.guild, thread.id)) and session.thread == thread.id:
             raise ThreadbardError("This thread has a session already. `/fresh` starts another in it.")
+        is_inside = thread.guild.get_thread(thread.id) or interaction.app_permissions.manage_threads
+        if thread.is_private() and not is_inside:
+            raise ForbiddenError("I cannot see this private thread. Mention me in it, and try again.")
         await self.bot.courier.open(thread)
         return thread
 
     async def _resume(self, interaction: Interaction, id: str) -> None:
-        actor, venue = actor_of(interaction), self.bot.venue
-        session = await self.engine.sessions.get(actor, Rank.PLAYER, id)
+        async with self.bot.venue.moving(id.strip().lower()):
+            session = await session_for(interaction, Rank.PLAYER, id)
+            thread = await self._thread_for(interaction, session)
+        await self.engine.sessions.resume(actor_of(interaction), session.id)
+        await answer(interaction, f"Session `{session.id}`, “{plain(title(session))}”, goes on in {thread.mention}.")
+
+    async def _thread_for(self, interaction: Interaction, session: Session) -> discord.Thread:
+        venue = self.bot.venue
         thread = await venue.find(session)
         require_unlocked(interaction, thread)
+        if not interaction.permissions.send_messages_in_threads:
+            raise ForbiddenError("You cannot post in this channel's threads, so you cannot reopen one either.")
         if not (thread and await venue.reopen(thread)):
-            thread = await venue.open(
-                interaction, home_for(interaction, session.private), session, "The story goes on."
-            )
-        elif not thread.is_private():
-            await venue.invite(thread, [actor.id])
-        await self.engine.sessions.resume(actor, session.id)
-        await answer(interaction, f"Session `{session.id}`, “{plain(title(session))}”, goes on in {thread.mention}.")
+            return await venue.open(interaction, home_for(interaction, session.private), session, "The story goes on.")
+        if not thread.is_private():
+            await venue.invite(thread, [interaction.user.id])
+        return thread

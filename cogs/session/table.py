@@ -1,17 +1,20 @@
 """`/session settings` and `/session players`."""
 
+from collections.abc import Awaitable, Callable
+
 import discord
 from discord import app_commands
 
 from bot.errors import ThreadbardError
-from bot.records import Length, Mode
+from bot.records import Actor, Length, Mode
 from bot.story.access import Rank
-from cogs.context import Cog, Interaction, actor_of
+from bot.story.setups import NONE
+from cogs.context import Cog, Interaction, actor_of, thread_of
 from cogs.ui import session_cards
 from cogs.ui.answers import answer
 from cogs.ui.cards import card
 
-NO_NOTE = "-"
+Seating = Callable[[Actor, int, str], Awaitable[object]]
 
 
 def _choices(kind: type[Mode | Length]) -> list[app_commands.Choice[str]]:
@@ -51,7 +54,7 @@ class Table(Cog):
                 open,
                 Length(length) if length else None,
                 temperature,
-                "" if note == NO_NOTE else note,
+                "" if note == NONE else note,
             )
         await answer(interaction, embed=card("Session settings", fields=session_cards.settings(session)))
 
@@ -62,8 +65,7 @@ class Table(Cog):
         Args:
             member: Who joins.
         """
-        await self.engine.players.add(actor_of(interaction), _person(member), member.display_name)
-        await self._welcome(interaction, member, f"{member.mention} is a player now.")
+        await self._seat(interaction, member, self.engine.players.add, "is a player now")
 
     @players.command()
     async def remove(self, interaction: Interaction, member: discord.User) -> None:
@@ -73,9 +75,8 @@ class Table(Cog):
             member: Who leaves. Their posts stay in the story.
         """
         await self.engine.players.remove(actor_of(interaction), _person(member), member.display_name)
+        await self.bot.venue.expel(thread_of(interaction), member.id)
         await answer(interaction, f"{member.mention} is no longer a player.", public=True)
-        if isinstance(interaction.channel, discord.Thread):
-            await self.bot.venue.expel(interaction.channel, member.id)
 
     @players.command()
     async def owner(self, interaction: Interaction, member: discord.User) -> None:
@@ -84,16 +85,22 @@ class Table(Cog):
         Args:
             member: Its new owner.
         """
-        await self.engine.players.hand_over(actor_of(interaction), _person(member), member.display_name)
-        await self._welcome(interaction, member, f"{member.mention} owns this session now.")
+        await self._seat(interaction, member, self.engine.players.hand_over, "owns this session now")
 
-    async def _welcome(self, interaction: Interaction, member: discord.User, text: str) -> None:
-        if isinstance(interaction.channel, discord.Thread):
-            await self.bot.venue.invite(interaction.channel, [member.id])
-        await answer(interaction, text, public=True)
+    async def _seat(self, interaction: Interaction, member: discord.abc.User, seat: Seating, news: str) -> None:
+        actor = actor_of(interaction)
+        await self.engine.sessions.get(actor, Rank.OWNER)
+        thread = thread_of(interaction)
+        if not (isinstance(member, discord.Member) and thread.permissions_for(member).view_channel):
+            raise ThreadbardError(
+                "They cannot see this channel, so they cannot play here. Ask an admin to let them in."
+            )
+        await seat(actor, _person(member), member.display_name)
+        await self.bot.venue.invite(thread, [member.id])
+        await answer(interaction, f"{member.mention} {news}.", public=True)
 
 
-def _person(member: discord.User) -> int:
+def _person(member: discord.abc.User) -> int:
     if member.bot:
         raise ThreadbardError("A bot cannot be a player. Choose a person.")
     return member.id

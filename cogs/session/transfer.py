@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 
 import discord
 from discord import app_commands
@@ -13,7 +14,7 @@ from bot.story.access import Rank
 from bot.story.sessions import Wishes
 from bot.story.upkeep import Progress
 from bot.text import counted
-from cogs.context import Cog, Interaction, actor_of, reader_of
+from cogs.context import Cog, Interaction, actor_of, reader_of, session_for
 from cogs.ui import completion, files
 from cogs.ui.answers import answer, revise
 from cogs.ui.markup import plain, reference
@@ -74,7 +75,9 @@ class Transfer(Cog):
             f"Imported {counted(len(saga.lines), 'message')} as session `{session.id}`, with "
             f"{plain(cast.character.name)}. You can play now, in {thread.mention}. {plain(saga.notice, 500)}"
         )
-        await self._follow(interaction, session, text.strip())
+        progress = await self.engine.upkeep.progress(session)
+        await answer(interaction, text.strip() + _progress(progress))
+        self.bot.background.start(self._follow(interaction, session, text.strip(), progress))
 
     async def _fork(self, interaction: Interaction, message: int | None) -> None:
         actor = await reader_of(interaction)
@@ -87,20 +90,20 @@ class Transfer(Cog):
         )
         await answer(interaction, f"The fork, session `{session.id}`, goes on in {thread.mention}.")
 
-    async def _follow(self, interaction: Interaction, session: Session, text: str) -> None:
-        """Show how the summaries and the index come along."""
-        until = time.monotonic() + PATIENCE_SECONDS
-        progress = await self.engine.upkeep.progress(session)
-        await answer(interaction, shown := text + _progress(progress))
-        while progress.working and time.monotonic() < until:
-            await asyncio.sleep(PROGRESS_SECONDS)
-            progress = await self.engine.upkeep.progress(session)
-            if shown != (shown := text + _progress(progress)):
-                await revise(interaction, shown)
+    async def _follow(self, interaction: Interaction, session: Session, text: str, progress: Progress) -> None:
+        """Show how the summaries and the index come along, for as long as the answer can be changed."""
+        until, shown = time.monotonic() + PATIENCE_SECONDS, _progress(progress)
+        with suppress(discord.HTTPException):
+            while progress.working and time.monotonic() < until:
+                await asyncio.sleep(PROGRESS_SECONDS)
+                progress = await self.engine.upkeep.progress(session)
+                if shown != (shown := _progress(progress)):
+                    await revise(interaction, text + shown)
 
 
 async def export(interaction: Interaction, id: str | None, format: SagaFormat) -> None:
-    saga = await interaction.client.engine.transfer.export(await reader_of(interaction), id)
+    session = await session_for(interaction, Rank.PLAYER, id)
+    saga = await interaction.client.engine.transfer.export(actor_of(interaction), session.id)
     written = await asyncio.to_thread(write_saga, saga, format, files.upload_limit(interaction))
     await files.deliver(interaction, f"The story, in {counted(len(saga.lines), 'message')}.", written)
 

@@ -2,27 +2,35 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 from typing import Any
 
+import aiohttp
 import discord
 from discord import app_commands
 
 from bot.errors import explain
 from cogs.context import Interaction
-from cogs.ui.markup import prose
+from cogs.delivery.errors import ClosedError
+from cogs.ui.markup import MESSAGE_LENGTH, prose
 
 log = logging.getLogger(__name__)
 
 GRACE_SECONDS = 0.1  # an answer that is ready by then takes one call instead of two
-MESSAGE_LENGTH = 2000
 DENIED = "Discord would not let me do that here. Ask an admin to check my permissions in this channel."
+OBJECTIONS = {  # by Discord's error code
+    160006: "This server has as many open threads as Discord allows. Close some, and try again.",
+    200000: "This server's AutoMod blocked my message. Ask a moderator to look at its rules.",
+    200001: "This server's AutoMod blocked the thread's name. Ask a moderator to look at its rules.",
+}
 
 
 class _Receipt:
     """Tells Discord that an answer is on its way, unless the answer comes first."""
 
-    def __init__(self, interaction: Interaction) -> None:
+    def __init__(self, interaction: Interaction, in_place: bool) -> None:
         self._interaction = interaction
+        self._in_place = in_place and interaction.type is discord.InteractionType.component
         self._timer = asyncio.get_running_loop().call_later(GRACE_SECONDS, self._defer)
         self._deferring: asyncio.Task[object] | None = None
         self.thinking = False
@@ -33,13 +41,13 @@ class _Receipt:
             await self._deferring
 
     def _defer(self) -> None:
-        self.thinking = self._interaction.type is not discord.InteractionType.component
+        self.thinking = not self._in_place
         self._deferring = asyncio.create_task(self._interaction.response.defer(ephemeral=True, thinking=self.thinking))
 
 
-def accept(interaction: Interaction) -> None:
-    """From now on, the work can take as long as it needs."""
-    interaction.extras[_Receipt] = _Receipt(interaction)
+def accept(interaction: Interaction, *, in_place: bool = True) -> None:
+    """From now on, the work can take as long as it needs. A button that works `in_place` is not shown as thinking."""
+    interaction.extras[_Receipt] = _Receipt(interaction, in_place)
 
 
 def is_accepted(interaction: Interaction) -> bool:
@@ -66,9 +74,19 @@ async def answer(interaction: Interaction, content: str | None = None, *, public
         return sent.message_id or 0
     receipt = interaction.extras[_Receipt]
     if receipt.thinking and public:  # the first follow-up would be as private as the receipt
-        await interaction.edit_original_response(content="Done.")
+        posted = await _post(interaction, content, parts)
+        await interaction.edit_original_response(content=content)
+        if posted:
+            return posted.id
     receipt.thinking = False
     return (await interaction.followup.send(content or "", ephemeral=not public, wait=True, **parts)).id
+
+
+async def _post(interaction: Interaction, content: str | None, parts: dict[str, Any]) -> discord.Message | None:
+    with suppress(ClosedError):
+        if isinstance(interaction.channel, discord.Thread):
+            return await interaction.client.venue.post(interaction.channel, content, **parts)
+    return None
 
 
 async def revise(interaction: Interaction, content: str | None = None, **parts: Any) -> None:
@@ -95,9 +113,11 @@ async def apologise(interaction: Interaction, error: BaseException, **parts: Any
 
 def reason(error: BaseException) -> str:
     match error:
+        case discord.HTTPException(code=code) if code in OBJECTIONS:
+            return OBJECTIONS[code]
         case discord.Forbidden():
             return DENIED
-        case discord.DiscordServerError():
+        case discord.DiscordServerError() | aiohttp.ClientError():
             return "Discord is having trouble just now. Try again in a minute."
         case app_commands.CommandNotFound() | app_commands.CommandSignatureMismatch():
             return "That command has just changed. Reload Discord, and try again."

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import discord
 
 from bot.text import counted
-from cogs.ui.markup import clipped
+from cogs.ui.markup import MESSAGE_LENGTH, clipped
 
 INK = discord.Colour(0x8E6FC1)
 WARNING = discord.Colour(0xD9822B)
@@ -32,9 +32,11 @@ def card(
 
 
 def as_text(embed: discord.Embed) -> str:
-    """For a channel in which the bot may not embed."""
-    fields = (f"**{field.name}:** {field.value}" for field in embed.fields)
-    return clipped("\n".join(filter(None, [f"**{embed.title}**", embed.description, *fields, embed.footer.text])), 2000)
+    """For a channel in which the bot may not embed. A long text gives way to the fields and the footer."""
+    heading, fields = f"**{embed.title}**", (f"**{field.name}:** {field.value}" for field in embed.fields)
+    end = clipped("\n".join(filter(None, [*fields, embed.footer.text])), 1500)
+    text = clipped(embed.description or "", MESSAGE_LENGTH - len(heading) - len(end) - 2)
+    return "\n".join(filter(None, [heading, text, end]))
 
 
 def some(lines: Sequence[str], length: int = FIELD_LENGTH, separator: str = "\n") -> str:

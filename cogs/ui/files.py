@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import discord
 
+from bot.errors import BadFileError
 from bot.library.formats.limits import MAX_FILE_BYTES, check_size
 from bot.library.formats.write import File
 from cogs.context import Interaction
@@ -17,7 +18,11 @@ Parsed = TypeVar("Parsed")
 
 async def receive(attachment: discord.Attachment, read: Callable[[bytes, str], Parsed]) -> Parsed:
     check_size(attachment.size, MAX_FILE_BYTES, "This file")
-    return await asyncio.to_thread(read, await attachment.read(), attachment.filename)
+    try:
+        data = await attachment.read()
+    except discord.HTTPException:
+        raise BadFileError("Discord would not hand over that file. Attach it again.") from None
+    return await asyncio.to_thread(read, data, attachment.filename)
 
 
 async def deliver(interaction: Interaction, text: str, files: Sequence[File]) -> None:

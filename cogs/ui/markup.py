@@ -6,18 +6,22 @@ from bot.errors import NotFoundError
 from bot.records import Anchor, Session
 from bot.text import excerpt
 
-_MARKUP = re.compile(r"[\\*~`|\[\]]|<(?=[@#/:a])|(?<![^\W_])_|_(?![^\W_])|^[>#-]")
+MESSAGE_LENGTH = 2000
+
+_MARKUP = re.compile(r"[\\*~`|\[\]]|<(?=[@#/:]|[at]:)|(?<![^\W_])_|_(?![^\W_])|^[>#-]")
+_DISGUISE = re.compile(r"(?<=\])\(|(?<=<)@")
 _REFERENCE = re.compile(r"(?:\S*/channels/\d+/\d+/|\d+-|#)?(\d{1,19})/?")
 
 
-def plain(text: str, length: int = 100) -> str:
-    """One line, exactly as it was typed."""
-    return _MARKUP.sub(r"\\\g<0>", excerpt(text, length))
+def plain(text: str, length: int = 160) -> str:
+    """One line, exactly as it was typed. `length` counts the escapes too, so that a page always holds its lines."""
+    line = _MARKUP.sub(r"\\\g<0>", excerpt(text, length))
+    return line if len(line) <= length else line[: length - 1].rstrip("\\") + "…"
 
 
 def prose(text: str, length: int) -> str:
-    """Keeps its lines and its emphasis, but not a link that hides where it leads."""
-    return clipped(text.strip().replace("](", "]\\("), length)
+    """Keeps its lines and its emphasis, but not a mention, or a link that hides where it leads."""
+    return clipped(_DISGUISE.sub(r"\\\g<0>", text.strip()[: length + 1]), length)
 
 
 def clipped(text: str, length: int) -> str:

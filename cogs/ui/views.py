@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import discord
 
-from bot.errors import ForbiddenError
+from bot.errors import ForbiddenError, StaleError
 from cogs.context import Interaction
 from cogs.ui.answers import accept, answer, apologise, revise
 from cogs.ui.cards import card
@@ -18,11 +18,13 @@ PATIENCE_SECONDS = 600  # an answer can be edited for 15 minutes
 
 
 class OwnView(discord.ui.View):
-    """Only the member who asked can use it."""
+    """Only the member who asked can use it. A press gets an answer of its own, unless the view works `in_place`."""
 
-    def __init__(self, asked: Interaction, buttons: Mapping[str, Press] | None = None) -> None:
+    def __init__(
+        self, asked: Interaction, buttons: Mapping[str, Press] | None = None, *, in_place: bool = False
+    ) -> None:
         super().__init__(timeout=PATIENCE_SECONDS)
-        self._asked = asked
+        self._asked, self._in_place = asked, in_place
         for label, press in (buttons or {}).items():
             self.add_button(label, press)
 
@@ -31,8 +33,19 @@ class OwnView(discord.ui.View):
         button.callback = press  # type: ignore[assignment, method-assign]
         self.add_item(button)
 
+    def spend(self) -> None:
+        """For a view that takes one answer. A second may be on its way already."""
+        if self.is_finished():
+            raise StaleError("You have answered that already.")
+        self.stop()
+
+    async def take_away(self) -> None:
+        if not self._asked.is_expired():
+            with suppress(discord.HTTPException):
+                await self._asked.edit_original_response(view=None)
+
     async def interaction_check(self, interaction: Interaction) -> bool:  # type: ignore[override]
-        accept(interaction)
+        accept(interaction, in_place=self._in_place)
         if interaction.user.id != self._asked.user.id:
             raise ForbiddenError("Those buttons are for the member who asked.")
         return True
@@ -41,29 +54,26 @@ class OwnView(discord.ui.View):
         await apologise(interaction, error)
 
     async def on_timeout(self) -> None:
-        with suppress(discord.HTTPException):
-            await self._asked.edit_original_response(view=None)
+        await self.take_away()
 
 
 async def confirm(
     interaction: Interaction, question: str, detail: str, then: Press, offers: Mapping[str, Press] | None = None
 ) -> None:
-    """`then` gets the press of Confirm, with the member's rights as they are by that time, and revises its message."""
+    """`then` gets the press of Confirm, with the member's rights as they are by that time, and answers it."""
     view = OwnView(interaction, offers)
 
-    def once(press: Press) -> Press:
-        async def pressed(interaction: Interaction) -> None:
-            if not view.is_finished():
-                view.stop()
-                await press(interaction)
-
-        return pressed
+    async def agree(interaction: Interaction) -> None:
+        view.spend()
+        await view.take_away()
+        await then(interaction)
 
     async def cancel(interaction: Interaction) -> None:
+        view.spend()
         await revise(interaction, "Cancelled. Nothing was changed.")
 
-    view.add_button("Confirm", once(then), discord.ButtonStyle.danger)
-    view.add_button("Cancel", once(cancel))
+    view.add_button("Confirm", agree, discord.ButtonStyle.danger)
+    view.add_button("Cancel", cancel)
     await answer(interaction, embed=card(question, detail, warning=True), view=view)
 
 
@@ -107,5 +117,5 @@ async def paged(
 
         return press
 
-    view = OwnView(interaction, {"Previous": turn(-1), "Next": turn(1)})
+    view = OwnView(interaction, {"Previous": turn(-1), "Next": turn(1)}, in_place=True)
     await answer(interaction, embed=await page(), view=view if pages > 1 else discord.utils.MISSING)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import aiosqlite
 
-from bot.storage.database import DAMAGED, MIGRATIONS, Database, Sql
+from bot.storage.database import DAMAGED, NEWER, Database, Sql
 
 
 class _Visited(Database):
@@ -14,10 +14,11 @@ class _Visited(Database):
 
     async def check(self) -> None:
         async with self.transaction() as sql:
-            if await sql.value("PRAGMA integrity_check(1)") != "ok":
+            version = await sql.value("PRAGMA user_version")
+            if not version or await sql.value("PRAGMA integrity_check(1)") != "ok":
                 raise self._trouble(DAMAGED)
-            if await sql.value("PRAGMA user_version") > len(list((MIGRATIONS / self._schema).glob("*.sql"))):
-                raise self._trouble("was written by a newer Threadbard. The operator should upgrade.")
+            if version > len(self._migrations()):
+                raise self._trouble(NEWER)
 
     async def copy(self, path: Path) -> None:
         async with self._connected() as source, aiosqlite.connect(path) as target:

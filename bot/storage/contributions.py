@@ -11,7 +11,7 @@ from typing import Any
 
 from bot.storage.database import Queries
 
-SENTENCE = re.compile(r"\S.*?(?:[。！？]|[.!?](?=\s)|(?=\s*$))", re.MULTILINE)
+SENTENCE = re.compile(r"\S.*?(?:[。！？]|[.!?](?=\s)|$)", re.MULTILINE)
 
 
 class Contributions(Queries):
@@ -57,12 +57,12 @@ class Contributions(Queries):
 
 
 def _digest(sentence: str) -> str:
-    return hashlib.blake2b(sentence.encode(), digest_size=8).hexdigest()
+    return hashlib.blake2b(sentence.strip().encode(), digest_size=8).hexdigest()
 
 
 def _sentences(value: Any) -> Iterator[str]:
     if isinstance(value, str):
-        yield from SENTENCE.findall(value)
+        yield from map(str.strip, SENTENCE.findall(value))
     elif isinstance(value, dict | list):
         for part in value.values() if isinstance(value, dict) else value:
             yield from _sentences(part)

@@ -140,7 +140,11 @@ class Database:
     async def _connected(self) -> AsyncIterator[aiosqlite.Connection]:
         async with self._lock:
             with self._explained():
-                yield self._connection or await whole(self._connect())
+                yield self._connection or await whole(self._open())
+
+    async def _open(self) -> aiosqlite.Connection:
+        self._connection = await self._connect()
+        return self._connection
 
     async def _connect(self) -> aiosqlite.Connection:
         try:
@@ -161,7 +165,6 @@ class Database:
         except BaseException:
             await connection.close()
             raise
-        self._connection = connection
         return connection
 
     async def _disconnect(self) -> None:

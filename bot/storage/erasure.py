@@ -10,6 +10,7 @@ from bot.storage.database import Queries
 from bot.storage.entries import DROP_UNUSED, IN_PLAY
 
 EDITED = "editors IS NOT NULL AND ?1 IN (SELECT value FROM json_each(editors))"
+CONTRIBUTED = "(SELECT entry FROM contributions WHERE member = ?1)"
 QUOTED = "?1 IN (SELECT value FROM json_each(quoted))"
 WRITTEN = (
     f"SELECT session, id FROM messages WHERE author = ?1 UNION ALL SELECT session, id FROM messages WHERE {EDITED}"
@@ -63,15 +64,16 @@ TOUCHED_BY_MEMBER = f"""
     UNION SELECT id FROM sessions WHERE ?1 IN (owner, note_author)
     UNION SELECT session FROM pins WHERE session IS NOT NULL AND (author = ?1 OR {QUOTED})
     UNION SELECT id FROM sessions WHERE channel IN (SELECT channel FROM pins WHERE author = ?1)
-    UNION SELECT id FROM sessions, (SELECT DISTINCT entry FROM contributions WHERE member = ?1)
-        WHERE entry IN (character, world) OR entry IN (SELECT value FROM json_each(rules))
+    UNION SELECT id FROM sessions WHERE character IN {CONTRIBUTED} OR world IN {CONTRIBUTED}
+        OR EXISTS (SELECT 1 FROM json_each(rules) WHERE value IN {CONTRIBUTED})
 """
 
 # Discord's ids are given as text, because many readers of JSON would round them.
 MEMBER_DATA = {
     "posts": """SELECT session, speaker, text, other_takes, state, created_at FROM messages WHERE author = ?
         ORDER BY session, id""",
-    "edited_replies": f"SELECT session, speaker, text, other_takes, state FROM messages WHERE {EDITED}",
+    "edited_replies": f"""SELECT session, speaker, text, state,
+        iif(json_array_length(editors) = 1, other_takes, NULL) AS other_takes FROM messages WHERE {EDITED}""",
     "sessions": """SELECT session, iif(owner = member, 'owner', seat) AS seat, name, persona_name, persona_description
         FROM players JOIN sessions ON id = session WHERE member = ?""",
     "notes": "SELECT id AS session, note FROM sessions WHERE note_author = ? AND note != ''",
@@ -203,7 +205,7 @@ class Erasure(Queries):
     async def _census(self) -> list[int]:
         [counts] = await self._sql.rows(
             """SELECT (SELECT count(*) FROM sessions), (SELECT count(*) FROM messages),
-                (SELECT count(summary) FROM chapters), (SELECT count(*) FROM pins),
+                (SELECT count(*) FROM chapters WHERE summary IS NOT NULL), (SELECT count(*) FROM pins),
                 (SELECT count(*) FROM personas) + (SELECT count(persona_name) FROM players),
                 (SELECT count(*) FROM selections), (SELECT count(*) FROM entries WHERE shelving != 'shared'),
                 (SELECT count(*) FROM players WHERE name != '') + (SELECT count(*) FROM contributions)

@@ -14,7 +14,8 @@ class Threads(Queries):
     async def current(self) -> list[Thread]:
         """Those that have a session in them. The bot's own replies count as seen."""
         rows = await self._sql.rows(
-            """SELECT threads.id, session, max(seen, (SELECT coalesce(max(id), 0) FROM anchors WHERE thread = threads.id)),
+            """SELECT threads.id, session,
+                max(seen, (SELECT coalesce(max(id), 0) FROM anchors WHERE thread = threads.id)),
                 name_digest, portrait_url
             FROM threads JOIN sessions ON sessions.thread = threads.id"""
         )

@@ -159,6 +159,7 @@ CREATE TABLE chapters (
 ) STRICT;
 CREATE INDEX chapters_by_end ON chapters (session, last);
 CREATE INDEX chapters_summarised ON chapters (session, last, first) WHERE summary IS NOT NULL;
+CREATE INDEX chapters_unwritten ON chapters (session) WHERE summary IS NULL;
 
 -- A pin belongs to a session or to a channel, and holds its own text or follows a message's.
 CREATE TABLE pins (

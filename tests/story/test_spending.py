@@ -1,0 +1,216 @@
+import asyncio
+import shutil
+import time
+
+import pytest
+
+from bot.cli.state import State
+from bot.errors import ForbiddenError, LimitError, ThreadbardError
+from bot.records import Scope, Task, Usage
+from bot.story.privacy import OfMember, OfServer
+from bot.story.spending import DAY, Allowance
+from bot.story.turns import Stamp
+from tests.fakes.model import Reply
+from tests.storage.disk import contents
+from tests.story.game import ALICE, BOB, CAROL, Game, actor
+from tests.story.traces import chatter, latest
+
+pytestmark = pytest.mark.settings(embedding_model="openai/embedder")
+
+ADMIN = actor(CAROL, admin=True)
+ELSEWHERE = Scope(2, 2)
+
+
+def costing(tokens, **more):
+    return Reply(usage={"prompt_tokens": tokens - 10, "completion_tokens": 10, **more})
+
+
+def reasons(game):
+    return [notice.reason for notice in game.stage.notices]
+
+
+def set_clock(game, seconds_from_midnight):
+    """Relative to the coming midnight."""
+    midnight = (time.time() // DAY + 1) * DAY
+    game.engine.spending._clock = lambda: midnight + seconds_from_midnight
+
+
+@pytest.mark.settings(member_daily_replies=1)
+async def test_a_member_is_told_once_and_their_posts_are_kept(game, model):
+    session = await game.start()
+    set_clock(game, -90 * 60)
+    for text in ("One.", "Two.", "Three."):
+        await game.play(session, text)
+    await game.restart()
+    await game.play(session, "Four.")
+
+    assert len(model.calls) == 1
+    assert reasons(game) == [
+        "You have reached your daily limit of 1 reply. It resets at midnight UTC, in 1 h 30 min. "
+        "Posts are kept meanwhile."
+    ]
+    await game.play(session, "Five.", BOB)
+    assert "Alice: Two." in model.calls[1].prompt
+    assert "Alice: Four." in model.calls[1].prompt
+    await game.play(await game.start(scope=ELSEWHERE), "Another server has its own count.")
+    assert len(model.calls) == 3
+
+
+@pytest.mark.settings(member_daily_replies=1)
+async def test_limits_reset_at_midnight_and_yesterdays_members_are_forgotten(game, model):
+    session = await game.start()
+    for seconds, calls in [(-2, 1), (-1, 1), (0, 2), (-1, 2), (1, 2)]:  # the clock is put back once
+        set_clock(game, seconds)
+        await game.play(session, "Again.")
+        assert len(model.calls) == calls
+    assert len(reasons(game)) == 2
+
+    await game.engine.spending.statement(ADMIN)
+    await game.engine.caretaker.tidy()
+    ledger = contents(State(game.settings.state_dir).ledger)
+    assert [len(ledger[table]) for table in ("usage", "replies", "told", "calls")] == [2, 1, 1, 0]
+
+
+@pytest.mark.settings(member_daily_replies=4)
+async def test_rerolls_recaps_and_summaries_count(game, model):
+    session = await game.start()
+    await chatter(game, session, 4)
+    await game.play(session, "I arrive.", CAROL)
+    engine, alice = game.engine, actor(ALICE, session)
+    asks = [
+        lambda: engine.recaps.since_last_post(alice),
+        lambda: engine.upkeep.compact(alice),
+        lambda: engine.replies.go(alice),
+    ]
+    model.respond = lambda call: costing(100)
+    before = (await engine.spending.statement(ADMIN)).today[0].tokens
+    await engine.replies.rewrite(alice, Task.REROLL, Stamp.of(await latest(game, session)))
+    for ask in asks:
+        await game.settled(session)
+        await ask()
+    await game.settled(session)
+
+    assert (await engine.spending.statement(ADMIN)).today[0].tokens == before + 400
+    for ask in (asks[0], asks[2], lambda: engine.sessions.fresh(alice, carry=True)):
+        with pytest.raises(LimitError):
+            await ask()
+    assert len(model.calls) == 9
+
+
+@pytest.mark.settings(member_daily_replies=1)
+async def test_a_call_that_fails_costs_no_reply(game, model):
+    session = await game.start()
+    model.script.append(Reply(fault="bad_key"))
+    await game.play(session, "One.")
+    await game.restart()
+    await game.play(session, "Two.")
+
+    assert len(model.calls) == 2
+
+
+@pytest.mark.settings(daily_tokens=10_000)
+async def test_the_servers_limit_and_the_bots_are_checked_before_the_call(game, model):
+    here, there = await game.start(), await game.start(scope=ELSEWHERE)
+    await game.engine.spending.set_limits(ADMIN, None, 5000)
+    model.respond = lambda call: costing(4990)  # what is left is less than a prompt
+    for session in (here, here, there, there):
+        await game.play(session, "Onward.")
+
+    assert len(model.calls) == 2
+    assert [reason.split(" has ")[0] for reason in reasons(game)] == ["This server", "The bot"]
+
+
+@pytest.mark.settings(daily_tokens=10_000)
+async def test_background_summaries_stop_at_the_limit(game, model):
+    session = await game.start()
+    post = await game.play(session, "I arrive.")
+    await chatter(game, session, 4)
+    model.script.append(costing(10_000))
+    await game.engine.upkeep.compact(actor(ALICE, session))
+    await game.engine.revisions.edit(1, post, "I come late.")
+    await game.settled(session)
+
+    assert len(model.calls) == 6
+    assert (await game.engine.upkeep.progress(session)).summarised == 0
+
+
+@pytest.mark.parametrize(("limits", "calls"), [((3, None), 3), ((None, 2500), 2)], ids=["member", "server"])
+async def test_limits_hold_among_turns_that_run_at_once(game, model, limits, calls):
+    sessions = [await game.start() for _ in range(8)]
+    await game.engine.spending.set_limits(ADMIN, *limits)
+    hold = asyncio.Event()
+    model.respond = lambda call: Reply(hold=hold)
+
+    await asyncio.gather(*(game.post(session, "Now.") for session in sessions))
+    for count, refused in enumerate(asyncio.as_completed(map(game.settled, sessions)), 1):
+        await refused
+        if count == len(sessions) - calls:
+            hold.set()
+
+    assert len(model.calls) == calls
+    assert len(reasons(game)) == 1
+
+
+@pytest.mark.settings(member_daily_replies=1)
+@pytest.mark.parametrize("target", [OfMember(ALICE), OfServer()], ids=["member", "server"])
+async def test_erasure_and_a_restart_reset_nothing(game, model, target):
+    model.script.append(costing(700))
+    await game.play(await game.start(), "One.")
+    await game.engine.spending.set_limits(ADMIN, None, 9000)
+    await game.engine.privacy.erase(1, target)
+    await game.restart()
+    await game.play(await game.start(), "Two.")
+
+    statement = await game.engine.spending.statement(ADMIN)
+    assert len(model.calls) == 1
+    assert (statement.allowance, statement.today[0].tokens) == (Allowance(1, 9000), 700)
+
+
+@pytest.mark.settings(member_daily_replies=1)
+async def test_a_call_that_a_crash_cuts_short_still_counts(game, model, tmp_path):
+    model.script.append(Reply(hold=asyncio.Event()))
+    await game.post(await game.start(), "One.")
+    await (await model.call(0)).held.wait()
+    await game.engine.spending.statement(ADMIN)
+    shutil.copytree(game.settings.state_dir, left := tmp_path / "as the crash left it")
+
+    async with Game(game.settings.model_copy(update={"state_dir": left, "daily_tokens": 50})) as after:
+        with pytest.raises(LimitError, match="1 reply"):
+            after.engine.spending.check(1, ALICE)
+        with pytest.raises(LimitError, match="tokens"):
+            after.engine.spending.check(1, BOB)
+
+
+@pytest.mark.settings(member_daily_replies=50, daily_tokens=9000)
+async def test_an_admins_limits_stay_within_the_operators(game):
+    set_limits = game.engine.spending.set_limits
+    with pytest.raises(ForbiddenError):
+        await set_limits(actor(moderator=True), 1, None)
+    for limits in [(51, None), (10, 9001), (-1, None), (None, -1)]:
+        with pytest.raises(ThreadbardError, match=r"operator's limit|negative"):
+            await set_limits(ADMIN, *limits)
+
+    assert await set_limits(ADMIN, None, None) == Allowance(50, 9000)
+    assert await set_limits(ADMIN, 40, 8000) == Allowance(40, 8000)
+    assert await set_limits(ADMIN, 0, None) == Allowance(50, 8000)
+    assert game.engine.spending.allowance(2) == Allowance(50, 9000)
+    await game.restart(daily_tokens=7000, member_daily_replies=0)
+    assert game.engine.spending.allowance(1) == Allowance(0, 7000)
+
+
+@pytest.mark.settings(models=("openai/priced",))
+async def test_usage_shows_the_cached_share_and_which_prices_are_unknown(game, model):
+    unpriced, priced = await game.start(), await game.start(model="openai/priced")
+    model.script.append(costing(1010))
+    model.script.extend(2 * [costing(110, cost=0.25, prompt_tokens_details={"cached_tokens": 60})])
+    for session in (unpriced, priced, priced, await game.start(scope=ELSEWHERE)):
+        await game.play(session, "Onward.")
+
+    statement = await game.engine.spending.statement(ADMIN)
+    assert statement.today == [Usage("openai/fake", 1000, 10, 0, None), Usage("openai/priced", 200, 20, 120, 0.5)]
+    assert {(s.tokens, s.cost) for s in await game.engine.sessions.of_server(ADMIN)} == {(1010, None), (220, 0.5)}
+    set_clock(game, 0)
+    tomorrow = await game.engine.spending.statement(ADMIN)
+    assert (tomorrow.today, tomorrow.month) == ([], statement.today)
+    with pytest.raises(ForbiddenError):
+        await game.engine.spending.statement(actor(moderator=True))

@@ -27,8 +27,13 @@ def prepare(*, verbose: bool) -> Settings:
     """`.env` goes into the environment, where providers look for their keys. What is set there already wins."""
     for name, value in _read_env_file().items():
         if value and not os.environ.get(name):
-            os.environ[name] = value
+            try:
+                os.environ[name] = value
+            except UnicodeEncodeError:
+                raise SettingsError(f"{name} has a letter that this locale lacks. Set LANG=C.UTF-8.") from None
     settings = _read_settings()
+    # Pages of story pass through SQLite's temporary files, which belong on the same, perhaps encrypted, volume.
+    os.environ.setdefault("SQLITE_TMPDIR", str(settings.state_dir))
     _start_logging(settings, verbose)
     return settings
 
@@ -124,5 +129,6 @@ def _start_logging(settings: Settings, verbose: bool) -> None:
     handler.addFilter(lambda record: record.levelno >= logging.ERROR or record.name.startswith(("bot.", "cogs.")))
     logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
     logging.captureWarnings(True)
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # that library has a handler of its own
     for ours in "bot", "cogs":
         logging.getLogger(ours).setLevel(logging.INFO if verbose else logging.ERROR)

@@ -2,15 +2,16 @@
 
 import asyncio
 import sqlite3
+import time
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any
 
 import aiosqlite
 
 from bot.errors import StorageError
-from bot.storage import slack
+from bot.storage.connection import Connection
 from bot.tasks import whole
 
 Row = Sequence[Any]
@@ -21,11 +22,8 @@ PRAGMAS = """
     PRAGMA synchronous = NORMAL;
     PRAGMA foreign_keys = ON;
     PRAGMA secure_delete = ON;
-    PRAGMA temp_store = MEMORY; -- or pages of story would pass through files outside the state directory
 """
 BUSY_SECONDS = 5  # that another program, such as a backup, is waited for
-WIPED_AT_ONCE = 2000  # pages; transactions go on between these
-SHRINKABLE = 10_000  # pages in use, beyond which a rebuild would hold up transactions
 
 DAMAGED = "is damaged. Nothing has been reset; the operator can bring it back with `threadbard restore`."
 NEWER = "was written by a newer Threadbard and is left as it is. The operator should upgrade."
@@ -99,42 +97,24 @@ class Database:
                 await whole(connection.rollback())
                 raise
 
-    async def scrub(self) -> None:
-        """Get deleted text out of the log. While a backup reads it, that is left to the next time."""
+    async def scrub(self) -> bool:
+        """Get deleted text out of the log. False while a backup reads it."""
         async with self._connected() as connection:
-            await whole(_empty_log(connection))
+            return await whole(_empty_log(connection))
 
     async def scour(self) -> None:
-        """Get deleted text out of every byte of the file."""
+        """Get deleted text out of every byte. `secure_delete` misses the copies that a row leaves when it moves."""
         async with self._connected() as connection:
-            pages, free, page_size = [
-                await Sql(connection).value(f"PRAGMA {name}") for name in ("page_count", "freelist_count", "page_size")
-            ]
-            if pages - free < min(free, SHRINKABLE):
-                with suppress(sqlite3.OperationalError):  # giving space back takes space, and can wait
-                    await connection.execute_fetchall("VACUUM")
-                    pages = await Sql(connection).value("PRAGMA page_count")
-        for first in range(0, pages, WIPED_AT_ONCE):
-            deadline = asyncio.get_running_loop().time() + BUSY_SECONDS
-            while not await whole(self._wipe(page_size, range(first, first + WIPED_AT_ONCE))):
-                if asyncio.get_running_loop().time() > deadline:
-                    raise self._trouble(TROUBLES[sqlite3.SQLITE_BUSY])
-                await asyncio.sleep(BUSY_SECONDS / 50)
+            await connection.execute_fetchall("VACUUM")
+        deadline = time.monotonic() + BUSY_SECONDS
+        while not await self.scrub():
+            if time.monotonic() > deadline:
+                raise self._trouble(TROUBLES[sqlite3.SQLITE_BUSY])
+            await asyncio.sleep(BUSY_SECONDS / 50)
 
     async def close(self) -> None:
         async with self._lock:
             await whole(self._disconnect())
-
-    async def _wipe(self, page_size: int, pages: range) -> bool:
-        async with self._connected() as connection:
-            if not await _empty_log(connection):
-                return False
-            await self._disconnect()  # closing any descriptor of a file drops this process's locks on it
-            try:
-                await asyncio.to_thread(slack.wipe, self.path, page_size, pages)
-            except OSError as error:
-                raise self._trouble(UNWRITABLE) from error
-            return True
 
     @asynccontextmanager
     async def _connected(self) -> AsyncIterator[aiosqlite.Connection]:
@@ -154,7 +134,7 @@ class Database:
                 raise self._trouble(DAMAGED)
         except OSError as error:
             raise self._trouble(UNWRITABLE) from error
-        connection = await aiosqlite.connect(self.path, isolation_level="IMMEDIATE", timeout=BUSY_SECONDS)
+        connection = await Connection(self.path, BUSY_SECONDS)
         try:
             if not (version := await Sql(connection).value("PRAGMA user_version")):
                 raise self._trouble(DAMAGED)

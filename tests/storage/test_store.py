@@ -10,7 +10,7 @@ import pytest
 
 from bot.errors import NotFoundError
 from bot.records import Persona
-from bot.storage import database as database_module
+from bot.storage.connection import Connection
 from bot.storage.database import Database
 from bot.storage.store import OPEN_FILES, Store
 from tests.storage.disk import query
@@ -64,15 +64,17 @@ async def test_cancellation_at_any_step_leaks_nothing(store, tmp_path, monkeypat
         await write_pair(store, guild, "New")
         await store.scour(guild)
 
+    monkeypatch.setattr("bot.storage.connection.MOMENT", 0)
+
     def cancel_on_the_way(connection, *arguments, **options):
         if next(trips) >= guild:  # and again at each later one, while it cleans up
             task.cancel()
         return execute(connection, *arguments, **options)
 
-    threads, execute = connection_threads(), database_module.aiosqlite.Connection._execute
+    threads, execute = connection_threads(), Connection._execute
     for guild in itertools.count(1):
         with monkeypatch.context() as patch:
-            patch.setattr(database_module.aiosqlite.Connection, "_execute", cancel_on_the_way)
+            patch.setattr(Connection, "_execute", cancel_on_the_way)
             trips, task = itertools.count(1), asyncio.create_task(work(guild))
             await asyncio.wait([task])
         assert await read_pair(store, guild) in ({None}, {Persona("New")})
@@ -82,7 +84,7 @@ async def test_cancellation_at_any_step_leaks_nothing(store, tmp_path, monkeypat
     task.result()
     await store.close()
 
-    assert guild > 15
+    assert guild > 10
     assert not open_files(tmp_path)
     for thread in connection_threads() - threads:
         thread.join(10)
@@ -113,8 +115,7 @@ async def test_open_files_and_threads_level_off_over_200_servers(store, tmp_path
         await asyncio.sleep(0.01)
 
 
-async def test_scouring_reaches_the_copies_that_secure_delete_leaves(tmp_path, monkeypatch):
-    monkeypatch.setattr(database_module, "WIPED_AT_ONCE", 50)
+async def test_scouring_reaches_the_copies_that_secure_delete_leaves(tmp_path):
     path, chance = tmp_path / "churned.db", random.Random(6)
     database = Database(path, "ledger")
     texts = {}
@@ -137,8 +138,7 @@ async def test_scouring_reaches_the_copies_that_secure_delete_leaves(tmp_path, m
     assert b"secret" in path.read_bytes()
 
     scouring = asyncio.create_task(database.scour())
-    while not scouring.done():
-        await churn("meanwhile", 20)
+    await asyncio.gather(*(churn("meanwhile", 20) for _ in range(5)))
     await scouring
     await database.close()
 

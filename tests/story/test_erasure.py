@@ -7,7 +7,7 @@ from bot.errors import ForbiddenError, NotFoundError, StaleError, StorageError, 
 from bot.library.entries import Character, LoreEntry, World
 from bot.memory.memory import Memory
 from bot.records import Kind, Scope, Task
-from bot.storage import slack
+from bot.storage.database import Database
 from bot.storage.erasure import DERIVED, MEMBER_RULES, Erasure
 from bot.story.access import Rank
 from bot.story.privacy import OfChannel, OfMember, OfServer, OfSessions, Tally
@@ -271,7 +271,7 @@ class CrashError(Exception):
     pass
 
 
-@pytest.mark.parametrize(("owner", "step"), [(Memory, "erase"), (slack, "wipe"), (Erasure, "clear_tombstones")])
+@pytest.mark.parametrize(("owner", "step"), [(Memory, "erase"), (Database, "scour"), (Erasure, "clear_tombstones")])
 async def test_an_interrupted_erasure_finishes_after_a_restart(game, model, session, monkeypatch, owner, step):
     def crash(*_):
         raise CrashError

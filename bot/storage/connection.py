@@ -1,0 +1,38 @@
+"""An aiosqlite connection that does not make a quick statement wait for the event loop.
+
+Ordinarily each result takes two turns of the loop to arrive. While many replies stream, a turn takes milliseconds,
+and as a server's transactions run one at a time, a hundred posts would queue for seconds behind statements that take
+microseconds. So the loop itself waits a moment for each. A slower statement goes on in the background as usual.
+"""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import aiosqlite
+
+MOMENT = 0.001  # seconds
+
+
+class Connection(aiosqlite.Connection):
+    def __init__(self, path: Path, busy_seconds: float) -> None:
+        connector = partial(sqlite3.connect, path, isolation_level="IMMEDIATE", timeout=busy_seconds)
+        super().__init__(connector, iter_chunk_size=64)
+
+    async def _execute(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        """Everything that aiosqlite does on its thread passes through here."""
+        outcome: Future[Any] = Future()
+        outcome.set_running_or_notify_cancel()
+
+        def run() -> None:
+            try:
+                outcome.set_result(function(*args, **kwargs))
+            except Exception as error:
+                outcome.set_exception(error)
+
+        self._tx.put_nowait((None, run))
+        return outcome.result() if wait([outcome], MOMENT).done else await asyncio.wrap_future(outcome)

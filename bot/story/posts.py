@@ -76,10 +76,11 @@ class Posts:
                     await db.messages.save(replace(hasty, state=State.WRITING))
                     await db.drafts.open(session.id, hasty.id)
                 replaced = await db.messages.get(session.id, original)
-                if not (stored := await self._store_post(db, session, post, replaced)):
+                if not (stored := await self._store_post(db, session, post, replaced)) and replaced:
                     await db.messages.delete(original)
             if hasty:
                 await self._screens.settle(session, hasty.id)
+                await self._replies.answer(session, post.author or ANONYMOUS)  # it may have answered others too
             await self._announce(session, post, stored)
         await self._aftermath.catch_up(session)
 
@@ -103,6 +104,14 @@ class Posts:
         async with self._store.open(session.guild) as db:
             return await db.messages.proxy_author(session.id, name)
 
+    async def names(self, guild: int, thread: int, bot: int) -> dict[int, str]:
+        """What the story calls the members who can be mentioned in that thread. The bot is the character."""
+        async with self._store.open(guild) as db:
+            if not (session := await db.sessions.of_thread(thread)):
+                return {}
+            names = {member: player.speaker for member, player in (await db.players.of(session.id)).items()}
+            return names | {bot: (await self._stories.cast(db, session.setup)).name}
+
     async def _store_post(
         self, db: Guild, session: Session, post: Post, replaced: Message | None = None
     ) -> _Stored | None:
@@ -112,7 +121,8 @@ class Posts:
         players = await db.players.of(session.id)
         player = players.get(post.author or ANONYMOUS)
         if not player or player.seat is not Seat.PLAYING:
-            if (player and player.seat is Seat.REMOVED) or not (session.open or post.author == session.owner):
+            is_owner = post.author is not None and post.author == session.owner
+            if (player and player.seat is Seat.REMOVED) or not (session.open or is_owner):
                 return None
             if post.author:
                 player = players[post.author] = await seat(db, session, post.author, post.name)

@@ -24,7 +24,8 @@ class History:
     def __init__(self, bot: "Threadbard", porter: Porter) -> None:
         self._bot = bot
         self._porter = porter
-        self._unread_since: dict[int, int] = {}  # where a read has failed, and later posts have been taken since
+        # Where a read has failed, and later posts may have been taken since. By thread and session.
+        self._unread_since: dict[tuple[int, str], int] = {}
 
     async def read(self, session: Session, thread: discord.Thread, before: int | None) -> int:
         """Take in the new posts, up to the one that is being handled. The answer is the last one's id."""
@@ -33,9 +34,9 @@ class History:
         with suppress(DeliveryError):
             interrupted = await engine.replies.resume(session)
         place = await engine.threads.get(guild, thread.id)
+        seen = self._unread_since.setdefault((thread.id, session.id), place.seen if place else 0)
         if not place or not thread.permissions_for(thread.guild.me).read_message_history:
             return 0
-        seen = self._unread_since.setdefault(thread.id, place.seen)
         # Read first, so that a message which is posted meanwhile cannot seem to be missing.
         anchored = set(await engine.threads.anchors(guild, thread.id, ANCHORS))
         messages, is_whole = await _fetch(thread, seen)
@@ -52,10 +53,10 @@ class History:
             elif interrupted and self._bot.courier.is_ours(message) and buttons.is_reply(message):
                 await self._remove(thread, message)
             elif message.id > seen and self._porter.matters(message) and not await self._porter.take(session, message):
-                await self._porter.take_stray(session, message, missed=True)
+                await self._porter.take_stray(session, message.id, missed=True)
         last = past[-1].id if past else 0
         await engine.threads.mark_seen(guild, thread.id, last)
-        del self._unread_since[thread.id]
+        del self._unread_since[thread.id, session.id]
         if (now := await engine.threads.session(guild, thread.id)) and now.title:
             self._bot.stage.retitle(now)
         return last

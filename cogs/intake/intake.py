@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Collection
+from contextlib import suppress
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
@@ -11,9 +12,11 @@ from cachetools import LRUCache, TTLCache
 
 from bot.records import Session
 from bot.story.posts import is_table_talk
+from cogs.delivery.errors import ClosedError
 from cogs.intake.history import History
 from cogs.intake.porter import Porter
 from cogs.intake.proxies import COPY_SECONDS
+from cogs.intake.reading import READ_ERRORS
 
 if TYPE_CHECKING:
     from cogs.client import Threadbard
@@ -60,6 +63,12 @@ class Intake:
             if thread.id not in self._in_step and (session := await self._session(thread.guild.id, thread.id)):
                 await self._read_history(session, thread)
 
+    async def reopened(self, thread: discord.Thread) -> None:
+        """Show a reply that the thread would not take while it was closed."""
+        if session := await self._session(thread.guild.id, thread.id):
+            await self.catch_up(thread)
+            await self._bot.engine.replies.resume(session)
+
     async def message(self, guild: int, message: discord.Message) -> None:
         if not self._porter.matters(message):
             return
@@ -80,7 +89,7 @@ class Intake:
                 return
         await asyncio.sleep(COPY_SECONDS)  # its original may yet come
         async with self._lock(thread):
-            await self._porter.take_stray(session, message, missed=False)
+            await self._porter.take_stray(session, message.id, missed=False)
 
     async def edit(self, guild: int, message: discord.Message) -> None:
         if self._porter.matters(message):
@@ -101,8 +110,8 @@ class Intake:
     async def _read_history(self, session: Session, thread: discord.Thread, before: int | None = None) -> None:
         try:
             self._in_step[thread.id] = session.guild, await self._history.read(session, thread, before)
-        except discord.HTTPException as error:
-            log.warning("The history of thread %d could not be read: Discord answered %d.", thread.id, error.status)
+        except READ_ERRORS as error:
+            log.warning("The history of thread %d could not be read: %s", thread.id, type(error).__name__)
 
     async def _point_onward(self, session: Session, message: discord.Message) -> None:
         thread = message.channel
@@ -113,4 +122,5 @@ class Intake:
                 if session.thread
                 else f"`/session continue id:{session.id}` reopens it."
             )
-            await self._bot.venue.post(thread, f"This story has moved, so that post is not part of it. {way}")
+            with suppress(ClosedError):
+                await self._bot.venue.post(thread, f"This story has moved, so that post is not part of it. {way}")

@@ -1,0 +1,159 @@
+"""PluralKit and Tupperbox."""
+
+import asyncio
+
+import pytest
+
+from cogs.intake import intake, proxies
+from tests.fakes.model import Reply
+
+ORDERS = ["original copy deletion", "original deletion copy", "copy original deletion"]
+
+
+@pytest.fixture(autouse=True)
+def short_waits(monkeypatch):
+    monkeypatch.setattr(intake, "COPY_SECONDS", 0.01)
+    monkeypatch.setattr(proxies, "COPY_SECONDS", 0.01)
+
+
+@pytest.fixture
+def no_strays(monkeypatch):
+    """However slow the machine, a copy's original is in time."""
+    monkeypatch.setattr(intake, "COPY_SECONDS", 600)
+
+
+async def proxied(member, thread, name, text):
+    original = await member.say(thread, f"{name[0]}: {text}")
+    copy = await member.proxy(thread, name, text)
+    await member.delete(original)
+    return copy
+
+
+async def turns(tavern, thread):
+    await tavern.settled(thread)
+    glimpse = await tavern.bot.engine.sessions.glimpse(await tavern.session(thread))
+    return [(message.speaker, message.text, message.author) for message in glimpse.messages[1:]]
+
+
+@pytest.mark.parametrize("pace", ["fast", "streaming", "slow"])
+async def test_any_order_gives_one_turn_and_one_reply_after_it(tavern, no_strays, pace):
+    bob, model = tavern.bob, tavern.model
+    for order, via in zip(ORDERS, ["PluralKit", "Tupperbox", "Tupperbox"], strict=True):
+        thread, go_on = await tavern.open(), asyncio.Event()
+        model.respond = lambda _, go_on=go_on: Reply("She looks up.", after=2 * (pace == "streaming"), hold=go_on)
+        if pace == "fast":
+            go_on.set()
+        for step in order.split():
+            if step == "original":
+                calls, original = len(model.calls), await bob.say(thread, "k: I bow.")
+                await model.call(calls)
+                if pace != "slow":
+                    await tavern.discord.until(lambda thread=thread: "She" in thread.last.text)
+            elif step == "copy":
+                copy = await bob.proxy(thread, "Kestrel", "I bow.", via=via)
+            else:
+                await bob.delete(original)
+            if pace == "fast":
+                await tavern.settled(thread)
+        go_on.set()
+        assert await turns(tavern, thread) == [("Kestrel", "I bow.", bob.id), ("Mira", "She looks up.", None)], order
+        assert thread.messages[2:-1] == [copy], order
+        assert "Kestrel: I bow." in tavern.prompt
+        assert "k: I bow." not in tavern.prompt
+
+
+async def test_a_member_who_proxies_is_not_answered_twice_the_next_time(tavern, monkeypatch):
+    thread = await tavern.open()
+    await tavern.reply(thread, after=await proxied(tavern.alice, thread, "Kestrel", "One."))
+    calls = len(tavern.model.calls)
+    monkeypatch.setattr(proxies, "COPY_SECONDS", 600)
+    await tavern.reply(thread, after=await proxied(tavern.alice, thread, "Kestrel", "Two."))
+    assert len(tavern.model.calls) == calls + 1
+
+
+async def test_edits_and_deletions_of_the_copy_reach_the_story(tavern):
+    thread, alice = await tavern.open(), tavern.alice
+    original = await alice.say(thread, "k: I bwo.")
+    copy = await alice.proxy(thread, "Kestrel", "I bwo.")
+    await alice.edit(copy, "I bow.")
+    await alice.delete(original)
+    assert (await turns(tavern, thread))[0] == ("Kestrel", "I bow.", alice.id)
+    await tavern.restart()
+    await alice.edit(copy, "I kneel.")
+    assert (await turns(tavern, thread))[0] == ("Kestrel", "I kneel.", alice.id)
+    await alice.delete(copy)
+    original = await alice.say(thread, "k: Oops.")
+    await alice.delete(await alice.proxy(thread, "Kestrel", "Oops."))
+    await alice.delete(original)
+    assert {speaker for speaker, _ in await tavern.transcript(thread)} == {"Mira"}
+
+
+async def test_the_same_words_from_several_members_keep_their_owners(tavern):
+    thread, alice, bob, carol = await tavern.open(), tavern.alice, tavern.bob, tavern.carol
+    await alice.slash(thread, "session settings", mode="called")
+    await carol.say(thread, "Yes.")
+    originals = [await alice.say(thread, "k: Yes."), await bob.say(thread, "t: Yes.")]
+    await alice.proxy(thread, "Kestrel", "Yes.")
+    await bob.proxy(thread, "Thorn", "Yes.")
+    await alice.delete(originals[0])
+    await bob.delete(originals[1])
+    said = [("Carol", "Yes.", carol.id), ("Kestrel", "Yes.", alice.id), ("Thorn", "Yes.", bob.id)]
+    assert await turns(tavern, thread) == said
+
+
+async def test_one_original_can_become_several_copies_also_by_an_edit(tavern):
+    thread, alice = await tavern.open(), tavern.alice
+    await alice.slash(thread, "session settings", mode="called")
+    original = await alice.say(thread, "Hm.")
+    await alice.edit(original, "k: Left!\nt: Right!")
+    await alice.proxy(thread, "Kestrel", "Left!", via="Tupperbox")
+    await alice.delete(original)
+    await alice.proxy(thread, "Thorn", "Right!", via="Tupperbox")
+    assert await turns(tavern, thread) == [("Kestrel", "Left!", alice.id), ("Thorn", "Right!", alice.id)]
+
+
+async def test_a_proxied_reply_calls_the_character_and_loses_its_quote(tavern):
+    thread, alice = await tavern.open(), tavern.alice
+    await alice.slash(thread, "session settings", mode="called")
+    greeting = thread.messages[1]
+    original, _ = await tavern.play(thread, "k: Likewise.", reply_to=greeting)
+    copy = await alice.proxy(
+        thread, "Kestrel", f"> [Reply to]({greeting.link})\n> Well met\nLikewise.", via="Tupperbox"
+    )
+    await alice.delete(original)
+    await tavern.reply(thread, after=copy)
+    assert [turn[:2] for turn in await turns(tavern, thread)] == [("Kestrel", "Likewise."), ("Mira", thread.last.text)]
+
+
+async def test_proxied_table_talk_takes_no_other_players_answer_with_it(tavern):
+    thread = await tavern.open()
+    tavern.model.script.append(Reply(hold=asyncio.Event()))
+    await tavern.bob.say(thread, "Ale, please.")
+    await tavern.model.call(0)
+    original, _ = await tavern.play(thread, "k: // brb")
+    copy = await tavern.alice.proxy(thread, "Kestrel", "// brb")
+    await tavern.alice.delete(original)
+    await tavern.reply(thread, after=copy)
+    assert [speaker for speaker, *_ in await turns(tavern, thread)] == ["Bob", "Mira"]
+
+
+async def test_a_proxy_is_no_way_into_a_closed_table(tavern):
+    thread, alice, bob = await tavern.open(), tavern.alice, tavern.bob
+    await alice.slash(thread, "session settings", open=False)
+    await tavern.reply(thread, after=await proxied(alice, thread, "Kestrel", "I sit."))
+    await proxied(bob, thread, "Kestrel", "I am an impostor.")
+    await bob.proxy(thread, "Thorn", "I have no original.")
+    await tavern.discord.quiet()
+    assert [speaker for speaker, *_ in await turns(tavern, thread)] == ["Kestrel", "Mira"]
+
+
+async def test_a_copy_made_while_the_bot_was_down_belongs_to_whoever_has_used_its_name(tavern):
+    thread, bob = await tavern.open(), tavern.bob
+    await tavern.reply(thread, after=await proxied(bob, thread, "Kestrel", "One."))
+    await tavern.stop()
+    copy = await proxied(bob, thread, "Kestrel", "Two.")
+    await tavern.start()
+    await tavern.reply(thread, after=copy)
+    assert (await turns(tavern, thread))[2:-1] == [("Kestrel", "Two.", bob.id)]
+    await tavern.reply(thread, after=await bob.proxy(thread, "Wren", "Three."))
+    assert (await turns(tavern, thread))[-2] == ("Wren", "Three.", None)

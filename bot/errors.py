@@ -38,6 +38,10 @@ class StorageError(ThreadbardError):
     """The state directory cannot be read or written."""
 
 
+class RejectedError(ThreadbardError):
+    """The front end will not show that text, however often it is asked."""
+
+
 class LimitError(ThreadbardError):
     """A daily spending limit has been reached."""
 

@@ -6,16 +6,16 @@ import sys
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-import aiohttp
 import discord
 from discord import app_commands
 from discord.ext import commands
 
-from bot.errors import ThreadbardError, explain
+from bot.errors import ThreadbardError
 from bot.settings import Settings
 from bot.story.engine import Engine
 from bot.tasks import Tasks
 from cogs.admin import Admin
+from cogs.arrears import OUTAGES, Arrears
 from cogs.context import Interaction
 from cogs.controls import Controls
 from cogs.delivery.courier import Courier
@@ -32,7 +32,6 @@ from cogs.rules import Rules
 from cogs.session import Sessions
 from cogs.stage import DiscordStage
 from cogs.ui.answers import accept, apologise
-from cogs.ui.buttons import StoryButton
 from cogs.venue import Venue
 
 log = logging.getLogger(__name__)
@@ -53,6 +52,8 @@ PERMISSIONS = discord.Permissions(
     attach_files=True,
 )
 
+SYNC_RETRY_SECONDS = 30
+
 WRONG_TOKEN = (
     "Discord does not accept DISCORD_TOKEN: reset the token under Bot at https://discord.com/developers/applications "
     "and put the new one in `.env`."
@@ -62,6 +63,10 @@ MISSING_INTENT = (
     "https://discord.com/developers/applications and start it again."
 )
 UNREACHABLE = "Discord cannot be reached: check this machine's connection and start the bot again."
+STRAY = (
+    "Server %(guild)d belongs to shard %(shard)d, which this process does not run. Stop both processes, and move "
+    "servers/%(guild)d.db* and any vectors/%(guild)d to the state directory of the one that does."
+)
 
 
 def invite_link(application: int) -> str:
@@ -102,6 +107,7 @@ class Threadbard(commands.AutoShardedBot):
         self.venue = Venue(self)
         self.intake = Intake(self)
         self.stage = DiscordStage(self)
+        self._arrears = Arrears(self)
 
     @property
     def is_connected(self) -> bool:
@@ -117,7 +123,6 @@ class Threadbard(commands.AutoShardedBot):
 
     async def load(self, engine: Engine) -> None:
         self.engine = engine
-        self.add_dynamic_items(StoryButton)
         for cog in COGS:
             await self.add_cog(cog(self))
         for command in self.tree.get_commands():
@@ -130,7 +135,7 @@ class Threadbard(commands.AutoShardedBot):
             try:
                 await self.load(engine)
                 await self.login(self._settings.discord_token.get_secret_value())
-                on_ready(invite_link(self.application_id or 0))
+                self.background.start(self._announce(on_ready))
                 await self.connect()
             except discord.LoginFailure:
                 raise ThreadbardError(WRONG_TOKEN) from None
@@ -141,7 +146,7 @@ class Threadbard(commands.AutoShardedBot):
                     f"Discord closed the connection with code {closed.code}: check the shard settings and the token."
                 )
                 raise ThreadbardError(refused) from None
-            except (aiohttp.ClientError, discord.DiscordServerError, discord.GatewayNotFound, TimeoutError):
+            except (discord.HTTPException, discord.GatewayNotFound, *OUTAGES):
                 raise ThreadbardError(UNREACHABLE) from None
             finally:
                 await asyncio.shield(self._wind_down())
@@ -150,24 +155,35 @@ class Threadbard(commands.AutoShardedBot):
         self._report_strays()
         self.background.start(self.engine.caretaker.run())
         if not self.shard_ids or 0 in self.shard_ids:
-            self.background.start(self.tree.sync())
+            self.background.start(self._sync_commands())
 
     async def on_message(self, message: discord.Message) -> None:
         """There are no prefix commands to look for."""
 
     async def on_error(self, event: str, /, *args: object, **kwargs: object) -> None:
         if error := sys.exception():
-            log.error("%s failed. %s", event, explain(error))
+            await self._arrears.note(event, args[0] if args else None, error)
+
+    async def _announce(self, on_ready: Callable[[str], object]) -> None:
+        """Not before the gateway has accepted the intents."""
+        await self.wait_for("connect")
+        on_ready(invite_link(self.application_id or 0))
+
+    async def _sync_commands(self) -> None:
+        """Without them a new bot is of no use, so an outage is waited out."""
+        while True:
+            try:
+                await self.tree.sync()
+                return
+            except OUTAGES:
+                log.warning("Discord did not take the commands. The next try is in %d seconds.", SYNC_RETRY_SECONDS)
+                await asyncio.sleep(SYNC_RETRY_SECONDS)
 
     def _report_strays(self) -> None:
         if self.shard_ids and self.shard_count:
             for guild in self.engine.caretaker.guilds():
                 if (shard := (guild >> 22) % self.shard_count) not in self.shard_ids:
-                    log.warning(
-                        "Server %d belongs to shard %d, which this process does not run. Stop both processes, and move "
-                        "servers/%d.db to the state directory of the one that does.",
-                        *(guild, shard, guild),
-                    )
+                    log.warning(STRAY, {"guild": guild, "shard": shard})
 
     async def _wind_down(self) -> None:
         """Replies stop first, while what they have on its way to Discord can still be put on record."""

@@ -7,12 +7,13 @@ from contextlib import suppress
 import discord
 
 from bot.errors import StaleError
-from bot.records import Message, Task
+from bot.records import Actor, Message, Task
 from bot.story.turns import Stamp
 from bot.text import counted
-from cogs.context import Cog, Interaction, actor_of, speaker_of
+from cogs.context import Cog, Interaction, actor_of, reader_of, speaker_of
 from cogs.delivery.split import split
-from cogs.ui.answers import acknowledge, answer, apologise, hold, is_accepted, revise
+from cogs.ui.answers import accept, acknowledge, answer, apologise, hold, is_accepted, revise
+from cogs.ui.buttons import pressed
 from cogs.ui.forms import FIELDS, Field, open_form, typed_text
 
 PART_LENGTH = 3000  # leaves room in each field to write more
@@ -27,16 +28,16 @@ class Controls(Cog):
         await self._edit(interaction, message.id)
 
     @Cog.listener()
-    async def on_story_button(self, interaction: Interaction, label: str, details: Sequence[str]) -> None:
-        try:
-            await self._press(interaction, label, details)
-        except Exception as error:
-            await apologise(interaction, error)
-
-    @Cog.listener()
     async def on_interaction(self, interaction: Interaction) -> None:
-        """Nothing listens to a confirmation, a list or a form from long ago, or from before a restart."""
-        if interaction.type in (discord.InteractionType.component, discord.InteractionType.modal_submit):
+        """A press is read from its own id, because the message may have lost that button in the meantime."""
+        if press := pressed(interaction.data):
+            accept(interaction)
+            try:
+                await self._press(interaction, press[0], press[1:])
+            except Exception as error:
+                await apologise(interaction, error)
+        elif interaction.type in (discord.InteractionType.component, discord.InteractionType.modal_submit):
+            # Nothing listens to a confirmation, a list or a form from long ago, or from before a restart.
             await asyncio.sleep(UNCLAIMED_SECONDS)
             if not is_accepted(interaction):
                 expired = StaleError("That has expired, so nothing was changed. Start again from the command or reply.")
@@ -50,14 +51,14 @@ class Controls(Cog):
             case (("Reroll" | "Continue"), _):
                 await replies.rewrite(speaker_of(interaction), Task(label.lower()), _stamp(details))
             case (("Previous" | "Next"), _):
-                await takes.turn_to(speaker_of(interaction), _stamp(details), 1 if label == "Next" else -1)
+                await takes.turn_to(await _reviser(interaction), _stamp(details), 1 if label == "Next" else -1)
             case "Edit", _:
                 await self._edit(interaction, _stamp(details))
             case "Undo", _:
                 await acknowledge(interaction)  # while the message is still there
-                await takes.undo(speaker_of(interaction), _stamp(details))
+                await takes.undo(await _reviser(interaction), _stamp(details))
             case "Redo", [message]:
-                await takes.redo(speaker_of(interaction), int(message))
+                await takes.redo(await _reviser(interaction), int(message))
                 await _clear_away(interaction)
             case "Retry", [session, task, last_reply]:
                 await replies.retry(speaker_of(interaction), session, Task(task), int(last_reply))
@@ -68,7 +69,7 @@ class Controls(Cog):
 
     async def _edit(self, interaction: Interaction, reference: Stamp | int) -> None:
         await hold(interaction)
-        message = await self.engine.takes.editable(speaker_of(interaction), reference)
+        message = await self.engine.takes.editable(await _reviser(interaction), reference)
         spans = [(part.start, part.stop) for part in split(message.text, PART_LENGTH)][:FIELDS]
 
         async def submit(interaction: Interaction, changed: dict[str, str]) -> None:
@@ -80,6 +81,12 @@ class Controls(Cog):
             for index, (start, stop) in enumerate(spans)
         }
         await open_form(interaction, "Edit reply", fields, submit)
+
+
+async def _reviser(interaction: Interaction) -> Actor:
+    """A reply is revised as the thread has it now, or what was deleted while the bot was away would come back."""
+    speaker_of(interaction)
+    return await reader_of(interaction)
 
 
 def _stamp(details: Sequence[str]) -> Stamp:

@@ -1,6 +1,6 @@
 """What follows a change to the transcript, beyond what the database's triggers have already dropped."""
 
-from bot.records import Session
+from bot.records import Role, Session
 from bot.storage.store import Store
 from bot.story.stage import Stage
 from bot.story.tables import Tables
@@ -19,6 +19,15 @@ class Aftermath:
         self._tables.disturb(before, message)
         await self.catch_up(before)
         await self._store.scrub(before.guild)
+
+    async def of_removal(self, session: Session, message: int) -> None:
+        """If the story's end has gone, and a reply ends it now, that reply needs its controls."""
+        async with self._store.open(session.guild) as db:
+            last = await db.messages.last(session.id)
+            if not last or last.role is not Role.CHARACTER or last.id > message or await db.drafts.of(session.id):
+                return
+            if anchors := await db.anchors.of(last.id, session.thread):
+                self._stage.revive(session, last, anchors[-1])
 
     async def catch_up(self, before: Session) -> None:
         async with self._store.open(before.guild) as db:

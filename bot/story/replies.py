@@ -53,7 +53,7 @@ class Replies:
         table.quiet_at, table.company = time.monotonic() + quiet, company
         if table.attempt and table.attempt.yields_to_posts:
             table.attempt.interrupt()
-        self._start(table, order)
+        self._start(table, _merged(table.order, order) if table.order else order)
 
     async def go(self, actor: Actor, direction: str = "") -> None:
         async with self._store.open(actor.guild) as db:
@@ -74,7 +74,11 @@ class Replies:
             last = await db.messages.last(session.id)
             if session.id != session_id or await db.messages.last_reply(session.id) != last_reply:
                 raise StaleError(MOVED_ON)
-        if task is Task.ANSWER:
+            draft = await db.drafts.of(session.id)
+        if draft and not draft.task:  # the reply was written, and only the showing failed
+            self._tables.of(session).require_idle()
+            await self.present(session)
+        elif task is Task.ANSWER:
             self._order(session, Order(actor.id, explicit=True, direction=self._directions.get(session.id, "")))
         elif last:
             await self.rewrite(actor, task, replace(Stamp.of(last), message=last_reply))
@@ -151,6 +155,6 @@ class Replies:
             table.runner = table.attempt = None
 
 
-def _merged(interrupted: Order, newer: Order | None) -> Order:
+def _merged(older: Order, newer: Order | None) -> Order:
     """An order to answer stays as it was, direction and all. A reroll gives way to the post that has come since."""
-    return interrupted if newer is None or interrupted.task is Task.ANSWER else newer
+    return older if newer is None or older.task is Task.ANSWER else newer

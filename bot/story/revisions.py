@@ -59,6 +59,7 @@ class Revisions:
                     await _cut(db, session, id, gone, max(anchors) if restorable else None)
         for session in sessions:
             await self._aftermath.of_change(session, min(shown[session.id]))
+            await self._aftermath.of_removal(session, max(shown[session.id]))
         return [Purge(session.id, max(anchors), len(shown[session.id])) for session in sessions if restorable]
 
     async def restore(self, actor: Actor, session_id: str, batch: int) -> int:

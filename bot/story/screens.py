@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bot.errors import RejectedError
 from bot.records import Anchor, Message, Role, Session, State
 from bot.storage.store import Store
 from bot.story.stage import Failure, Screen, Stage
@@ -23,15 +24,28 @@ class Screens:
 
         return await self._stage.screen(session, message, anchors, save)
 
-    async def finish(self, session: Session, message: Message, screen: Screen, *, latest: bool = True) -> None:
-        await screen.finish(message, latest=latest)
+    async def finish(
+        self, session: Session, message: Message, screen: Screen, was: Message | None, *, latest: bool = True
+    ) -> None:
+        """A change that the front end rejects is not remembered either: the reply goes back to what it `was`."""
+        try:
+            await screen.finish(message, latest=latest)
+        except RejectedError:
+            async with self._store.open(session.guild) as db:
+                await (db.messages.save(was) if was else db.drafts.close(session.id))
+            if was:
+                await self.settle(session, message.id)
+            raise
         async with self._store.open(session.guild) as db:
+            was_deleted = not await db.drafts.of(session.id)
             await db.drafts.close(session.id)
             before = await db.anchors.of(await db.messages.last_reply(session.id, message.id), session.thread)
-        if latest and before and len(message.takes) == 1:
+        if was_deleted:  # while it was being shown, so the screen may have put it back
+            await screen.withdraw()
+        elif latest and before:
             self._stage.retire(session, before[-1])
 
-    async def settle(self, session: Session, id: int, screen: Screen | None = None) -> None:
+    async def settle(self, session: Session, id: int, screen: Screen | None = None, was: Message | None = None) -> None:
         """Show a reply as it is stored, or take it off the screen if it is not part of the story."""
         async with self._store.open(session.guild) as db:
             message = await db.messages.get(session.id, id)
@@ -40,7 +54,7 @@ class Screens:
         if message and not screen:
             screen = await self.open(session, message, anchors)
         if screen and message and message.state is State.LIVE:
-            await self.finish(session, message, screen, latest=latest)
+            await self.finish(session, message, screen, was, latest=latest)
             return
         if screen:
             await screen.withdraw()

@@ -38,7 +38,7 @@ Notice = Failure | Withdrawn | Compacted
 
 
 class Screen(Protocol):
-    """One reply's place in the front end. It ends with one call of `finish` or `withdraw`."""
+    """One reply's place in the front end. It ends with `finish`, with `withdraw`, or with both in that order."""
 
     @property
     def visible(self) -> bool:
@@ -68,6 +68,9 @@ class Stage(Protocol):
 
     def retire(self, session: Session, anchor: Anchor) -> None:
         """The reply that ends at this anchor is no longer the latest."""
+
+    def revive(self, session: Session, message: Message, anchor: Anchor) -> None:
+        """The story ends with this reply again, and the reply at this anchor."""
 
     def retitle(self, session: Session) -> None:
         """The session's title has changed."""

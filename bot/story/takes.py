@@ -34,11 +34,12 @@ class Takes:
         async with self._revising(actor, Rank.OWNER, stamp.message) as (db, session):
             await _save(db, session, replace(await latest_reply(db, session, stamp), state=State.UNDONE))
         await self._stage.notify(session, Withdrawn(stamp.message))
+        await self._aftermath.of_removal(session, stamp.message)
 
     async def redo(self, actor: Actor, id: int) -> None:
         async with self._revising(actor, Rank.OWNER, id) as (db, session):
             message = await db.messages.get(session.id, id)
-            if not message or message.state is not State.UNDONE:
+            if not message or message.state is not State.UNDONE or await db.messages.live(session.id, id):
                 raise StaleError(MOVED_ON)
             await _save(db, session, replace(message, state=State.LIVE))
 
@@ -74,8 +75,9 @@ class Takes:
         async with self._tables.paused([session]):
             await self._screens.recover(session)
             async with self._store.open(actor.guild) as db:
+                was = await db.messages.get(session.id, message)
                 yield db, session
-            await self._screens.settle(session, message)
+            await self._screens.settle(session, message, was=was)
         await self._aftermath.catch_up(session)
 
 

@@ -16,6 +16,7 @@ class Voice:
         speakers = {message.speaker for message in story.messages if message.role is Role.PLAYER}
         speakers |= {persona.name for persona in story.personas}
         others = {name for name in speakers if name.casefold() not in map(str.casefold, own)}
+        own |= {word for name in own for word in name.split()} - others  # "Dorcas:" for Dorcas Umbel
         self._own_label = re.compile(rf"\A\s*{_label(own)}\s*", re.IGNORECASE)
         self._other_label = re.compile(rf"\n[ \t]*{_label(others)}", re.IGNORECASE)
         self._own_names = [name.casefold() for name in own]
@@ -40,6 +41,6 @@ def joined(text: str, continuation: str) -> str:
 
 
 def _label(names: Iterable[str]) -> str:
-    """Matches `Name:`, `**Name:**` and `**Name**:`, but leaves the star in `Name: *waves*`."""
+    """Matches `Name:`, `**Name:**`, `**Name**:` and `Name (softly):`, but leaves the star in `Name: *waves*`."""
     name = "|".join(map(re.escape, names)) or "(?!)"
-    return rf"(?P<marks>[*_]{{0,3}})(?:{name})(?:(?P=marks) ?[:：]| ?[:：](?P=marks))"
+    return rf"(?P<marks>[*_]{{0,3}})(?:{name})(?: \([^\n]{{1,250}}?\))?(?:(?P=marks) ?[:：]| ?[:：](?P=marks))"

@@ -111,7 +111,7 @@ class Writer:
                 await self._screens.settle(session, message.id, attempt.screen)
             raise
         if saved and attempt.prompt:
-            await self._screens.finish(session, saved, screen)
+            await self._screens.finish(session, saved, screen, message)
             self._upkeep.after(attempt.prompt.layout, saved)
         else:
             async with self._store.open(session.guild) as db:
@@ -146,7 +146,7 @@ class Writer:
             payer = Payer(story.session, attempt.order.member)
             hear((await self._spending.complete(payer, prompt.request, prompt.tokens, hear)).text, finished=True)
         if not attempt.text:
-            raise ModelError(f"The model wrote nothing for {story.cast.name}, only a player's lines. Try again.")
+            raise ModelError(f"The model wrote no words of {story.cast.name}'s own. Try again.")
 
     async def _save(self, session: Session, message: Message, attempt: Attempt) -> Message | None:
         if attempt.order.task is Task.REROLL:

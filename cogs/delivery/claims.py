@@ -1,8 +1,8 @@
-"""Takes the buttons off older replies, without getting in the way of a screen that has their messages."""
+"""Changes just the buttons of finished replies, without getting in the way of a screen that has their messages."""
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from weakref import WeakValueDictionary
 
 from bot.records import Anchor
@@ -13,7 +13,6 @@ from cogs.delivery.pacing import Permit, Priority
 from cogs.delivery.rest import Json
 from cogs.delivery.webhooks import Hook
 
-NO_BUTTONS: Json = {"components": []}
 DEFERENCE = 60  # seconds after which a bot that is never idle fits it in among the drafts
 PATIENCE = 300  # seconds after which the buttons stay; a stale one does no harm
 
@@ -53,24 +52,28 @@ class Claims:
     def extend(self, claim: Claim, messages: Iterable[int]) -> None:
         self._claims.update(dict.fromkeys(messages, claim))
 
-    def strip(self, outbox: Outbox, anchor: Anchor) -> None:
-        errand = self._strips.setdefault(anchor.id, self._errands())
-        if not errand.running:
-            errand.start(self._strip(errand, outbox, anchor))
+    def strip(self, outbox: Outbox, anchor: Anchor, buttons: Sequence[Json] = ()) -> None:
+        """Leave the message with only these buttons, whatever was asked for it before."""
+        if earlier := self._strips.get(anchor.id):
+            earlier.cancel()
+        errand = self._strips[anchor.id] = self._errands()
+        errand.start(self._strip(errand, outbox, anchor, {"components": list(buttons)}, earlier))
 
-    async def _strip(self, errand: Errand, outbox: Outbox, anchor: Anchor) -> None:
+    async def _strip(self, errand: Errand, outbox: Outbox, anchor: Anchor, body: Json, earlier: Errand | None) -> None:
         async def attempt() -> None:
-            if outbox.place.is_open and not outbox.ledger.shows(anchor.id, NO_BUTTONS):
+            if outbox.place.is_open and not outbox.ledger.shows(anchor.id, body):
                 with contextlib.suppress(UnknownMessageError):
                     hook = await outbox.sender(anchor)
                     await errand.complete(edit(await _admit(outbox, hook), hook))
 
         async def edit(permit: Permit, hook: Hook | None) -> None:
             with permit:
-                await outbox.edit(permit, hook, anchor.id, NO_BUTTONS)
+                await outbox.edit(permit, hook, anchor.id, body)
 
         with contextlib.suppress(DeliveryError, TimeoutError):
             async with asyncio.timeout(PATIENCE):
+                if earlier:
+                    await errand.complete(earlier.wait())
                 if claim := self._claims.get(anchor.id):
                     await claim.released.wait()
                 await persist(attempt)

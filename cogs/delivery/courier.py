@@ -47,7 +47,7 @@ class Courier:
     def screen(
         self, thread: discord.Thread, voice: Voice, anchors: Sequence[Anchor], save: SaveAnchors, controls: Controls
     ) -> Screen:
-        """A screen that takes over `anchors`. The views' items must be dynamic ones that the client has registered."""
+        """A screen that takes over `anchors`. The views are only drawn: discord.py does not listen to them."""
         claim = self._claims.claim(anchors)
 
         async def record(current: Sequence[Anchor]) -> None:
@@ -67,6 +67,9 @@ class Courier:
     def strip_controls(self, thread: discord.Thread, anchor: Anchor) -> None:
         """Take the buttons off an older reply, when there is nothing better to do."""
         self._claims.strip(self._outbox(thread), anchor)
+
+    def restore_controls(self, thread: discord.Thread, anchor: Anchor, view: discord.ui.View) -> None:
+        self._claims.strip(self._outbox(thread), anchor, view.to_components())
 
     def rename(self, thread: discord.Thread, name: str, done: Done) -> None:
         """Await `done` once the thread has this name. A newer name, or a person's, takes its place."""

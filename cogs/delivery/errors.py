@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from bot.errors import ThreadbardError
+from bot.errors import RejectedError, ThreadbardError
 
 # Seconds to wait before each further try.
 BACKOFF = (0, 0.5, 1, 2, 4, 8)
@@ -37,7 +37,7 @@ class DeniedError(ClosedError):
         )
 
 
-class RefusedError(DeliveryError):
+class RefusedError(DeliveryError, RejectedError):
     """Discord objects to the message itself."""
 
     def __init__(self, code: int) -> None:

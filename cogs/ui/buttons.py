@@ -1,29 +1,25 @@
 """The buttons that stay in a thread. Each carries all that it needs, so it works after a restart."""
 
-import re
 from dataclasses import astuple
-from typing import Any, Self
+from typing import Any
 
 import discord
 
 from bot.records import Message
 from bot.story.turns import Stamp
-from cogs.context import Interaction
-from cogs.ui.answers import accept
+
+PREFIX = "story"
 
 
-class StoryButton(discord.ui.DynamicItem[discord.ui.Button[Any]], template=r"story:(?P<label>\w+):(?P<details>.*)"):
+class StoryButton(discord.ui.Button[Any]):
     def __init__(self, label: str, *details: object, row: int = 0) -> None:
-        self._label, self._details = label, list(map(str, details))
-        super().__init__(discord.ui.Button(label=label, custom_id=f"story:{label}:{':'.join(self._details)}"), row=row)
+        super().__init__(label=label, custom_id=":".join(map(str, (PREFIX, label, *details))), row=row)
 
-    @classmethod
-    async def from_custom_id(cls, interaction: object, item: object, match: re.Match[str]) -> Self:
-        return cls(match["label"], *match["details"].split(":"))
 
-    async def callback(self, interaction: Interaction) -> None:  # type: ignore[override]
-        accept(interaction)
-        interaction.client.dispatch("story_button", interaction, self._label, self._details)
+def pressed(data: Any) -> list[str]:
+    """The label and details of the button that an interaction is about, or nothing if it is not a story's."""
+    prefix, *parts = (data or {}).get("custom_id", "").split(":")
+    return parts if prefix == PREFIX else []
 
 
 def view_of(*items: discord.ui.Item[Any]) -> discord.ui.View:

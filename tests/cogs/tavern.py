@@ -56,6 +56,10 @@ class Tavern:
         assert new, opened.text
         return new[0]
 
+    async def confirm(self, member, channel, line, /, **options):
+        """Run a command that asks first, and agree."""
+        return await member.click(await member.slash(channel, line, **options), "Confirm")
+
     async def play(self, thread, text, reply=None, *, by=None, **options):
         """Post, and wait for the reply. Returns the post and the reply's last message."""
         if reply is not None:
@@ -82,6 +86,17 @@ class Tavern:
         if session := await self.session(thread):
             await self.bot.engine.replies.idle(session)
             await self.bot.engine.upkeep.idle(session)
+
+    async def at_rest(self, thread):
+        """Wait until the bot has no more to change in a story's thread, so that closing it cuts across no call."""
+        title = (await self.session(thread)).title
+        await self.discord.until(lambda: thread.name == title and sum(bool(m.buttons) for m in thread.messages) == 1)
+
+    async def presses_handled(self):
+        """A press is acknowledged before its work is done."""
+        await self.discord.until(
+            lambda: "discord.py: on_interaction" not in {t.get_name() for t in asyncio.all_tasks()}
+        )
 
     async def session(self, thread):
         return await self.bot.engine.threads.session(thread.server.id, thread.id)

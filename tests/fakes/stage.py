@@ -36,6 +36,9 @@ class FakeStage:
     def retire(self, session, anchor):
         pass
 
+    def revive(self, session, message, anchor):
+        pass
+
     def retitle(self, session):
         self.titles.append(session.title)
 

@@ -8,6 +8,7 @@ from typing import Any
 from bot.storage.contributions import Contributions
 from bot.storage.database import Queries
 from bot.storage.entries import DROP_UNUSED, IN_PLAY
+from bot.text import counted, listing
 
 EDITED = "editors IS NOT NULL AND ?1 IN (SELECT value FROM json_each(editors))"
 CONTRIBUTED = "(SELECT entry FROM contributions WHERE member = ?1)"
@@ -131,6 +132,19 @@ class Tally:
 
     def __bool__(self) -> bool:
         return any(astuple(self))
+
+    def __str__(self) -> str:
+        counts = [
+            (self.sessions, "session", ""),
+            (self.messages, "message", ""),
+            (self.summaries, "summary", "summaries"),
+            (self.pins, "pin", ""),
+            (self.personas, "persona", ""),
+            (self.selections, "selection", ""),
+            (self.entries, "library entry", "library entries"),
+        ]
+        traces = counted(self.traces, "name or note", "names and notes") if self.traces else "no text"
+        return listing([counted(*count) for count in counts if count[0]]) or traces
 
 
 class Erasure(Queries):

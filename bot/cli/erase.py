@@ -6,7 +6,6 @@ from bot.cli.display import Display
 from bot.cli.keyboard import Keyboard
 from bot.cli.terminal.stage import TerminalStage
 from bot.cli.wiring import open_engine
-from bot.cli.wording import contents
 from bot.errors import ThreadbardError, explain
 from bot.settings import Settings
 from bot.story.privacy import OfMember, OfServer, Plan, Target
@@ -34,7 +33,10 @@ async def command(settings: Settings, user: int | None = None, guild: int | None
         guilds = [id for id in engine.caretaker.guilds() if user or id == guild]
         plans = await everywhere(engine.privacy.plan, guilds, "Counting")
         for plan in plans:
-            display.say(f"Server {plan.guild}: {contents(plan.tally)}.")
+            display.say(f"Server {plan.guild}: {plan.tally}.")
+        if spared := sum(plan.tally.spared for plan in plans):
+            entries = counted(spared, "library entry", "library entries")
+            display.say(f"Others play with {entries}, which will stay without an author.")
         if plans:
             display.say(BEYOND_REACH)
             if not yes and not await Keyboard().confirm("Erase this for good?"):
@@ -43,7 +45,7 @@ async def command(settings: Settings, user: int | None = None, guild: int | None
         erased = await everywhere(engine.privacy.erase, guilds, "Erasing")
 
     for plan in erased:
-        display.say(f"Erased from server {plan.guild}: {contents(plan.tally)}.")
+        display.say(f"Erased from server {plan.guild}: {plan.tally}.")
     for id, reason in failures.items():
         display.complain(f"Server {id} is not done. {reason}")
     if failures:

@@ -12,7 +12,7 @@ from bot.errors import ThreadbardError
 from bot.settings import Settings
 
 BEAT_SECONDS = 1
-FRESH_SECONDS = 30
+FRESH_SECONDS = 15
 
 
 async def command(settings: Settings) -> int:

@@ -1,11 +1,11 @@
 """`threadbard play`: the same engine in a terminal."""
 
 import asyncio
-import importlib.util
 from contextlib import suppress
 
 from bot.cli.display import Display
 from bot.cli.keyboard import Keyboard, is_terminal
+from bot.cli.probes import builtin_awaits_download
 from bot.cli.state import State
 from bot.cli.terminal import sessions
 from bot.cli.terminal.commands import COMMANDS, perform
@@ -81,7 +81,8 @@ async def _prepare_downloads(game: Game) -> None:
     """A progress bar must not cross the prompt: the built-in model's comes before it, and the embedder has none."""
     from huggingface_hub.utils.tqdm import disable_progress_bars  # slow to import
 
-    if (await game.engine.setups.choices(game.actor)).model == BUILTIN_MODEL and importlib.util.find_spec("mistralrs"):
+    if (await game.engine.setups.choices(game.actor)).model == BUILTIN_MODEL and builtin_awaits_download():
+        game.display.note("Downloading the built-in model, which happens once.")
         with suppress(ModelError):  # the first reply tries again, and explains
             await asyncio.to_thread(hub.fetch, builtin.REPO, worker.FILES)
     disable_progress_bars()

@@ -9,6 +9,7 @@ from bot.errors import StorageError
 from bot.llm.builtin import REPO
 from bot.llm.models import Models
 from bot.llm.request import Request, Turn
+from bot.llm.worker import FILES
 from bot.memory.embedders import HostedEmbedder, LocalEmbedder
 from bot.memory.homes import Address
 from bot.memory.vectors import Vectors
@@ -20,7 +21,7 @@ LEAST_FREE_BYTES = 100 * 2**20
 
 
 async def try_model(settings: Settings, name: str) -> str:
-    if name == BUILTIN_MODEL and importlib.util.find_spec("mistralrs") and not _is_downloaded():
+    if name == BUILTIN_MODEL and builtin_awaits_download():
         return "The built-in model is downloaded on first use."
     models = Models(settings.model_copy(update={"fallback_model": None}))
     try:
@@ -63,7 +64,8 @@ def try_directory(settings: Settings) -> str:
     return f"{root}, with {free / 2**30:,.1f} GB free."
 
 
-def _is_downloaded() -> bool:
+def builtin_awaits_download() -> bool:
     from huggingface_hub import try_to_load_from_cache  # slow to import
 
-    return isinstance(try_to_load_from_cache(REPO, "model.safetensors"), str)
+    runs_here = importlib.util.find_spec("mistralrs") is not None
+    return runs_here and not all(isinstance(try_to_load_from_cache(REPO, name), str) for name in FILES)

@@ -1,5 +1,7 @@
 """`threadbard reindex`: the vectors, made again from the stories."""
 
+import shutil
+
 from bot.cli.display import Display
 from bot.cli.probes import try_embedder
 from bot.cli.state import State
@@ -36,6 +38,8 @@ async def drop_vectors(settings: Settings, state: State) -> None:
             await memory.erase(guild, None)
     finally:
         await memory.close()
+    if state.vectors.exists():  # it may hold those of a server whose database is gone
+        shutil.rmtree(state.vectors)
 
 
 async def _rebuild(settings: Settings, state: State, display: Display) -> tuple[int, list[str]]:

@@ -57,10 +57,10 @@ async def _replace(
     _remove(staged.root)
     try:
         await asyncio.to_thread(_copy, databases, backup, staged)
+        for stories in state, staged:  # a Chroma server may hold vectors for the servers of either
+            await drop_vectors(settings, stories)
+        _remove(state.terminal.vectors)
         await asyncio.to_thread(_copy, library, backup, state)
-        await drop_vectors(settings, state)
-        for part in state, state.terminal:
-            _remove(part.vectors)
         _swap(state, staged)
     finally:
         _remove(staged.root)

@@ -26,6 +26,8 @@ class _Visited(Database):
             await Sql(target).run("PRAGMA journal_mode = DELETE")  # one file, which reading leaves as it is
 
     async def _connect(self) -> aiosqlite.Connection:
+        if not self.path.stat().st_size:  # opening it would delete its log
+            raise self._trouble(DAMAGED)
         return await aiosqlite.connect(f"{self.path.absolute().as_uri()}?mode=rw", uri=True)
 
 

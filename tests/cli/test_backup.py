@@ -110,9 +110,13 @@ async def test_a_bad_backup_changes_nothing(run, state, copy, spoil, cause):
 @pytest.mark.usefixtures("played")
 async def test_a_damaged_database_is_named_and_the_others_are_saved(run, state, copy, settings, tmp_path):
     (state.servers / "2.db").write_text("This is no database. " * 50)
+    (state.servers / "3.db").touch()
+    (state.servers / "3.db-wal").write_text("All that is left of it.")
     ran = await run(backup, folder=copy)
     assert ran.code == 1
     assert "2.db" in ran.err
+    assert "3.db" in ran.err
+    assert (state.servers / "3.db-wal").exists()
 
     elsewhere = settings.model_copy(update={"state_dir": tmp_path / "new"})
     assert "2.db" in (await run(restore, folder=copy, settings=elsewhere)).err

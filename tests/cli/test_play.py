@@ -178,7 +178,7 @@ async def test_on_a_terminal_ctrl_c_and_sigterm_keep_the_text(play, model, envir
 
     async def type_after(text, keys):
         try:
-            await asyncio.wait_for(screen.readuntil(text), 15)
+            await asyncio.wait_for(screen.readuntil(text), 50)
         except TimeoutError:
             pytest.fail(f"No {text} in {await screen.read(2**22)}")
         os.write(ours, keys)

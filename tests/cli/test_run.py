@@ -3,6 +3,7 @@ import io
 import os
 import signal
 import sys
+import threading
 
 import pytest
 from discord import Intents
@@ -10,7 +11,7 @@ from prompt_toolkit.application import create_app_session
 from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output.plain_text import PlainTextOutput
 
-from bot.cli import backup, health, restore
+from bot.cli import backup, health, loop, restore
 from bot.cli.guide import guide
 from bot.cli.state import State
 from bot.errors import SettingsError, StorageError, ThreadbardError
@@ -60,6 +61,25 @@ async def test_ctrl_c_during_the_start_ends_it_quietly(discord, environment):
         await discord.until(lambda: "Starting" in bot.output)
         assert await bot.stop(signal.SIGINT) == 0
     assert len(bot.output.splitlines()) == 1
+
+
+def test_a_stop_waits_for_no_thread_and_not_for_ever(monkeypatch):
+    monkeypatch.setattr(loop, "GRACE", 0.01)
+    blocked, steps = threading.Event(), []
+
+    async def work():
+        try:
+            signal.raise_signal(signal.SIGTERM)
+            await asyncio.to_thread(blocked.wait)
+        finally:
+            steps.append("cleaning up")
+            await asyncio.to_thread(blocked.wait)
+            steps.append("clean")
+
+    with pytest.raises(KeyboardInterrupt):
+        loop.run(work())
+    blocked.set()
+    assert steps == ["cleaning up"]
 
 
 async def test_without_a_token_or_a_terminal_it_says_what_is_missing(discord):

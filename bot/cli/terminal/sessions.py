@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from bot.cli.terminal import files
 from bot.cli.terminal.game import GUILD, Game
 from bot.cli.terminal.library import resolve
-from bot.cli.wording import age, contents
+from bot.cli.wording import age
 from bot.errors import NotFoundError, ThreadbardError
 from bot.library.formats.read import read_saga
 from bot.library.formats.write import SagaFormat, write_saga
@@ -91,7 +91,7 @@ async def delete(game: Game, id: str) -> None:
     plan = await game.engine.privacy.plan_session(game.actor, id or None)
     [session] = plan.sessions
     game.display.note(f"/session export {session.id} would save a copy first.")
-    if not await game.keyboard.confirm(f"Delete {contents(plan.tally)} for good?"):
+    if not await game.keyboard.confirm(f"Delete {plan.tally} for good?"):
         game.display.note("Nothing was deleted.")
         return
     if session.id == game.session.id:

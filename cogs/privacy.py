@@ -15,13 +15,8 @@ class Privacy(Cog, commands.GroupCog, group_name="privacy"):
     @app_commands.command()
     async def export(self, interaction: Interaction) -> None:
         """Download all that is stored about you on this server."""
-        data, limit = await self.engine.privacy.export(actor_of(interaction)), files.upload_limit(interaction)
-        text, parts = "All that is stored about you on this server.", [File("my-data.json", data)]
-        if len(data) > limit:
-            text += " Join the files in order to get one JSON file."
-            starts = enumerate(range(0, len(data), limit), 1)
-            parts = [File(f"my-data.json.{number:03}", data[start : start + limit]) for number, start in starts]
-        await files.deliver(interaction, text, parts)
+        data = await self.engine.privacy.export(actor_of(interaction))
+        await files.deliver(interaction, "All that is stored about you on this server.", [File("my-data.json", data)])
 
     @app_commands.command()
     async def erase(self, interaction: Interaction) -> None:

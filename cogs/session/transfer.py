@@ -105,7 +105,10 @@ async def export(interaction: Interaction, id: str | None, format: SagaFormat) -
     session = await session_for(interaction, Rank.PLAYER, id)
     saga = await interaction.client.engine.transfer.export(actor_of(interaction), session.id)
     written = await asyncio.to_thread(write_saga, saga, format, files.upload_limit(interaction))
-    await files.deliver(interaction, f"The story, in {counted(len(saga.lines), 'message')}.", written)
+    text = f"The story, in {counted(len(saga.lines), 'message')}."
+    if len(written) > 1 and written[0].name.endswith(".zip"):
+        text += " To import all of it, put the parts into one zip."
+    await files.deliver(interaction, text, written)
 
 
 def _progress(progress: Progress) -> str:

@@ -9,7 +9,7 @@ import discord
 
 from bot.errors import BadFileError
 from bot.library.formats.limits import MAX_FILE_BYTES, check_size
-from bot.library.formats.write import File
+from bot.library.formats.write import File, pieces
 from cogs.context import Interaction
 from cogs.ui.answers import answer
 
@@ -27,6 +27,9 @@ async def receive(attachment: discord.Attachment, read: Callable[[bytes, str], P
 
 async def deliver(interaction: Interaction, text: str, files: Sequence[File]) -> None:
     """A message each, since the upload limit holds for a whole message."""
+    files = [piece for file in files for piece in pieces(file, upload_limit(interaction))]
+    if files[0].name.endswith(".001"):
+        text += " It is too large for one upload: join the pieces in order, with `cat` or 7-Zip."
     for number, file in enumerate(files, 1):
         caption = text if len(files) == 1 else f"{text} File {number} of {len(files)}."
         await answer(interaction, caption, file=upload(file))

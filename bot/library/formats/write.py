@@ -71,9 +71,15 @@ def write_saga(saga: Saga, format: SagaFormat, limit: int) -> list[File]:
             File(f"{stem}-part-{number:0{len(count)}}-of-{count}.{extension}", data)
             for number, data in enumerate(parts, 1)
         ]
-    # The setup or a single message fills a file by itself, so the bytes are cut where they fall.
-    starts = enumerate(range(0, len(whole), limit), 1)
-    return [File(f"{stem}.{extension}.{number:03}", whole[start : start + limit]) for number, start in starts]
+    return pieces(File(f"{stem}.{extension}", whole), limit)  # the setup or a single message fills a file by itself
+
+
+def pieces(file: File, limit: int) -> list[File]:
+    """The file itself if it is within the limit. Otherwise its bytes are cut where they fall."""
+    if len(file.data) <= limit:
+        return [file]
+    starts = enumerate(range(0, len(file.data), limit), 1)
+    return [File(f"{file.name}.{number:03}", file.data[start : start + limit]) for number, start in starts]
 
 
 def _parts(write: Callable[[range], bytes], stretch: range, count: int, limit: int) -> list[bytes] | None:

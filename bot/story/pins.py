@@ -40,10 +40,6 @@ class Pins:
             message = await turn(db, session, reference)
             await self._add(db, actor, session, Pin(0, str(message), actor.id, message.id, since=message.id))
 
-    async def removable(self, actor: Actor, reference: str) -> Pin:
-        async with self._store.open(actor.guild) as db:
-            return await _removable(db, actor, reference)
-
     async def unpin(self, actor: Actor, reference: str) -> Pin:
         async with self._store.open(actor.guild) as db:
             pin = await _removable(db, actor, reference)

@@ -154,7 +154,7 @@ class Library(Cog):
         """
         item = await self.engine.catalog.find(actor_of(interaction).guild, self.kind, name)
         file = await asyncio.to_thread(write_entry, item.entry, item.portrait)
-        await files.deliver(interaction, f"**{plain(item.entry.name)}**", [file])
+        await files.deliver(interaction, f"Here is **{plain(item.entry.name)}**.", [file])
 
 
 class Characters(Library, commands.GroupCog, group_name="character"):
@@ -177,7 +177,6 @@ async def ask_to_delete(interaction: Interaction, kind: Kind, name: str) -> None
         await curator.delete(actor_of(interaction), kind, item.entry.name)
         await answer(interaction, f"**{plain(item.entry.name)}** is deleted from the library.")
 
-    detail = (
-        f"This deletes 1 {kind} for good. It is used by {counted(sessions, 'session')}, and deleting it breaks none."
-    )
+    use = f"It stays in the {counted(sessions, 'session')} playing with it." if sessions else "No session uses it."
+    detail = f"This deletes 1 {kind} from the library for good. {use}"
     await confirm(interaction, f"Delete {plain(item.entry.name)}?", detail, confirmed)

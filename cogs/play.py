@@ -104,7 +104,7 @@ class Play(Cog):
     async def _fresh(self, interaction: Interaction, carry: bool) -> None:
         old = await self.engine.sessions.get(speaker_of(interaction), Rank.OWNER)
         thread = thread_of(interaction)
-        await self.bot.courier.open(thread)
+        await self.bot.venue.require_voice(thread)
         session = await self.engine.sessions.fresh(await reader_of(interaction), carry=carry)
         divider = f"The story above is session `{old.id}`. `/session continue` reopens it in a new thread."
         await self.bot.venue.settle(thread, session, "A fresh start", divider)

@@ -15,7 +15,7 @@ from bot.story.threads import digest
 from cogs.delivery.courier import Voice
 from cogs.delivery.errors import ClosedError, DeliveryError, GoneError
 from cogs.ui import buttons, session_cards
-from cogs.ui.markup import MESSAGE_LENGTH, prose
+from cogs.ui.markup import alert
 from cogs.venue import thread_name
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ class DiscordStage:
         self._bot = bot
         # A name is on record only once the thread has it, and the next title can come sooner than that.
         self._names_asked: LRUCache[tuple[int, str], bool] = LRUCache(1000)
+        self._redos: LRUCache[int, tuple[int, Anchor]] = LRUCache(1000)  # by thread: the undone reply, and its notice
 
     async def prepare(self, session: Session) -> bool:
         thread = await self._thread(session)
@@ -44,6 +45,8 @@ class DiscordStage:
             return buttons.under_reply(finished) if finished else buttons.while_writing(message.id)
 
         thread = await self._thread(session)
+        if thread.id in self._redos and self._redos[thread.id][0] < message.id:  # the story has moved on
+            self._bot.background.start(self._bot.courier.remove(thread, self._redos.pop(thread.id)[1]))
         place = await self._bot.engine.threads.get(session.guild, thread.id)
         voice = Voice(message.speaker, place.portrait_url if place else None)
         return self._bot.courier.screen(thread, voice, anchors, save, controls)
@@ -54,10 +57,11 @@ class DiscordStage:
             match notice:
                 case Failure(reason, task, message):
                     retry = buttons.view_of(buttons.StoryButton("Retry", session.id, task, message))
-                    await post(await self._thread(session), prose(f"⚠️ {reason}", MESSAGE_LENGTH), view=retry)
+                    await post(await self._thread(session), alert(reason), view=retry)
                 case Withdrawn(message):
                     redo = buttons.view_of(buttons.StoryButton("Redo", message))
-                    await post(await self._thread(session), "-# The reply was undone.", view=redo)
+                    shown = await post(await self._thread(session), "-# The reply was undone.", view=redo)
+                    self._redos[shown.channel.id] = message, Anchor(shown.id, shown.channel.id)
                 case Compacted() if thread := self._bot.venue.active(session):
                     await post(thread, embed=session_cards.compaction(notice))
         except (DeliveryError, discord.HTTPException) as error:

@@ -16,6 +16,7 @@ from bot.story.story import Cast
 from bot.story.threads import digest
 from bot.text import excerpt, listing
 from cogs.context import Interaction
+from cogs.delivery.errors import DeniedError
 from cogs.ui import session_cards
 from cogs.ui.cards import as_text
 from cogs.ui.markup import plain
@@ -28,6 +29,7 @@ Home = discord.TextChannel | discord.ForumChannel
 NAME_LENGTH = 100
 WEEK_MINUTES: Final = 10_080
 PORTRAIT = "portrait.png"
+NO_VOICE = "I cannot post in that thread. Ask an admin to give me View Channel and Send Messages in Threads."
 
 
 def thread_name(session: Session, cast: Cast) -> str:
@@ -169,8 +171,15 @@ class Venue:
         if thread.locked:
             await thread.edit(archived=False, locked=False)
         else:
-            await self._bot.courier.open(thread)
+            await self.require_voice(thread)
         return True
+
+    async def require_voice(self, thread: discord.Thread) -> None:
+        """Before a change that must not go unseen."""
+        try:
+            await self._bot.courier.open(thread)
+        except DeniedError:
+            raise ForbiddenError(NO_VOICE) from None
 
     async def invite(self, thread: discord.Thread, members: Iterable[int]) -> None:
         if _rights(thread).send_messages_in_threads:
@@ -221,7 +230,7 @@ def _rights(place: discord.Thread | Home) -> discord.Permissions:
 
 def _missing(needed: discord.Permissions, held: discord.Permissions) -> str:
     names = [name.replace("read_messages", "view_channel") for name, is_set in needed & ~held if is_set]
-    return listing([name.replace("_", " ").title() for name in names])
+    return listing([name.replace("_", " ").title().replace(" In ", " in ") for name in names])
 
 
 def _permitted(place: discord.Thread | Home, parts: dict[str, Any]) -> dict[str, Any]:

@@ -136,7 +136,7 @@ class Lifecycle(Cog):
         is_inside = thread.guild.get_thread(thread.id) or interaction.app_permissions.manage_threads
         if thread.is_private() and not is_inside:
             raise ForbiddenError("I cannot see this private thread. Mention me in it, and try again.")
-        await self.bot.courier.open(thread)
+        await self.bot.venue.require_voice(thread)
         return thread
 
     async def _resume(self, interaction: Interaction, id: str) -> None:

@@ -12,7 +12,7 @@ from discord import app_commands
 from bot.errors import explain
 from cogs.context import Interaction
 from cogs.delivery.errors import ClosedError
-from cogs.ui.markup import MESSAGE_LENGTH, prose
+from cogs.ui.markup import alert
 
 log = logging.getLogger(__name__)
 
@@ -106,7 +106,7 @@ async def apologise(interaction: Interaction, error: BaseException, **parts: Any
     if not is_accepted(interaction):
         accept(interaction)
     try:
-        await answer(interaction, reason(error), **parts)
+        await answer(interaction, alert(reason(error)), **parts)
     except discord.HTTPException as refusal:
         log.warning("An error could not be shown: Discord answered %d.", refusal.status)
 
@@ -123,4 +123,4 @@ def reason(error: BaseException) -> str:
             return "That command has just changed. Reload Discord, and try again."
         case app_commands.TransformerError():
             return "One of the options is not what this command takes. Choose it from the list."
-    return prose(explain(error), MESSAGE_LENGTH)
+    return explain(error)

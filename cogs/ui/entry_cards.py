@@ -17,17 +17,17 @@ def entry_card(entry: Entry, author: int | None) -> discord.Embed:
     added = {"Added by": f"<@{author}>" if author else ""}
     match entry:
         case Character():
-            greetings = [f"{number}. {plain(text, 120)}" for number, text in enumerate(entry.greetings, 1)]
+            greetings = [f"{n}. {plain(_named(entry, text), 120)}" for n, text in enumerate(entry.greetings, 1)]
             fields = {
-                "Personality": prose(entry.personality, 600),
-                "Scenario": prose(entry.scenario, 600),
+                "Personality": prose(_named(entry, entry.personality), 600),
+                "Scenario": prose(_named(entry, entry.scenario), 600),
                 "Greetings": some(greetings),
                 "Creator's notes (never sent to the model)": prose(entry.creator_notes, 1000),
                 "Creator": plain(entry.creator),
                 "Tags": plain(", ".join(entry.tags), 200),
                 "Lore": _lore_count(entry.entries),
             }
-            return card(plain(entry.name), prose(entry.description, 2000), fields | added)
+            return card(plain(entry.name), prose(_named(entry, entry.description), 2000), fields | added)
         case World():
             fields = {
                 "Start message": prose(entry.start_message, 1000),
@@ -75,6 +75,10 @@ def filled(entry: Entry, changed: Mapping[str, str]) -> Entry:
     if isinstance(entry, Character) and "greeting" in update:
         update["greetings"] = tuple(filter(None, (update.pop("greeting"), *entry.greetings[1:])))
     return entry.model_copy(update=update)
+
+
+def _named(character: Character, text: str) -> str:
+    return text.replace("{{char}}", character.nickname or character.name)
 
 
 def _lore_count(entries: tuple[LoreEntry, ...]) -> str:

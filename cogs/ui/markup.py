@@ -24,6 +24,11 @@ def prose(text: str, length: int) -> str:
     return clipped(_DISGUISE.sub(r"\\\g<0>", text.strip()[: length + 1]), length)
 
 
+def alert(text: str) -> str:
+    """An error, as a whole message."""
+    return prose(f"⚠️ {text}", MESSAGE_LENGTH)
+
+
 def clipped(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 

@@ -38,7 +38,7 @@ def compaction(compacted: Compacted) -> discord.Embed:
 
 def compaction_sizes(compacted: Compacted) -> str:
     return (
-        f"{counted(compacted.messages, 'message')} became this summary, and the prompt went from "
+        f"{counted(compacted.messages, 'message')} became a summary, and the prompt went from "
         f"{compacted.tokens_before:,} to {compacted.tokens_after:,} tokens. The originals are kept: they come back "
         "when they matter, `/memory search` finds them, and `/session export` has them all."
     )

@@ -1,0 +1,244 @@
+"""Who may use each command, menu, form, button and autocomplete, and from where."""
+
+import asyncio
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from tests.cogs.tavern import MIRA, json_file
+from tests.fakes.discord import File
+from tests.fakes.model import Reply
+
+SECRET = "quince"  # in the story's title, posts, note and pins
+
+ADMINS = frozenset({"admin"})
+MODERATORS = frozenset({"moderator"})
+OWNERS = MODERATORS | {"owner"}
+PLAYERS = OWNERS | {"player"}
+ANYONE = PLAYERS | {"stranger", "admin"}
+AUTHORS = ADMINS | {"owner"}  # the session's owner has also written the library's entries
+
+
+class Reach(Enum):
+    THREAD = auto()  # works in the session's thread alone
+    CHANNEL = auto()  # and in its channel, but on a private session only for its players and moderators
+    SERVER = auto()
+    ANYWHERE = auto()
+    SELECTION = auto()  # outside the thread it changes the caller's own selections, which anyone may
+
+
+@dataclass(frozen=True)
+class Row:
+    """`proof` is in the answer exactly when the caller is allowed. With none, the story changes."""
+
+    name: str
+    who: frozenset
+    reach: Reach
+    proof: str | None
+    options: dict = field(default_factory=dict)  # a function stands for what it gives for the scene
+    before: Callable | None = None
+    fill: dict | None = None  # the form that opens
+
+    def allows(self, role, place, private):
+        match self.reach, place:
+            case Reach.SELECTION, _ if place != "thread":
+                return True
+            case Reach.CHANNEL, "thread" | "channel":
+                return role in (self.who & PLAYERS if private else self.who)
+            case (_, "thread") | (Reach.ANYWHERE, _) | (Reach.SERVER, "channel" | "other channel"):
+                return role in self.who
+        return False
+
+
+_numbers = itertools.count()
+
+
+def _unique(scene):
+    return f"Number {next(_numbers)}"
+
+
+def _id(scene):
+    return scene.id
+
+
+def _card(scene):
+    return json_file("card.json", MIRA | {"name": _unique(scene)})
+
+
+def _text(scene):
+    return File(f"{_unique(scene)}.txt", b"It rains.")
+
+
+async def _rule_on(scene, member, place):
+    await (scene.owner if place is scene.thread else member).slash(place, "rules add", name="Brisk")
+
+
+async def _session_rule_on(scene, member, place):
+    await _rule_on(scene, member, scene.thread)
+
+
+async def _persona(scene, member, place):
+    await member.slash(place, "persona set", name=_unique(scene))
+
+
+async def _pinned(scene, member, place):
+    if place is scene.thread:
+        await scene.owner.slash(place, "memory pin", text="The owner's pin.")
+
+
+async def _new_reply(scene, member, place):
+    if place is scene.thread:
+        _, scene.message = await scene.tavern.play(place, f"More {SECRET}.")
+
+
+async def _long_story(scene, member, place):
+    for _ in range(5):
+        await _new_reply(scene, member, place)
+
+
+async def _two_takes(scene, member, place):
+    await _new_reply(scene, member, place)
+    await scene.owner.click(scene.message, "Reroll")
+    await scene.shown("Next")
+
+
+async def _undone(scene, member, place):
+    await _new_reply(scene, member, place)
+    await scene.owner.click(scene.message, "Undo")
+    await scene.shown("Redo")
+
+
+async def _failed(scene, member, place):
+    scene.tavern.model.script.append(Reply(fault="bad_key"))
+    await scene.owner.say(place, "And then?")
+    await scene.shown("Retry")
+
+
+async def _writing(scene, member, place):
+    scene.tavern.model.script.append(Reply("She begins to speak, and goes on. " * 3, hold=asyncio.Event(), after=14))
+    await scene.owner.say(place, "And then?")
+    await scene.shown("Stop")
+
+
+async def _purged(scene, member, place):
+    await scene.tavern.mod.purge(await scene.tavern.play(place, "And then?"))
+    await scene.shown("Restore")
+
+
+def _library(kind, own, starter, text):
+    return [
+        Row(f"/{kind} select", OWNERS, Reach.SELECTION, "with **", {"name": starter}),
+        Row(f"/{kind} list", ANYONE, Reach.SERVER, own),
+        Row(f"/{kind} show", ANYONE, Reach.SERVER, "Added by", {"name": own}),
+        Row(f"/{kind} export", ANYONE, Reach.SERVER, f"{own}.json", {"name": own}),
+        Row(f"/{kind} edit", AUTHORS, Reach.SERVER, "Saved", {"name": own}, fill={text: _unique}),
+        Row(f"/{kind} delete", AUTHORS, Reach.SERVER, "Confirm", {"name": own}),
+        Row(f"/{kind} create", ANYONE, Reach.ANYWHERE, "Saved", fill={"Name": _unique}),
+        Row(f"/{kind} import", ANYONE, Reach.ANYWHERE, "Imported", {"file": _card if kind == "character" else _text}),
+        *(
+            Row(f"complete {kind} {command}", ANYONE, Reach.SERVER, own, {"name": ""})
+            for command in ("select", "show", "export", "edit", "delete")
+        ),
+    ]
+
+
+# These do not depend on whether the session is private.
+COMMON = [
+    Row("/help", ANYONE, Reach.ANYWHERE, "How to play"),
+    *_library("character", "Ada", "Mira", "Description"),
+    *_library("world", "Avalon", "The Nine-Day Ebb", "Lore"),
+    Row("/lore list", ANYONE, Reach.SERVER, "Apples grow", {"world": "Avalon"}),
+    Row("/lore add", AUTHORS, Reach.SERVER, "Added to", {"world": "Avalon", "text": _unique}),
+    Row("/lore remove", AUTHORS, Reach.SERVER, "Confirm", {"world": "Avalon", "entry": "1"}),
+    Row("/rules list", ANYONE, Reach.SERVER, "Aloof"),
+    Row("/rules delete", AUTHORS, Reach.SERVER, "Confirm", {"name": "Aloof"}),
+    Row("/rules import", ANYONE, Reach.ANYWHERE, "Imported", {"file": _text}),
+    Row("/session new", ANYONE, Reach.ANYWHERE, "begins", {"character": "Mira"}),
+    Row("/session import", ANYONE, Reach.ANYWHERE, "Imported", {"file": lambda scene: scene.chat}),
+    Row("/persona set", ANYONE, Reach.ANYWHERE, "You play", {"name": _unique}),
+    Row("/persona show", ANYONE, Reach.ANYWHERE, "Number", before=_persona),
+    Row("/persona clear", ANYONE, Reach.ANYWHERE, "cleared", before=_persona),
+    Row("/privacy erase", ANYONE, Reach.ANYWHERE, "Confirm"),
+    Row("/admin delete member", ADMINS, Reach.ANYWHERE, "Confirm", {"member": lambda scene: scene.owner}),
+    Row("/admin delete channel", ADMINS, Reach.ANYWHERE, "Confirm"),
+    Row("/admin delete server", ADMINS, Reach.ANYWHERE, "Confirm"),
+    Row("/admin prune", ADMINS, Reach.ANYWHERE, "nothing to delete", {"days": 7}),
+    Row("/admin usage", ADMINS, Reach.ANYWHERE, "Last 30 days"),
+    Row("/admin limits", ADMINS, Reach.ANYWHERE, "199 a day", {"member_replies": 199}),
+    Row("complete admin delete channel", ADMINS, Reach.SERVER, "Deleted channel", {"deleted": ""}),
+    Row("complete lore remove", ANYONE, Reach.SERVER, "Apples grow", {"world": "Avalon", "entry": ""}),
+    *(
+        Row(f"complete {command}", ANYONE, reach, proof, {option: ""})
+        for commands, option, reach, proof in [
+            (["session new", "session import"], "character", Reach.SERVER, "Ada"),
+            (
+                ["session new", "session import", "lore add", "lore remove", "lore list"],
+                "world",
+                Reach.SERVER,
+                "Avalon",
+            ),
+            (["rules add", "rules delete"], "name", Reach.SERVER, "Aloof"),
+            (["session new"], "model", Reach.ANYWHERE, "openai/fake"),
+            (["model"], "name", Reach.ANYWHERE, "openai/fake"),
+        ]
+        for command in commands
+    ),
+]
+
+ON_THE_SESSION = [
+    Row("/session list", ANYONE, Reach.CHANNEL, SECRET),
+    Row("/session continue", ANYONE, Reach.CHANNEL, SECRET),
+    Row("/session continue", PLAYERS, Reach.CHANNEL, "goes on in", {"id": _id}),
+    Row("/session export", PLAYERS, Reach.CHANNEL, ".zip", {"id": _id}),
+    Row("/session delete", MODERATORS, Reach.CHANNEL, "Confirm", {"id": _id}),  # it holds two members' posts
+    *(
+        Row(f"complete session {command}", ANYONE, Reach.CHANNEL, SECRET, {"id": ""})
+        for command in ("continue", "export", "delete")
+    ),
+    Row("/admin sessions", ADMINS, Reach.SERVER, "tokens"),
+    Row("/admin delete session", ADMINS, Reach.SERVER, "Confirm", {"id": _id}),
+    Row("complete admin delete session", ADMINS, Reach.SERVER, " · ", {"id": ""}),
+    Row("/privacy export", ANYONE, Reach.ANYWHERE, "my-data.json"),
+    Row("/session info", ANYONE, Reach.THREAD, SECRET),
+    Row("/session settings", ANYONE, Reach.THREAD, SECRET),
+    Row("/session settings", OWNERS, Reach.THREAD, "short", {"length": "short"}),
+    Row("/session players add", OWNERS, Reach.THREAD, "a player now", {"member": lambda scene: scene.extra}),
+    Row("/session players remove", OWNERS, Reach.THREAD, "no longer", {"member": lambda scene: scene.extra}),
+    Row("/session players owner", OWNERS, Reach.THREAD, "owns", {"member": lambda scene: scene.owner}),
+    Row("/recap", ANYONE, Reach.THREAD, "Recap"),
+    Row("/go", PLAYERS, Reach.THREAD, "goes on"),
+    Row("/roll", PLAYERS, Reach.THREAD, "rolls", {"dice": "d6"}),
+    Row("/clear", OWNERS, Reach.THREAD, "Confirm"),
+    Row("/model", OWNERS, Reach.SELECTION, "written by", {"name": "openai/fake"}),
+    Row("complete rules remove", ANYONE, Reach.THREAD, "Brisk", {"name": ""}, _session_rule_on),
+    Row("/rules add", OWNERS, Reach.SELECTION, "Brisk", {"name": "Brisk"}),
+    Row("/rules remove", OWNERS, Reach.SELECTION, "ules", {"name": "Brisk"}, _rule_on),
+    Row("/rules clear", OWNERS, Reach.SELECTION, ": none"),
+    Row("/memory search", ANYONE, Reach.THREAD, "[jump]", {"query": "Where is it buried?"}),
+    Row("/memory list", ANYONE, Reach.THREAD, SECRET),
+    Row("complete memory unpin", ANYONE, Reach.THREAD, SECRET, {"pin": ""}),
+    Row("complete memory forget", ANYONE, Reach.THREAD, SECRET, {"message": "buried"}),
+    Row("complete session fork", ANYONE, Reach.THREAD, SECRET, {"message": "buried"}),
+    Row("/memory pin", PLAYERS, Reach.THREAD, "Pinned", {"text": _unique}),
+    Row("/memory pin", MODERATORS, Reach.ANYWHERE, "Pinned", {"text": _unique, "scope": "channel"}),
+    Row("/memory unpin", OWNERS, Reach.THREAD, "Unpinned", {"pin": "The owner's pin."}, _pinned),
+    Row("/memory forget", OWNERS, Reach.THREAD, "Delete the message", {"message": lambda scene: scene.post.link}),
+    Row("/session fork", PLAYERS, Reach.THREAD, "The fork", {"message": lambda scene: scene.post.link}),
+    Row("menu Fork from here", PLAYERS, Reach.THREAD, "The fork"),
+    Row("menu Pin to memory", PLAYERS, Reach.THREAD, "Pinned", before=_new_reply),
+    Row("menu Edit reply", OWNERS, Reach.THREAD, "is edited", fill={"Reply": _unique}),
+    Row("button Edit", OWNERS, Reach.THREAD, "is edited", fill={"Reply": _unique}),
+    Row("button Reroll", PLAYERS, Reach.THREAD, None),
+    Row("button Continue", PLAYERS, Reach.THREAD, None),
+    Row("button Previous", PLAYERS, Reach.THREAD, None, before=_two_takes),
+    Row("button Next", PLAYERS, Reach.THREAD, None, before=_two_takes),
+    Row("button Undo", OWNERS, Reach.THREAD, None, before=_new_reply),
+    Row("button Redo", OWNERS, Reach.THREAD, None, before=_undone),
+    Row("button Retry", PLAYERS, Reach.THREAD, None, before=_failed),
+    Row("button Stop", PLAYERS, Reach.THREAD, None, before=_writing),
+    Row("button Restore", MODERATORS, Reach.THREAD, None, before=_purged),
+    Row("/compact", OWNERS, Reach.THREAD, "became a summary", before=_long_story),
+    Row("/fresh", OWNERS, Reach.THREAD, "The one before"),
+    Row("/reset", OWNERS, Reach.THREAD, "The one before"),
+]

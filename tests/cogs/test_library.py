@@ -1,0 +1,163 @@
+"""`/character`, `/world`, `/lore`, `/rules` and `/persona`."""
+
+import json
+
+from tests.cogs.tavern import MIRA, json_file
+from tests.fakes.discord import File, checks
+from tests.library.formats.files import png_card
+
+ADA = MIRA | {"name": "Ada", "description": "Ada mends clocks."}
+LONG = "Tick tock. " * 500
+
+
+async def create(member, channel, kind, **fields):
+    return await member.submit(await member.slash(channel, f"{kind} create"), fields)
+
+
+async def test_a_card_is_imported_shown_played_and_exported(tavern):
+    alice, hall = tavern.alice, tavern.hall
+    data = ADA | {"creator_notes": "Be kind to her.", "scenario": "It is {{weekday}}."}
+    imported = await alice.slash(
+        hall, "character import", file=File("a.png", png_card({"spec": "chara_card_v2", "data": data}))
+    )
+    assert all(words in imported.text for words in ("Imported Ada", "a portrait", "Be kind to her.", "weekday"))
+    shown = await tavern.bob.slash(hall, "character show", name="ADA")
+    assert (shown.files[0].name, alice.mention in shown.text) == ("portrait.png", True)
+
+    assert "Mira keeps the inn." in (await alice.slash(hall, "character show", name="Mira")).text
+
+    _, reply = await tavern.play(await tavern.open(character="ada"), "Hello.")
+    assert reply.avatar.endswith("/portrait.png")
+    assert "Be kind" not in tavern.prompt
+
+    [card] = (await tavern.bob.slash(hall, "character export", name="Ada")).files
+    await tavern.bob.slash(hall, "character import", file=card, name="Ida")
+    assert "mends clocks" in (await alice.slash(hall, "character show", name="Ida")).text
+
+
+async def test_an_entry_over_the_upload_limit_comes_in_pieces(tavern, monkeypatch):
+    await tavern.alice.slash(tavern.hall, "world import", file=File("Avalon.txt", LONG.encode() * 2))
+    monkeypatch.setattr(checks, "FILE_BYTES", 25_000)
+    exported = await tavern.alice.slash(tavern.hall, "world export", name="Avalon")
+    await tavern.discord.until(lambda: "File 2 of 2" in exported.text)
+    assert "join the pieces" in exported.text
+    assert json.loads(b"".join(file.data for file in exported.files))["name"] == "Avalon"
+
+
+async def test_a_file_that_cannot_come_in_is_told_the_way_on(tavern):
+    book = json_file("book.json", {"entries": {"0": {"key": ["bell"], "content": "It is cracked."}}})
+    assert "/world import" in (await tavern.alice.slash(tavern.hall, "character import", file=book)).text
+    assert (
+        "/character import" in (await tavern.alice.slash(tavern.hall, "session import", file=json_file("a", ADA))).text
+    )
+    assert "book" not in (await tavern.alice.slash(tavern.hall, "character list")).text
+
+
+async def test_a_name_that_exists_is_never_overwritten_silently(tavern):
+    alice, hall = tavern.alice, tavern.hall
+    await alice.slash(hall, "character import", file=json_file("ada.json", ADA))
+    thread, newer = await tavern.open(character="Ada"), json_file("ada.json", ADA | {"description": "Ada sails."})
+    assert "another name" in (await tavern.bob.slash(hall, "character import", file=newer)).text
+    await alice.click(await alice.slash(hall, "character import", file=newer), "Cancel")
+    clash = await create(alice, hall, "character", Name="ADA", Description="An hour's work.")
+    assert "Choose another name" in clash.text
+    assert b"An hour's work." in clash.files[0].data
+    assert "mends clocks" in (await alice.slash(hall, "character show", name="Ada")).text
+
+    assert "Imported Ada" in (await tavern.confirm(alice, hall, "character import", file=newer)).text
+    await tavern.play(thread, "Hello.")
+    assert "Ada sails." in tavern.prompt
+
+
+async def test_a_form_changes_just_what_was_typed_and_cuts_nothing(tavern):
+    alice, hall = tavern.alice, tavern.hall
+    card = ADA | {"description": LONG, "personality": "🕰" * 2500, "alternate_greetings": ["Back so soon?"]}
+    await alice.slash(hall, "character import", file=json_file("ada.json", card))
+    form = await alice.slash(hall, "character edit", name="Ada")
+    assert (form.fields["Description"], form.fields["Personality"]) == ("", "")
+    assert "Too long" in form.inputs["Description"]["placeholder"]
+    await alice.submit(await alice.slash(hall, "character edit", name="Ada"), {"Scenario": "A belfry."})
+    await alice.submit(form, {"Name": "Ida", "Greeting": "Hush."})
+
+    saved = json.loads((await alice.slash(hall, "character export", name="Ida")).files[0].data)["data"]
+    assert (saved["description"].strip(), saved["personality"]) == (LONG.strip(), card["personality"])
+    assert (saved["scenario"], saved["first_mes"], saved["alternate_greetings"]) == (
+        "A belfry.",
+        "Hush.",
+        ["Back so soon?"],
+    )
+    assert (
+        "different name"
+        in (await alice.submit(await alice.slash(hall, "character edit", name="Ida"), {"Name": "Mira"})).text
+    )
+
+
+async def test_edits_reach_a_session_and_deletion_does_not_break_it(tavern):
+    alice, hall = tavern.alice, tavern.hall
+    await create(alice, hall, "world", Name="Avalon", Lore="An island.", **{"Start message": "Mist rises."})
+    await alice.slash(hall, "world select", name="Avalon")
+    thread = await tavern.open()
+    assert thread.last.text == "Mist rises."
+    await tavern.admin.submit(await tavern.admin.slash(hall, "world edit", name="Avalon"), {"Lore": "A peninsula."})
+
+    asked = await alice.slash(hall, "world delete", name="avalon")
+    assert "1 session" in asked.text
+    await alice.click(asked, "Confirm")
+    assert "Avalon" not in (await alice.slash(hall, "world list")).text
+    assert "Avalon" not in (await tavern.open()).text
+    await tavern.play(thread, "Hello.")
+    assert "A peninsula." in tavern.prompt
+    assert "operator" in (await tavern.admin.slash(hall, "character delete", name="Mira")).text
+
+
+async def test_lore_comes_up_by_its_keys(tavern):
+    alice, hall = tavern.alice, tavern.hall
+    await create(alice, hall, "world", Name="Avalon")
+    await alice.slash(hall, "lore add", world="avalon", text="The bell is cracked.", keys="bell, 北京")
+    await alice.slash(hall, "lore add", world="avalon", text="It always rains.")
+    thread = await tavern.open(world="Avalon")
+    await tavern.play(thread, "A belly laugh.")
+    assert ("cracked" in tavern.prompt, "always rains" in tavern.prompt) == (False, True)
+    await tavern.play(thread, "我去北京了")
+    assert "cracked" in tavern.prompt
+
+    assert "/lore list" in (await alice.slash(hall, "lore remove", world="Avalon", entry="3")).text
+    first = await alice.slash(hall, "lore remove", world="Avalon", entry="BELL")
+    await tavern.confirm(alice, hall, "lore remove", world="Avalon", entry="1")
+    await alice.click(first, "Confirm")
+    listed = (await alice.slash(hall, "lore list", world="Avalon")).text
+    assert ("cracked" in listed, "always rains" in listed) == (False, True)
+
+
+async def test_rules_go_on_and_off_and_mature_ones_need_an_age_restricted_channel(tavern):
+    alice, thread = tavern.alice, await tavern.open()
+    await alice.slash(
+        thread, "rules import", file=File("r.yaml", b"name: Gore\nprompt: Spare no detail.\nmature: true")
+    )
+    assert "age-restricted" in (await alice.slash(thread, "rules add", name="gore")).text
+    await tavern.server.restrict_age(tavern.hall)
+    await alice.slash(thread, "rules add", name="gore")
+    assert "**Gore** (on) (mature)" in (await alice.slash(thread, "rules list")).text
+    await tavern.play(thread, "Hello.")
+    assert "Spare no detail." in tavern.prompt
+
+    await tavern.server.restrict_age(tavern.hall, False)
+    await tavern.play(thread, "Hello again.")
+    assert "Spare no detail." not in tavern.prompt
+    await tavern.confirm(alice, thread, "rules delete", name="Gore")
+    assert "none" in (await alice.slash(thread, "rules remove", name="GORE")).text
+    assert "/rules list" in (await alice.slash(thread, "rules remove", name="Gore")).text
+
+
+async def test_a_flower_character_can_be_a_persona(tavern):
+    alice, hall = tavern.alice, tavern.hall
+    flower = File("rook.yaml", b"id: rook\nname: Rook\npersona: A sellsword with one ear.")
+    await alice.click(await alice.slash(hall, "character import", file=flower), "Use as persona")
+    thread = await tavern.open()
+    assert thread.last.text == "Well met, Rook."
+
+    await alice.slash(thread, "persona set", name="Wren", description="A thief.")
+    await tavern.play(thread, "Hello.")
+    assert ("Wren: Hello." in tavern.prompt, "one ear" in tavern.prompt) == (True, False)
+    assert "one ear" in (await alice.slash(hall, "persona show")).text
+    assert "Rook" in (await alice.slash(thread, "persona clear")).text

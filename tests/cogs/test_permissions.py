@@ -1,0 +1,159 @@
+"""Every row of the table, as each kind of member and from each kind of place."""
+
+import itertools
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.cogs.permissions import COMMON, ON_THE_SESSION, PLAYERS, SECRET
+from tests.cogs.tavern import MIRA, json_file
+from tests.fakes.discord import File
+from tests.library.formats.files import jsonl
+
+ROLES = ("stranger", "admin", "player", "moderator", "owner")
+AWAY = ("other server", "other channel")
+PLACES = (*AWAY, "channel", "thread")
+STORY = (
+    "SELECT id, thread, owner, private, character, world, model, rules, length, note FROM sessions WHERE id = ?",
+    *(f"SELECT * FROM {table} WHERE session = ?" for table in ("messages", "players", "pins")),
+)
+REST = ("SELECT count(*) FROM sessions", *(f"SELECT * FROM {table}" for table in ("entries", "selections", "pins")))
+
+
+class Scene:
+    """One session, and the same five people on its server and on another."""
+
+    chat = File("chat.jsonl", jsonl({"chat_metadata": {}}, {"name": "Mira", "is_user": False, "mes": "Hello."}))
+    is_spent = False  # the last attempt was allowed, and may have used up what the next one needs
+
+    def __init__(self, tavern):
+        self.tavern, self.owner, self.extra = tavern, tavern.alice, tavern.server.member("Extra")
+        self.members = dict(zip(ROLES, (tavern.carol, tavern.admin, tavern.bob, tavern.mod, tavern.alice), strict=True))
+        abroad = tavern.discord.server("Abroad")
+        self.twins = {
+            role: abroad.member(role, same_as=member, manage_guild=role == "admin", manage_threads=role == "moderator")
+            for role, member in self.members.items()
+        }
+        self.places = {
+            "other server": abroad.channel(),
+            "other channel": tavern.server.channel(),
+            "channel": tavern.hall,
+        }
+
+    async def set(self, private):
+        tavern, owner = self.tavern, self.owner
+        await owner.slash(tavern.hall, "character import", file=json_file("ada.json", MIRA | {"name": "Ada"}))
+        await owner.slash(tavern.hall, "world import", file=File("Avalon.txt", b"An island."))
+        await owner.slash(tavern.hall, "lore add", world="Avalon", text="Apples grow here.")
+        await owner.slash(tavern.hall, "rules import", file=File("Aloof.txt", b"Be aloof."))
+        await tavern.open(channel=(ruin := tavern.server.channel("ruin")))
+        await tavern.server.delete_channel(ruin)
+        self.thread = self.places["thread"] = thread = await tavern.open(private=private)
+        for member in self.members.values():
+            await owner.add(thread, member)
+        self.post, _ = await tavern.play(thread, f"The {SECRET} is buried.")
+        _, self.message = await tavern.play(thread, "I know.", by=tavern.bob)
+        await owner.slash(thread, "session settings", note=SECRET)
+        await owner.slash(thread, "memory pin", text=SECRET)
+        self.id = (await tavern.session(thread)).id
+
+    async def shown(self, label):
+        await self.tavern.discord.until(lambda: label in self.thread.last.buttons)
+        self.message = self.thread.last
+        if label != "Stop":
+            await self.tavern.settled(self.thread)
+
+    async def attempt(self, row, member, place):
+        """All that the member gets to see."""
+        kind, name = ("slash", row.name[1:]) if row.name.startswith("/") else row.name.split(" ", 1)
+        match kind:
+            case "complete":
+                return str(await member.autocomplete(place, name, force=True, **self._values(row.options)))
+            case "slash":
+                answer = await member.slash(place, name, force=True, **self._values(row.options))
+            case "menu":
+                answer = await member.menu(
+                    self.message if place is self.thread else await member.say(place, "Hi"), name
+                )
+            case "button":
+                before, answer = self.stored(), await member.click(self.message, name)
+                await self.tavern.discord.until(lambda: answer.text or answer.form or self.stored() != before)
+        if answer.form:
+            answer = await member.submit(answer, self._values(row.fill))
+        options = [option for message in answer.messages for option in message.options]
+        return " ".join([answer.text, *answer.buttons, *options, *(file.name for file in answer.files)])
+
+    def stored(self):
+        """The story, and the rest of what a member could change."""
+        with closing(sqlite3.connect(self.tavern.settings.state_dir / f"servers/{self.tavern.server.id}.db")) as db:
+            return [db.execute(sql, [self.id]).fetchall() for sql in STORY], [db.execute(s).fetchall() for s in REST]
+
+    def _values(self, options):
+        return {name: value(self) if callable(value) else value for name, value in options.items()}
+
+
+async def check(scene, row, role, where, private):
+    member, place = (scene.twins if where == "other server" else scene.members)[role], scene.places[where]
+    allowed, case = row.allows(role, where, private), f"{row.name} {list(row.options)} as {role} from {where}"
+    if row.before and (scene.is_spent or role == ROLES[0]):
+        await row.before(scene, member, place)
+    scene.is_spent = allowed
+    before = scene.stored()
+    seen = await scene.attempt(row, member, place)
+    if allowed and row.proof is None:
+        await scene.tavern.discord.until(lambda: scene.stored() != before, what=case)
+    if allowed and where == "thread":
+        await scene.tavern.settled(place)
+    after = scene.stored()
+
+    if row.proof is not None:
+        assert (row.proof in seen) == allowed, f"{case}: {seen}"
+    elif not allowed:
+        assert "Only" in seen, f"{case}: {seen}"
+    assert allowed or after == before, f"{case} was refused, but changed something"
+    assert where == "thread" or after[0] == before[0], f"{case} changed the story"
+    is_outsider = where == "other server" or (where != "thread" and private and role not in PLAYERS)
+    if is_outsider or (where == "other channel" and "admin" not in row.name):
+        assert SECRET not in seen, f"{case} leaks: {seen}"
+
+
+@pytest.mark.parametrize(
+    ("rows", "places", "private"),
+    [(COMMON, (*AWAY, "thread"), False), (ON_THE_SESSION, PLACES, False), (ON_THE_SESSION, PLACES, True)],
+    ids=["library and server", "public session", "private session"],
+)
+async def test_each_member_can_do_just_what_the_table_says(tavern, rows, places, private):
+    scene = Scene(tavern)
+    await scene.set(private)
+    for row in rows:
+        for where, role in itertools.product(["thread"] if row.name.startswith("button") else places, ROLES):
+            await check(scene, row, role, where, private)
+
+
+async def test_every_command_menu_and_autocomplete_has_a_row(tavern):
+    def needs(node, path):
+        inner = [option for option in node.get("options", ()) if option["type"] in (1, 2)]
+        for option in inner:
+            yield from needs(option, f"{path} {option['name']}")
+        if not inner:
+            yield f"/{path}"
+        yield from (f"complete {path} {o['name']}" for o in node.get("options", ()) if o.get("autocomplete"))
+
+    needed = set()
+    for command in tavern.discord.commands[None]:
+        needed.update(needs(command, command["name"]) if command["type"] == 1 else [f"menu {command['name']}"])
+    rows = [row for row in (*COMMON, *ON_THE_SESSION) if not row.name.startswith("button")]
+    assert needed == {f"{r.name} {list(r.options)[-1]}" if r.name.startswith("complete") else r.name for r in rows}
+
+
+async def test_an_unlisted_server_gets_nothing_and_stores_nothing(tavern):
+    scene = Scene(tavern)
+    await scene.set(private=False)
+    await tavern.restart(guilds=(tavern.server.id,))
+    abroad = scene.places["other server"]
+    for row in (*COMMON, *ON_THE_SESSION):
+        if not row.name.startswith("button"):
+            seen = await scene.attempt(row, scene.twins["admin"], abroad)
+            assert seen == "{}" or "has not opened it to this server" in seen, row.name
+    assert not list(tavern.settings.state_dir.rglob(f"{abroad.server.id}*"))

@@ -1,0 +1,275 @@
+"""`/session new`, `continue`, `list`, `delete`, `settings` and `players`, `/fresh` and `/clear`."""
+
+import asyncio
+import re
+
+import pytest
+
+from tests.cogs.tavern import MIRA, json_file
+
+EBB = "The Nine-Day Ebb"
+
+
+async def test_a_new_session_opens_with_its_card_and_the_right_greeting(tavern):
+    alice, hall = tavern.alice, tavern.hall
+    assert "/character select" in (await alice.slash(hall, "session new")).text
+    card = MIRA | {"name": "Ada", "alternate_greetings": ["You again, {{user}}?"]}
+    await alice.slash(hall, "character import", file=json_file("ada.json", card))
+
+    alone = await tavern.open(character="aDA")
+    assert (await tavern.session(alone)).id in alone.messages[0].text
+    assert (alone.name, alone.last.name, alone.last.text) == ("Ada", "Ada", "Well met, Alice.")
+    assert alice in alone.members
+    assert (await tavern.open(character="Ada", world=EBB)).last.text != "Well met, Alice."
+    assert (await tavern.open(character="Ada", world=EBB, greeting=2)).last.text == "You again, Alice?"
+    await alice.slash(hall, "session new", world=EBB)
+    assert hall.threads[-1].last.name == "Narrator"
+
+    for options, advice in [
+        ({"character": "Ada", "greeting": 3}, "has 2 greetings"),
+        ({"character": "Adda"}, "Close to it: Ada"),
+        ({"character": "Ada", "model": "openai/dear"}, "`openai/fake`"),
+    ]:
+        refused = await alice.slash(hall, "session new", **options)
+        assert advice in refused.text
+        assert refused.ephemeral
+    assert len(hall.threads) == len(re.findall(r"`\w{12}`", (await alice.slash(hall, "session list")).text)) == 4
+
+
+@pytest.mark.settings(models="openai/other")
+async def test_selections_belong_to_one_member_and_channel_and_can_be_dropped(tavern):
+    alice, hall = tavern.alice, tavern.hall
+    await alice.slash(hall, "character select", name="mira")
+    await alice.slash(hall, "world select", name=EBB)
+    await alice.slash(hall, "model", name="OPENAI/OTHER")
+    await alice.slash(hall, "rules add", name="brisk")
+    assert "Choose a character" in (await tavern.bob.slash(hall, "session new")).text
+    assert "Choose a character" in (await alice.slash(tavern.server.channel("cellar"), "session new")).text
+
+    await alice.slash(hall, "session new")
+    chosen = hall.threads[-1]
+    assert all(word in chosen.messages[0].text for word in ("Mira", EBB, "openai/other", "Brisk"))
+    assert EBB not in (await tavern.open(world="-")).text
+    await alice.slash(hall, "world select", name="-")
+    await alice.slash(hall, "model", name="openai/fake")
+    assert EBB not in (await tavern.open()).text
+
+    await alice.slash(hall, "session continue", id=(await tavern.session(chosen)).id)
+    again = await tavern.open()
+    assert all(word in again.messages[0].text for word in (EBB, "openai/other"))
+
+
+@pytest.mark.settings(models="openai/other")
+async def test_in_a_session_the_same_commands_switch_only_that_session(tavern):
+    alice, thread = tavern.alice, await tavern.open()
+    await alice.slash(thread, "character select", name="Pannikin")
+    await alice.slash(thread, "world select", name=EBB)
+    assert not (await alice.slash(thread, "model", name="openai/other")).ephemeral
+    _, reply = await tavern.play(thread, "Hello.")
+    assert (reply.name, tavern.model.calls[-1].body["model"]) == ("Pannikin", "other")
+    assert EBB in tavern.prompt
+    assert "Narrator" in (await alice.slash(thread, "character select", name="-")).text
+    assert "Choose a character" in (await alice.slash(tavern.hall, "session new")).text
+
+
+async def test_a_forum_gets_a_post_with_the_same_tags(tavern):
+    forum = tavern.server.forum(tags=["fantasy", "horror"])
+    untagged = await tavern.alice.open_thread(forum)
+    forum.require_tag = True
+    await tavern.server.restrict_age(forum, False)
+    assert "Tag it" in (await tavern.alice.slash(untagged, "session new", character="Mira")).text
+
+    post = await tavern.alice.open_thread(forum, tags=["horror"])
+    assert "no private threads" in (await tavern.alice.slash(post, "session new", character="Mira", private=True)).text
+    sibling = await tavern.open(channel=post)
+    await tavern.alice.slash(sibling, "session fork")
+    await tavern.alice.slash(sibling, "clear")
+    assert [list(thread.tags) for thread in forum.threads[2:]] == [["horror"]] * 3
+
+
+async def test_here_adopts_a_thread_for_its_creator_and_keeps_its_name(tavern):
+    alice, thread = tavern.alice, await tavern.alice.open_thread(tavern.hall, "Our corner")
+    await alice.say(thread, "Before the story.")
+
+    async def adopt(member, place, **options):
+        return (await member.slash(place, "session new", character="Mira", here=True, **options)).text
+
+    assert "Leave it out" in await adopt(alice, tavern.hall)
+    assert "creator" in await adopt(tavern.bob, thread)
+    assert "cannot be private" in await adopt(alice, thread, private=True)
+    assert "begins" in await adopt(alice, thread)
+    assert "/fresh" in await adopt(tavern.mod, thread)
+    await tavern.play(thread, "Hello.")
+    await tavern.discord.quiet()
+    assert thread.name == "Our corner"
+    assert "Before the story" not in tavern.prompt
+
+    hidden = await alice.open_thread(tavern.hall, private=True)
+    await adopt(alice, hidden, private=False)
+    assert (await tavern.session(hidden)).private
+
+
+async def test_all_that_comes_of_a_private_session_is_private(tavern):
+    alice, bob, hall = tavern.alice, tavern.bob, tavern.hall
+    thread = await tavern.open(private=True)
+    first = await tavern.session(thread)
+    await alice.slash(thread, "session players add", member=bob)
+    await tavern.play(thread, "A secret.", by=bob)
+
+    await bob.slash(thread, "session fork")
+    await alice.slash(thread, "session new", character="Mira")
+    await alice.slash(thread, "fresh")
+    await alice.slash(hall, "session continue", id=first.id)
+    await tavern.confirm(alice, thread, "clear")
+    company = [{member.name for member in each.members} - {"Bard"} for each in hall.threads[1:]]
+    assert company == [{"Bob"}, {"Alice"}, {"Alice", "Bob"}, {"Alice", "Bob"}]
+    assert all(each.private for each in hall.threads)
+    assert await tavern.carol.autocomplete(hall, "session continue", id="") == {}
+
+
+@pytest.mark.parametrize("way", ["by command", "by hand", "while the bot is away"])
+async def test_removal_from_a_private_thread_ends_access(tavern, way):
+    alice, bob, hall = tavern.alice, tavern.bob, tavern.hall
+    thread = await tavern.open(private=True)
+    id = (await tavern.session(thread)).id
+    await alice.slash(thread, "session players add", member=bob)
+    assert (await bob.slash(hall, "session export", id=id)).files
+    if way == "by command":
+        await alice.slash(thread, "session players remove", member=bob)
+    elif way == "by hand":
+        await tavern.mod.remove(thread, bob)
+    else:
+        await tavern.stop()
+        await tavern.mod.remove(thread, bob)
+        await tavern.mod.archive(thread)
+        await tavern.start()
+    for command in ("session export", "session continue"):
+        assert "No session with that id" in (await bob.slash(hall, command, id=id)).text
+    assert id not in (await bob.slash(hall, "session list")).text
+    assert bob not in thread.members
+
+
+async def test_continue_reopens_or_replaces_the_thread(tavern):
+    alice, hall, thread = tavern.alice, tavern.hall, await tavern.open()
+    await tavern.play(thread, "I hide the key.", "Mira saw that.")
+    await tavern.at_rest(thread)
+    id = (await tavern.session(thread)).id
+
+    await tavern.server.auto_archive(thread)
+    await tavern.restart()
+    assert thread.mention in (await alice.slash(hall, "session continue", id=id)).text
+    assert not thread.archived
+
+    await tavern.mod.lock(thread)
+    assert "Manage Threads" in (await alice.slash(hall, "session continue", id=id)).text
+    await tavern.mod.slash(hall, "session continue", id=id)
+    assert (thread.locked, thread.archived) == (False, False)
+
+    await tavern.server.delete_channel(thread)
+    await asyncio.gather(*(member.slash(hall, "session continue", id=id) for member in (alice, tavern.mod)))
+    [new] = hall.threads
+    assert new.name == "I hide the key."
+    assert "I hide the key." in new.text
+    assert (new.last.text, new.last.buttons[0]) == ("Mira saw that.", "Reroll")
+
+
+async def test_the_picker_and_the_list_go_by_last_use(tavern):
+    alice, hall = tavern.alice, tavern.hall
+    assert "/session new" in (await alice.slash(hall, "session continue")).text
+    threads = [await tavern.open() for _ in range(16)]
+    ids = [(await tavern.session(thread)).id for thread in threads]
+    await tavern.play(threads[0], "x" * 70)
+
+    listed = await alice.slash(hall, "session list")
+    pages = [listed.text, (await alice.click(listed, "Next")).text]
+    assert re.findall(r"`(\w{12})`", "".join(pages)) == [ids[0], *reversed(ids[1:])]
+    assert len(listed.messages) == 1
+
+    picker = await alice.slash(hall, "session continue")
+    assert picker.last.options == ["x" * 59 + "…", *["Untitled"] * 14]
+    assert "just now" in picker.last.controls[0]["options"][0]["description"]
+    assert threads[5].mention in (await alice.choose(picker, ids[5])).text
+    assert list((await alice.autocomplete(hall, "session continue", id="")).values())[:2] == [ids[5], ids[0]]
+    assert list((await alice.autocomplete(hall, "session continue", id="XXX")).values()) == [ids[0]]
+
+
+async def test_fresh_starts_over_in_place_and_may_carry(tavern):
+    alice, thread = tavern.alice, await tavern.open()
+    await tavern.play(thread, "I bury the quince.")
+    await alice.slash(thread, "memory pin", text="The well is dry.")
+    old = await tavern.session(thread)
+
+    tavern.model.script.append("Something was buried.")
+    await alice.slash(thread, "fresh", carry=True)
+    assert old.id in thread.messages[-2].text
+    await tavern.play(thread, "Where was I?")
+    assert all(words in tavern.prompt for words in ("Something was buried.", "The well is dry."))
+    assert "quince" not in tavern.prompt
+
+    await alice.slash(thread, "reset")
+    assert thread.last.text == "Well met, Alice."
+    await tavern.play(thread, "Who am I?")
+    assert not any(words in tavern.prompt for words in ("buried", "The well is dry."))
+    await alice.slash(thread, "session continue", id=old.id)
+    assert "I bury the quince." in tavern.hall.threads[1].text
+
+
+async def test_clear_moves_the_session_and_links_both_threads(tavern):
+    alice, old = tavern.alice, await tavern.open()
+    await tavern.play(old, "I bury the quince.")
+    await tavern.at_rest(old)
+    id = (await tavern.session(old)).id
+    await alice.slash(old, "clear")
+    new = tavern.hall.threads[-1]
+    [card] = new.messages
+    assert old.archived
+    assert all([old.mention in card.text, id in card.text, new.mention in old.last.text])
+    await tavern.play(new, "Hello.", by=tavern.bob)
+    assert "quince" in tavern.prompt
+
+    asked = await alice.slash(new, "clear")
+    assert "1 other player" in asked.text
+    await alice.click(asked, "Cancel")
+    await tavern.mod.lock(new, archive=False)
+    await tavern.confirm(tavern.mod, new, "clear")
+    assert tavern.hall.threads[2].mention in new.last.text
+    assert (new.locked, new.archived) == (True, True)
+
+
+async def test_delete_offers_an_export_says_how_much_and_locks_the_thread(tavern):
+    alice, thread = tavern.alice, await tavern.open()
+    await tavern.play(thread, "Hello.")
+    asked = await alice.slash(thread, "session delete")
+    assert asked.buttons == ["Export", "Confirm", "Cancel"]
+    assert "1 session and 3 messages" in asked.text
+    assert (await alice.click(asked, "Export")).files[0].name == "Hello.zip"
+
+    await tavern.play(thread, "Me too.", by=tavern.bob)
+    assert "other members' posts" in (await alice.click(asked, "Confirm")).text
+    assert not asked.buttons
+    assert "1 session and 5 messages" in (await tavern.confirm(tavern.mod, thread, "session delete")).text
+    assert thread.locked
+    assert "no sessions" in (await alice.slash(tavern.hall, "session list")).text
+
+
+async def test_settings_and_players_shape_the_table(tavern):
+    alice, bob, thread = tavern.alice, tavern.bob, await tavern.open()
+    await alice.slash(thread, "session settings", open=False, length="short", temperature=0, note="It rains.")
+    await bob.say(thread, "Let me in.")
+    await tavern.play(thread, "Hello.")
+    assert (tavern.model.calls[-1].body["temperature"], "Let me in" in tavern.prompt) == (0, False)
+    assert "It rains." in tavern.model.calls[-1].messages[-1]["content"]
+    shown = (await alice.slash(thread, "session settings", note="-")).text
+    assert ("closed" in shown, "short" in shown, "It rains" in shown) == (True, True, False)
+
+    await tavern.server.deny(tavern.hall, "view_channel", to=tavern.carol)
+    for member, advice in [(tavern.carol, "cannot see"), (tavern.server.member("Robot", bot=True), "Choose a person")]:
+        assert advice in (await alice.slash(thread, "session players add", member=member)).text
+    assert "Hand the session over" in (await alice.slash(thread, "session players remove", member=alice)).text
+    await alice.slash(thread, "session players owner", member=bob)
+    assert f"{bob.mention} as Bob (owner)" in (await alice.slash(thread, "session info")).text
+    await bob.slash(thread, "session settings", open=True)
+    await bob.slash(thread, "session players remove", member=alice)
+    await alice.say(thread, "I am back.")
+    await tavern.play(thread, "Alone at last.", by=bob)
+    assert "I am back" not in tavern.prompt

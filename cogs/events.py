@@ -4,6 +4,8 @@ import discord
 
 from cogs.context import Cog
 
+NEEDED = discord.Permissions(view_channel=True, read_message_history=True, send_messages_in_threads=True)
+
 
 class Events(Cog):
     def _may_be_a_thread(self, guild: int | None, channel: int) -> bool:
@@ -55,5 +57,27 @@ class Events(Cog):
     @Cog.listener()
     async def on_guild_channel_update(self, before: discord.abc.GuildChannel, after: discord.abc.GuildChannel) -> None:
         had, has = before.permissions_for(after.guild.me), after.permissions_for(after.guild.me)
-        if has.read_message_history and not had.read_message_history:
+        if (has & ~had & NEEDED).value:
             await self.on_guild_arrival(after.guild)
+
+    @Cog.listener()
+    async def on_guild_role_update(self, before: discord.Role, after: discord.Role) -> None:
+        if after in after.guild.me.roles and before.permissions != after.permissions:
+            await self.on_guild_arrival(after.guild)
+
+    @Cog.listener()
+    async def on_member_update(self, before: discord.Member, after: discord.Member) -> None:
+        """Without the members intent, this is always the bot."""
+        if before.roles != after.roles:
+            await self.on_guild_arrival(after.guild)
+
+    @Cog.listener()
+    async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
+        if before.locked:
+            await self.on_thread_join(after)
+
+    @Cog.listener()
+    async def on_thread_join(self, thread: discord.Thread) -> None:
+        """This is also how discord.py reports a thread that has come back from the archive."""
+        if self.bot.serves(thread.guild.id) and not (thread.locked or thread.archived):
+            await self.bot.intake.reopened(thread)

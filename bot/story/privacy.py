@@ -3,7 +3,7 @@
 import base64
 import json
 import time
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from bot.errors import ForbiddenError, NotFoundError, StaleError, StorageError, ThreadbardError
@@ -93,11 +93,8 @@ class Privacy:
             sessions = await db.sessions.among(await db.erasure.touched(target))
             return Plan(guild, target, await db.erasure.preview(target), sessions)
 
-    async def erase(self, guild: int, target: Target, begun: Callable[[], Awaitable[object]] | None = None) -> Plan:
-        """Carry out a plan's target, and say what went. The rows go in one transaction, and `sweep` does the rest.
-
-        `begun` is awaited between the two, once not even a crash can keep the erasure from finishing.
-        """
+    async def erase(self, guild: int, target: Target) -> Plan:
+        """Carry out a plan's target, and say what went. The rows go in one transaction, and `sweep` does the rest."""
         async with self._store.open(guild) as db:
             sessions = await db.sessions.among(await db.erasure.touched(target))
         ids = [session.id for session in sessions]
@@ -113,8 +110,6 @@ class Privacy:
             if isinstance(target, OfMember):
                 for session in sessions:
                     self._replies.forget(session, target.id)
-        if begun:
-            await begun()
         for session in sessions:
             if session.id in survivors:
                 await self._aftermath.catch_up(session)

@@ -1,5 +1,6 @@
 """Buttons and menus that belong to one member and one moment: confirmation, choice and paging."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -65,8 +66,8 @@ async def confirm(
 
     async def agree(interaction: Interaction) -> None:
         view.spend()
-        await view.take_away()
-        await then(interaction)
+        # Together, so that a crash cannot fall into a wait for Discord between the answer and the deed.
+        await asyncio.gather(then(interaction), view.take_away())
 
     async def cancel(interaction: Interaction) -> None:
         view.spend()

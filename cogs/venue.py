@@ -126,7 +126,12 @@ class Venue:
                 type=discord.ChannelType.private_thread if session.private else kind,
                 auto_archive_duration=WEEK_MINUTES,
             )
-            shown = await thread.send(**_permitted(thread, card))
+            try:
+                shown = await thread.send(**_permitted(thread, card))
+            except discord.HTTPException:
+                if _rights(thread).manage_threads:
+                    await thread.delete()  # it would stay behind with no story in it
+                raise
         place = Thread(thread.id, session.id, shown.id, digest(thread.name), _portrait_url(shown))
         session = await self._enter(session, thread, place)
         if replay:

@@ -13,6 +13,7 @@ from bot.story.stage import SaveAnchors, Screen
 from bot.tasks import Tasks
 from cogs.delivery.claims import Claims
 from cogs.delivery.errand import Errand
+from cogs.delivery.errors import DeliveryError, persist
 from cogs.delivery.outbox import Ledger, Outbox, Voice
 from cogs.delivery.place import Place
 from cogs.delivery.renames import Done, Renames
@@ -70,6 +71,11 @@ class Courier:
 
     def restore_controls(self, thread: discord.Thread, anchor: Anchor, view: discord.ui.View) -> None:
         self._claims.strip(self._outbox(thread), anchor, view.to_components())
+
+    async def remove(self, thread: discord.Thread, anchor: Anchor) -> None:
+        """Delete a message of ours that shows no turn, if it is still there and Discord allows it."""
+        with contextlib.suppress(DeliveryError):
+            await persist(lambda: self._outbox(thread).delete(anchor))
 
     def rename(self, thread: discord.Thread, name: str, done: Done) -> None:
         """Await `done` once the thread has this name. A newer name, or a person's, takes its place."""

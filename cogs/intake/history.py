@@ -1,13 +1,11 @@
 """Brings a story in line with its thread's history, after a time in which events were missed."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import discord
 
 from bot.records import Anchor, Session
-from cogs.delivery.courier import Voice
 from cogs.delivery.errors import DeliveryError
 from cogs.intake.porter import Porter
 from cogs.ui import buttons
@@ -51,7 +49,8 @@ class History:
             if message.id in anchored:
                 await self._porter.edit(guild, message)
             elif interrupted and self._bot.courier.is_ours(message) and buttons.is_reply(message):
-                await self._remove(thread, message)
+                # It was posted just before a crash, and never put on record.
+                await self._bot.courier.remove(thread, Anchor(message.id, thread.id, message.webhook_id))
             elif message.id > seen and self._porter.matters(message) and not await self._porter.take(session, message):
                 await self._porter.take_stray(session, message.id, missed=True)
         last = past[-1].id if past else 0
@@ -60,17 +59,6 @@ class History:
         if (now := await engine.threads.session(guild, thread.id)) and now.title:
             self._bot.stage.retitle(now)
         return last
-
-    async def _remove(self, thread: discord.Thread, message: discord.Message) -> None:
-        """A part of a reply that was posted just before a crash, and never put on record."""
-
-        async def unrecorded(anchors: Sequence[Anchor]) -> None:
-            pass
-
-        anchors = [Anchor(message.id, thread.id, message.webhook_id)]
-        voice = Voice(message.author.name, None)
-        with suppress(DeliveryError):
-            await self._bot.courier.screen(thread, voice, anchors, unrecorded, lambda _: buttons.view_of()).withdraw()
 
 
 async def _fetch(thread: discord.Thread, seen: int) -> tuple[list[discord.Message], bool]:

@@ -89,8 +89,10 @@ async def test_a_stale_button_changes_nothing_and_says_why(tavern, thread, press
     await press("Undo")
     undone = thread.last
     assert "not saved" in (await tavern.alice.submit(form, {"Reply": "Lost?"})).text
-    await tavern.play(thread, "Two.", "Second.")
+    await tavern.alice.slash(thread, "roll", dice="d6")
     assert "moved on" in (await press("Redo", on=undone)).text
+    await tavern.play(thread, "Two.", "Second.")
+    await tavern.discord.until(lambda: undone.deleted)
     await press("Reroll", "Anew.")
     old = thread.last
     await tavern.play(thread, "Three.", "Third.")

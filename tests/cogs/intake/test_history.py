@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import pytest
 from discord import Permissions
 
-from tests.fakes.discord import File
+from tests.fakes.discord import File, Message
 from tests.fakes.model import Reply
 
 
@@ -127,8 +127,12 @@ async def test_a_reply_that_a_restart_cut_short_is_taken_down_and_can_be_retried
     tavern.model.script += [Reply("She begins to speak.", after=2, hold=asyncio.Event()), "She speaks."]
     post = await tavern.alice.say(thread, "Well?")
     await tavern.discord.until(lambda: "Stop" in thread.last.buttons)
-    await tavern.restart()
-    await tavern.discord.until(lambda: "Retry" in thread.last.buttons)
+    await tavern.stop()
+    begun = thread.last
+    unrecorded = Message(thread, begun.author, webhook=begun.webhook)
+    tavern.discord.post(unrecorded, {"content": "She begins again.", "components": begun.now.components})
+    await tavern.start()
+    await tavern.settled(thread)
     assert "She begins" not in thread.text
     await tavern.alice.click(thread.last, "Retry")
     await tavern.reply(thread, after=post)

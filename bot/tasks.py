@@ -17,7 +17,9 @@ class Tasks:
         self._running: set[asyncio.Task[Any]] = set()
 
     def start(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[Any]:
-        task = asyncio.create_task(work, name=getattr(work, "__qualname__", None))
+        return self.hold(asyncio.create_task(work, name=getattr(work, "__qualname__", None)))
+
+    def hold(self, task: asyncio.Task[Any]) -> asyncio.Task[Any]:
         self._running.add(task)
         task.add_done_callback(self._ended)
         return task

@@ -35,6 +35,7 @@ class Intake:
         # The threads of which no event has been missed: their server, and the last message read from their history.
         self._in_step: LRUCache[int, tuple[int, int]] = LRUCache(20_000)
         self._pointed: TTLCache[int, bool] = TTLCache(1000, POINTER_SECONDS)
+        self._started = discord.utils.time_snowflake(discord.utils.utcnow())
 
     def start_at(self, thread: discord.Thread) -> None:
         """A session begins here now, so there is nothing to catch up with."""
@@ -45,16 +46,20 @@ class Intake:
         for thread in [thread for thread, (home, _) in self._in_step.items() if guild in (None, home)]:
             del self._in_step[thread]
 
-    async def rejoin(self, guild: discord.Guild) -> None:
-        """Catch up now where there are new posts or unfinished replies. Other threads wait until they are played."""
+    async def rejoin(self, guild: discord.Guild, *, was_blind: bool = False) -> None:
+        """Catch up now where there are new posts or unfinished replies. Other threads wait until they are played.
+
+        After a time in which the bot could not see them, the cache cannot tell which threads have new posts.
+        """
         self.lose_step(guild.id)
         engine = self._bot.engine
         if guild.id not in engine.caretaker.guilds():
             return
         unfinished = {session.id for session in await engine.caretaker.take_up(guild.id)}
         for place in await engine.threads.in_play(guild.id):
-            thread = guild.get_thread(place.id)
-            if thread and (place.session in unfinished or (thread.last_message_id or 0) > place.seen):
+            # Replies go on while the gateway is down, so one of this process's can stand after a missed post.
+            thread, seen = guild.get_thread(place.id), min(place.seen, self._started)
+            if thread and (was_blind or place.session in unfinished or (thread.last_message_id or 0) > seen):
                 await self.catch_up(thread)
 
     async def catch_up(self, thread: discord.Thread) -> None:
@@ -108,10 +113,15 @@ class Intake:
         return session if session and session.thread == thread else None
 
     async def _read_history(self, session: Session, thread: discord.Thread, before: int | None = None) -> None:
+        self._in_step[thread.id] = session.guild, 0  # from now, so that a loss of step during the reading counts
+        last = None
         try:
-            self._in_step[thread.id] = session.guild, await self._history.read(session, thread, before)
+            last = await self._history.read(session, thread, before)
         except READ_ERRORS as error:
             log.warning("The history of thread %d could not be read: %s", thread.id, type(error).__name__)
+        finally:
+            if self._in_step.pop(thread.id, None) and last is not None:
+                self._in_step[thread.id] = session.guild, last
 
     async def _point_onward(self, session: Session, message: discord.Message) -> None:
         thread = message.channel

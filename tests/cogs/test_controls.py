@@ -69,6 +69,16 @@ async def test_every_button_works_after_a_restart(tavern, thread, press, story):
     assert not any(word in tavern.prompt for word in ("Alpha", "frowns"))
 
 
+async def test_the_greeting_is_a_reply_like_any_other(tavern, thread, press):
+    await press("Reroll", "Who goes there?")
+    assert "Well met" not in tavern.prompt
+    await press("Undo")
+    assert await tavern.transcript(thread) == []
+    await press("Redo")
+    await press("Next")
+    assert await tavern.transcript(thread) == [("Mira", thread.last.text)] == [("Mira", "Well met, Alice.")]
+
+
 async def test_stop_keeps_the_text_so_far(tavern, thread, press, story):
     tavern.model.script.append(Reply("She opens the door wide.", after=3, hold=asyncio.Event()))
     await tavern.alice.say(thread, "Knock.")

@@ -12,7 +12,7 @@ from cogs.intake import intake, proxies
 from tests.fakes.discord import Refused
 from tests.fakes.model import Reply
 
-STEPS = 60
+STEPS = 30
 
 
 class Crowd:
@@ -33,6 +33,12 @@ class Crowd:
     @property
     def replies(self):
         return [message for message in self.thread.messages if message.name == "Mira"]
+
+    async def rush(self):
+        async with asyncio.TaskGroup() as rush:
+            for _ in range(STEPS):
+                rush.create_task(self.act())
+                await asyncio.sleep(self.random.choice([0, 0, 0.01, 0.05, 0.1]))
 
     async def act(self):
         actions = [self.post, self.proxy, self.edit, self.delete, self.go, *[self.press] * 5]
@@ -79,10 +85,14 @@ async def test_the_thread_and_the_story_agree_after_any_rush(tavern, monkeypatch
     crowd = Crowd(tavern, thread, seed)
     await tavern.play(thread, "Post 0.", by=tavern.bob)
     tavern.model.respond, tavern.model.tokens_per_second = crowd.reply, 200
-    async with asyncio.TaskGroup() as rush:
-        for _ in range(STEPS):
-            rush.create_task(crowd.act())
-            await asyncio.sleep(crowd.random.choice([0, 0, 0.01, 0.05, 0.1]))
+    await crowd.rush()
+    await tavern.discord.caught_up()
+    await tavern.stop()
+    for action in crowd.random.choices([crowd.post, crowd.proxy, crowd.edit, crowd.delete], k=3):
+        with suppress(Refused, IndexError):
+            await action(tavern.alice)
+    await tavern.start()
+    await crowd.rush()
     await tavern.presses_handled()
     await tavern.settled(thread)
 

@@ -51,6 +51,20 @@ async def test_missed_posts_edits_and_deletions_are_taken_in_with_one_reply(tave
     assert thread.text.count("Welcome back.") == 1
 
 
+async def test_a_missed_post_is_found_behind_a_reply_that_came_during_the_outage(tavern, monkeypatch):
+    monkeypatch.setattr("discord.backoff.ExponentialBackoff.delay", lambda _: 0)
+    thread, go_on = await tavern.open(), asyncio.Event()
+    tavern.model.script.append(Reply(hold=go_on))
+    await tavern.alice.say(thread, "One.")
+    await tavern.discord.until(lambda: tavern.model.calls and thread.name == "One.")
+    async with tavern.discord.outage(resumable=False):
+        await tavern.alice.say(thread, "Two.")
+        go_on.set()
+        await tavern.bot.engine.replies.idle(await tavern.session(thread))
+    await tavern.discord.until(lambda: "Alice: Two." in tavern.prompt)
+    await tavern.settled(thread)
+
+
 async def test_more_than_a_hundred_missed_posts_come_in_order(tavern):
     thread = await tavern.open()
     await tavern.stop()
@@ -120,6 +134,19 @@ async def test_a_paste_that_cannot_be_fetched_again_stays_as_it_was(tavern):
     tavern.discord.attachments.clear()
     await tavern.restart()
     assert (await texts(tavern, thread))[0] == "Hear:\nThe saga."
+
+
+async def test_a_post_that_is_being_taken_in_at_shutdown_is_left_to_the_next_start(tavern):
+    thread = await tavern.open()
+    await tavern.restart()
+    with tavern.discord.holding("get_history") as reading:
+        post = await tavern.alice.say(thread, "Well?")
+        await tavern.discord.until(lambda: reading)
+        await tavern.stop()
+        assert not [task for task in asyncio.all_tasks() if task.get_name() == "discord.py: on_message"]
+    await tavern.start()
+    await tavern.reply(thread, after=post)
+    assert len(tavern.model.calls) == 1
 
 
 async def test_a_reply_that_a_restart_cut_short_is_taken_down_and_can_be_retried(tavern):

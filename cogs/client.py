@@ -102,7 +102,7 @@ class Threadbard(commands.AutoShardedBot):
             **shards,
         )
         self._settings = settings
-        self.background, self._listeners = Tasks(), Tasks()
+        self.background, self._listening = Tasks(), Tasks()
         self.courier = Courier(self)
         self.venue = Venue(self)
         self.intake = Intake(self)
@@ -166,7 +166,7 @@ class Threadbard(commands.AutoShardedBot):
 
     def _schedule_event(self, *args: Any, **kwargs: Any) -> asyncio.Task[Any]:
         """discord.py lets its listeners run on after it has closed. What they leave undone is in the history."""
-        return self._listeners.hold(super()._schedule_event(*args, **kwargs))
+        return self._listening.hold(super()._schedule_event(*args, **kwargs))
 
     async def _announce(self, on_ready: Callable[[str], object]) -> None:
         """Not before the gateway has accepted the intents."""
@@ -193,7 +193,7 @@ class Threadbard(commands.AutoShardedBot):
         """Replies stop first, while what they have on its way to Discord can still be put on record."""
         for cog in list(self.cogs):
             await self.remove_cog(cog)
-        await self._listeners.close()
+        await self._listening.close()
         await self.engine.replies.close()
         await self.engine.upkeep.close()
         await self.background.close()

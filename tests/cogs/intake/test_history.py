@@ -138,8 +138,9 @@ async def test_a_paste_that_cannot_be_fetched_again_stays_as_it_was(tavern):
 
 async def test_a_post_that_is_being_taken_in_at_shutdown_is_left_to_the_next_start(tavern):
     thread = await tavern.open()
-    await tavern.restart()
+    await tavern.stop()
     with tavern.discord.holding("get_history") as reading:
+        await tavern.start()
         post = await tavern.alice.say(thread, "Well?")
         await tavern.discord.until(lambda: reading)
         await tavern.stop()

@@ -71,7 +71,7 @@ def _whereabouts(subject: object) -> tuple[int | None, int | None]:
     """The server and the channel that an event is about."""
     match subject:
         case discord.Message():
-            return subject.guild and subject.guild.id, subject.channel.id
+            return subject.guild.id if subject.guild else None, subject.channel.id
         case discord.RawMessageUpdateEvent() | discord.RawMessageDeleteEvent() | discord.RawBulkMessageDeleteEvent():
             return subject.guild_id, subject.channel_id
         case discord.Guild():

@@ -13,6 +13,11 @@ class Events(Cog):
         server = self.bot.get_guild(guild or 0)
         return server is not None and self.bot.serves(server.id) and not server.get_channel(channel)
 
+    async def _rights_changed(self, guild: discord.Guild, had: discord.Permissions, has: discord.Permissions) -> None:
+        gained = has & ~had
+        if self.bot.serves(guild.id) and (gained.administrator or (gained & NEEDED).value):
+            await self.bot.intake.rejoin(guild, was_blind=gained.administrator or gained.view_channel)
+
     @Cog.listener()
     async def on_message(self, message: discord.Message) -> None:
         if message.guild and self._may_be_a_thread(message.guild.id, message.channel.id):
@@ -57,19 +62,18 @@ class Events(Cog):
     @Cog.listener()
     async def on_guild_channel_update(self, before: discord.abc.GuildChannel, after: discord.abc.GuildChannel) -> None:
         had, has = before.permissions_for(after.guild.me), after.permissions_for(after.guild.me)
-        if (has & ~had & NEEDED).value:
-            await self.on_guild_arrival(after.guild)
+        await self._rights_changed(after.guild, had, has)
 
     @Cog.listener()
     async def on_guild_role_update(self, before: discord.Role, after: discord.Role) -> None:
-        if after in after.guild.me.roles and before.permissions != after.permissions:
-            await self.on_guild_arrival(after.guild)
+        if after in after.guild.me.roles:
+            await self._rights_changed(after.guild, before.permissions, after.permissions)
 
     @Cog.listener()
     async def on_member_update(self, before: discord.Member, after: discord.Member) -> None:
-        """Without the members intent, this is always the bot."""
+        """Without the members intent, this is always the bot. Any role may be the one that opens a channel."""
         if before.roles != after.roles:
-            await self.on_guild_arrival(after.guild)
+            await self._rights_changed(after.guild, discord.Permissions.none(), NEEDED)
 
     @Cog.listener()
     async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:

@@ -48,7 +48,7 @@ class History:
         for message in past:
             if message.id in anchored:
                 await self._porter.edit(guild, message)
-            elif interrupted and self._bot.courier.is_ours(message) and buttons.is_reply(message):
+            elif interrupted and self._is_part_of_a_reply(message, seen):
                 # It was posted just before a crash, and never put on record.
                 await self._bot.courier.remove(thread, Anchor(message.id, thread.id, message.webhook_id))
             elif message.id > seen and self._porter.matters(message) and not await self._porter.take(session, message):
@@ -59,6 +59,12 @@ class History:
         if (now := await engine.threads.session(guild, thread.id)) and now.title:
             self._bot.stage.retitle(now)
         return last
+
+    def _is_part_of_a_reply(self, message: discord.Message, seen: int) -> bool:
+        """Only a reply's last part has buttons, but nothing else of ours goes through a channel's webhook."""
+        is_in_character = message.webhook_id not in (None, self._bot.application_id)
+        is_part = buttons.is_reply(message) or (is_in_character and message.id > seen)
+        return is_part and self._bot.courier.is_ours(message)
 
 
 async def _fetch(thread: discord.Thread, seen: int) -> tuple[list[discord.Message], bool]:

@@ -99,6 +99,10 @@ class BotProcess:
         return await self.start()
 
     @property
+    def pid(self):
+        return self._process.pid
+
+    @property
     def running(self):
         return self._process.returncode is None
 

@@ -16,7 +16,7 @@ from bot.story.texts import fill, paragraphs, texts
 STANDING_LORE_SHARE = 0.3
 SUMMARY_SHARE = 0.25
 EXAMPLE_SHARE = 0.15
-RECALL_SHARE = 0.4
+RECALL_SHARE = 0.3
 PASSING_LORE_SHARE = 0.15
 
 SHORT_LORE_TOKENS = 2000
@@ -99,7 +99,7 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     left -= count_tokens(examples)
 
     has_long_lore = bool(world.lore.strip()) and not world_lore
-    recall_share = min(recall_tokens, int(left * RECALL_SHARE))
+    recall_share = min(recall_tokens, int(left * RECALL_SHARE)) if story.session.live_from else 0
     may_pass = has_long_lore or len(world.entries) + len(cast.character.entries) > len(constant_lore)
     passing_share = int((left - recall_share) * PASSING_LORE_SHARE) if may_pass else 0
 

@@ -24,7 +24,7 @@ from bot.story.story import Stories, Story
 # Generous, because a reasoning model thinks within them. The prompt says how long a reply should be.
 REPLY_TOKENS = {Length.SHORT: 600, Length.MEDIUM: 1200, Length.LONG: 2400}
 COMPACT_AT = 0.9
-TRIM_TO = 0.6  # a large step, so that the prompt's start changes seldom even with no summariser
+TRIM_TO = 0.5  # a large step, so that the prompt's start changes seldom even with no summariser
 LAST_EXCHANGE = 2  # messages that background work leaves, as a reroll needs the reply and what it answered
 
 
@@ -123,7 +123,7 @@ class Prompts:
                 raise NotFoundError("This session has been deleted.")
             story = await self._stories.load(db, now, cue.before)
         window = await self._models.window(story.cast.model)
-        reply_tokens = min(REPLY_TOKENS[now.length], window // 4)
+        reply_tokens = min(REPLY_TOKENS[now.length], window // 5)
         budget = window - reply_tokens
         if cue.ceiling:
             budget, reply_tokens = min(budget, cue.ceiling), min(reply_tokens, cue.ceiling // 2)
@@ -147,7 +147,7 @@ class Prompts:
 
     async def _recall(self, layout: Layout, query: str) -> list[Passage]:
         story = layout.story
-        if not story.session.live_from:
+        if not layout.frame.recall_share:
             return []
         found = await self._memory.recall(corpora.past(self._store, story.session), query, layout.frame.recall_share)
         pinned = {pin.message for pin in story.pins}

@@ -3,8 +3,10 @@ import pytest
 from benchmarks.prompts import prefix_share
 from bot.library.entries import LoreEntry, Rule, World
 from bot.library.saga import PinnedFact, Span
+from bot.llm.routes import BUILTIN_WINDOW
 from bot.llm.tokens import count_tokens
 from bot.records import Kind, Mode, Persona, Role
+from bot.story.sessions import Wishes
 from bot.story.texts import texts
 from tests.fakes.model import Reply
 from tests.story.chronicle import (
@@ -13,6 +15,7 @@ from tests.story.chronicle import (
     adopt,
     assert_sound,
     chat,
+    compact,
     echo,
     is_summary,
     last_reply,
@@ -156,6 +159,8 @@ async def test_a_direction_steers_one_reply_and_cannot_crowd_out_the_story(game,
 
 async def test_between_compactions_the_prompt_grows_only_at_its_end(game, model):
     session = await adopt(game, chat(100))
+    await compact(game, session)
+    await game.settled(session)
     model.calls.clear()
     await travel(game, session, 3)
     first, second, third = (call.messages for call in model.calls)
@@ -207,6 +212,16 @@ async def test_a_switch_to_a_smaller_model_keeps_its_budget_and_the_character(ga
         assert_sound(call, 8192)
         assert is_summary(call) or (FILLER * 40 in call.prompt and "Summary: zq1" in call.prompt)
     assert sum(not is_summary(call) for call in small) == 2
+
+
+@pytest.mark.settings(context_tokens=BUILTIN_WINDOW)
+@pytest.mark.parametrize("world", ["Overdue at Berth Nine", None])
+async def test_a_starter_plays_several_turns_in_the_built_in_window_before_it_compacts(game, model, world):
+    session = await game.enter(await game.engine.sessions.new(actor(), Wishes("Pannikin", world)))
+    model.respond = lambda _: FILLER * 9
+    await travel(game, session, 4)
+    assert len(model.calls) == 4
+    assert "Samples of Pannikin's voice" in model.calls[-1].prompt
 
 
 async def test_a_model_whose_window_is_smaller_than_it_claims_gets_a_shorter_prompt(game, model):

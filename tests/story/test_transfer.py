@@ -45,7 +45,7 @@ async def through_an_archive(game, session):
 
 
 async def test_a_fork_from_any_message_remembers_all_before_it_and_nothing_later(game, model):
-    model.respond = lambda call: f"{echo(call)} {FILLER * 2}"
+    model.respond = lambda call: f"{echo(call)} {FILLER * 3}"
     session, posts = await game.start(), []
     for number in range(20):
         posts.append(await game.play(session, f"The garnet is zq{number}."))

@@ -73,12 +73,15 @@ async def answer(interaction: Interaction, content: str | None = None, *, public
         sent = await interaction.response.send_message(content, ephemeral=not public, **parts)
         return sent.message_id or 0
     receipt = interaction.extras[_Receipt]
-    if receipt.thinking and public:  # the first follow-up would be as private as the receipt
+    was_thinking, receipt.thinking = receipt.thinking, False
+    if was_thinking and not public:  # Discord has deprecated the follow-up that takes a receipt's place
+        files = [parts.pop("file")] if "file" in parts else []
+        return (await interaction.edit_original_response(content=content, attachments=files, **parts)).id
+    if was_thinking:  # the first follow-up would be as private as the receipt
         posted = await _post(interaction, content, parts)
         await interaction.edit_original_response(content=content)
         if posted:
             return posted.id
-    receipt.thinking = False
     return (await interaction.followup.send(content or "", ephemeral=not public, wait=True, **parts)).id
 
 

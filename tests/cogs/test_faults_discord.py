@@ -52,8 +52,10 @@ async def test_an_erasure_does_not_wait_for_its_buttons_to_be_taken_away(tavern)
     thread = await tavern.open()
     asked = await tavern.alice.slash(tavern.hall, "privacy erase")
     with tavern.discord.holding("edit_response"):
-        await tavern.alice.click(asked, "Confirm")
+        pressing = asyncio.create_task(tavern.alice.click(asked, "Confirm"))
+        await tavern.discord.until(lambda: thread.locked)
         assert await tavern.session(thread) is None
+    assert "Deleted for good" in (await pressing).text
 
 
 async def test_posts_are_not_skipped_when_the_history_cannot_be_read_at_first(tavern):

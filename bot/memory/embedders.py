@@ -30,6 +30,8 @@ class Provider(Protocol):
 
 
 class HostedEmbedder:
+    at_once = 32  # lookups
+
     def __init__(self, provider: Provider, name: str) -> None:
         self._provider = provider
         self.name = name
@@ -49,6 +51,7 @@ class HostedEmbedder:
 
 class LocalEmbedder:
     name = REPO
+    at_once = 4
 
     def __init__(self) -> None:
         self._foreground, self._background = Worker("embed-query"), Worker("embed-index")
@@ -80,6 +83,9 @@ class LocalEmbedder:
             inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
             vectors.append(session.run(None, inputs)[0][0].mean(axis=0))
         return np.array(vectors, np.float32)
+
+
+Embedder = HostedEmbedder | LocalEmbedder
 
 
 def _load() -> "tuple[Tokenizer, Any]":

@@ -44,8 +44,11 @@ class Folders:
         self._open: OrderedDict[Address, Database] = OrderedDict()  # least recently used first
         self._unsealed: set[Address] = set()
 
+    def has(self, address: Address) -> bool:
+        return self._path(address).exists()
+
     def find(self, address: Address, *, to_write: bool = False) -> "Collection | None":
-        if not self._path(address).exists():
+        if not self.has(address):
             self._close(address)
             return None
         if address not in self._open and not self._reopen(address):
@@ -116,6 +119,9 @@ class Server:
 
     def __init__(self, url: str) -> None:
         self._url = url
+
+    def has(self, address: Address) -> bool:
+        return self.find(address) is not None
 
     def find(self, address: Address, *, to_write: bool = False) -> "Collection | None":
         return self._database.find(_name(*address))

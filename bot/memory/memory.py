@@ -2,8 +2,6 @@
 
 import asyncio
 import importlib
-import logging
-import time
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,25 +9,20 @@ from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
-from bot.errors import StorageError, ThreadbardError
 from bot.llm.tokens import count_tokens
 from bot.memory import ranking
 from bot.memory.catalog import Catalog
 from bot.memory.corpus import Corpus, Passage
-from bot.memory.cues import Cue, read_cues
+from bot.memory.cues import read_cues
 from bot.memory.embedders import HostedEmbedder, LocalEmbedder, Provider
 from bot.memory.homes import Address
-from bot.memory.vectors import Nearest, Vectors
+from bot.memory.lookups import Lookups, log_fallback
+from bot.memory.vectors import Vectors
 from bot.memory.worker import Worker
 from bot.settings import LOCAL_EMBEDDER, Settings
 
-log = logging.getLogger(__name__)
-
-PATIENCE = 1.5  # seconds that a turn waits for vectors
-RESPITE = 30  # seconds without vectors after they have failed, so that not every turn pays for finding out
-EMBEDDED_CUES = 12  # the rest of a very long post goes by keywords
-SMALLEST_BATCH, LARGEST_BATCH = 32, 256  # chunks embedded and stored at a time
-CACHED_CHUNKS = 30_000  # about a kilobyte each
+BATCH = 32  # chunks embedded and stored at a time; Chroma holds the interpreter's lock while it writes
+CACHED_CHUNKS = 60_000  # about a kilobyte each
 
 
 @dataclass
@@ -41,6 +34,8 @@ class _Shelf:
     catalog: Catalog = field(default_factory=lambda: Catalog(()))
     reading: asyncio.Lock = field(default_factory=asyncio.Lock)
     indexing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    aligned: Hashable = field(default_factory=object)  # the version that the vectors were last brought in line with
+    answered: bool = False  # whether they have been seen to work since
     erased: bool = False
 
     def weight(self) -> int:
@@ -53,12 +48,11 @@ class Memory:
         model = settings.embedding_model
         self._embedder = LocalEmbedder() if model == LOCAL_EMBEDDER else HostedEmbedder(models, model)
         self._vectors = Vectors(folder, settings.chroma_url, self._embedder.name)
+        self._lookups = Lookups(self._embedder, self._vectors)
         self._worker = Worker("recall", threads=3)  # reading one vast story must not hold up the others
         # A shelf lives while it is in use or was lately, and an erasure must reach it in both cases.
         self._shelves: WeakValueDictionary[Address, _Shelf] = WeakValueDictionary()
         self._lately_used: LRUCache[Address, _Shelf] = LRUCache(CACHED_CHUNKS, _Shelf.weight)
-        self._lookups: set[asyncio.Task[dict[str, Nearest]]] = set()
-        self._resting_until = 0.0
 
     async def recall(self, corpus: Corpus, query: str, budget: int) -> list[Passage]:
         """What bears on the query, in story order. A passage costs its tokens and one more."""
@@ -68,7 +62,8 @@ class Memory:
         if not (catalog := await self._read(shelf, corpus)):
             return []
         cues = await self._worker.run(read_cues, query, catalog)
-        nearest = await self._nearest(shelf.address, cues)
+        nearest = await self._lookups.nearest(shelf.address, [cue.gist for cue in cues])
+        shelf.answered = bool(nearest)
         return await self._worker.run(ranking.recall, catalog, cues, nearest, budget)
 
     async def search(self, corpus: Corpus, recent: Sequence[Passage], query: str, limit: int) -> list[Passage]:
@@ -78,16 +73,21 @@ class Memory:
         if not (catalog := await self._worker.run(past.extended, recent)):
             return []
         cues = await self._worker.run(read_cues, query, catalog)
-        nearest = await self._nearest(shelf.address, cues) if past else {}
+        nearest = await self._lookups.nearest(shelf.address, [cue.gist for cue in cues]) if past else {}
         return await self._worker.run(ranking.search, catalog, cues, nearest, limit)
 
     async def index(self, corpus: Corpus, progress: Callable[[int, int], None] | None = None) -> None:
         """Bring the vectors in line with the corpus. `progress` hears how many chunks have one, and of how many."""
         shelf = self._shelf(corpus)
         async with shelf.indexing:
+            answered, shelf.answered = shelf.answered, False
+            if answered and shelf.aligned == corpus.version:
+                return  # as after most turns, and opening the index again would hold up other sessions' turns
+            shelf.aligned = object()
             catalog = await self._read(shelf, corpus)
             try:
                 await self._align(shelf, catalog, progress or (lambda done, total: None))
+                shelf.aligned = corpus.version
             finally:
                 await self._vectors.settle(shelf.address)
 
@@ -108,7 +108,7 @@ class Memory:
             count_tokens("warm")
             self._embedder.load()
         except Exception as error:
-            _log_fallback(error)
+            log_fallback(error)
 
     async def close(self) -> None:
         self._embedder.close()
@@ -137,42 +137,13 @@ class Memory:
         missing = [digest for digest in wanted if digest not in held]
         if wanted:
             progress(len(held), len(wanted))
-        batch = min(max(len(wanted) // 200, SMALLEST_BATCH), LARGEST_BATCH)  # each write costs more as an index grows
-        for start in range(0, len(missing), batch):
-            if self._lookups:
-                await asyncio.wait(self._lookups)  # turns go first
-            digests = missing[start : start + batch]
+        for start in range(0, len(missing), BATCH):
+            await self._lookups.give_way()
+            digests = missing[start : start + BATCH]
             texts = [catalog.chunks[wanted[digest]].text for digest in digests]
             vectors = await self._embedder.embed(texts, urgent=False)
             if shelf.erased:
                 return
             await self._vectors.add(shelf.address, digests, vectors)
-            self._resting_until = 0
+            self._lookups.recovered()
             progress(len(held) + start + len(digests), len(wanted))
-
-    async def _nearest(self, address: Address, cues: Sequence[Cue]) -> dict[str, Nearest]:
-        """The nearest chunks by cue's gist, or nothing if they cannot be had in time."""
-        gists = [cue.gist for cue in cues if self._embedder.understands(cue.gist)][:EMBEDDED_CUES]
-        if not gists or time.monotonic() < self._resting_until:
-            return {}
-        lookup = asyncio.create_task(self._look_up(address, gists))
-        self._lookups.add(lookup)
-        lookup.add_done_callback(self._lookups.discard)
-        try:
-            return await asyncio.wait_for(lookup, PATIENCE)
-        except Exception as error:
-            _log_fallback(error)
-            if not isinstance(error, StorageError):  # that is quick, and may concern one corpus alone
-                self._resting_until = time.monotonic() + RESPITE
-            return {}
-
-    async def _look_up(self, address: Address, gists: Sequence[str]) -> dict[str, Nearest]:
-        if not await self._vectors.exist(address):
-            return {}
-        found = await self._vectors.nearest(address, await self._embedder.embed(gists, urgent=True))
-        return dict(zip(gists, found, strict=False))
-
-
-def _log_fallback(error: Exception) -> None:
-    reason = error if isinstance(error, ThreadbardError) else type(error).__name__
-    log.warning("Recall goes by keywords alone for now: %s", reason)

@@ -39,7 +39,7 @@ class Vectors:
         self._worker = Worker("chroma")
 
     async def exist(self, address: Address) -> bool:
-        return await self._run(self._find, address) is not None
+        return await self._run(self._home.has, address)
 
     async def nearest(self, address: Address, queries: Matrix) -> list[Nearest]:
         return await self._run(self._nearest, address, queries)

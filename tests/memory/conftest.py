@@ -11,7 +11,7 @@ from tests.fakes.model import FakeModel
 @pytest.fixture(autouse=True)
 def _patient(monkeypatch):
     """A busy machine must not turn a test of vectors into one of keywords."""
-    monkeypatch.setattr("bot.memory.memory.PATIENCE", 60)
+    monkeypatch.setattr("bot.memory.lookups.PATIENCE", 60)
 
 
 @pytest.fixture

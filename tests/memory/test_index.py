@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -98,12 +99,59 @@ async def test_play_goes_on_while_the_embedder_is_down(hosted, provider):
     assert provider.embedded[-1] == ["Back again?"]
 
 
-async def test_a_stalled_embedder_is_waited_for_only_once(hosted, models, monkeypatch):
+async def test_vectors_rest_for_as_long_as_they_have_been_failing(hosted, models, monkeypatch):
+    async def asks_the_embedder(at):
+        monkeypatch.setattr("bot.memory.lookups.time", SimpleNamespace(monotonic=lambda: at))
+        models.waiting.clear()
+        assert SWORD in texts(await hosted.recall(corpus(story()), "Where is the sword?", 100))
+        return models.waiting.is_set()
+
+    async def stall(*_):
+        models.waiting.set()
+        raise TimeoutError
+
+    await hosted.index(corpus(story()))
+    monkeypatch.setattr(models, "embed", stall)
+    asked = [at for at in (100, 110, 119, 121, 141, 1000, 1059, 1061) if await asks_the_embedder(at)]
+    assert asked == [100, 110, 121, 1000, 1061]
+
+
+async def test_a_stalled_embedder_is_given_up(hosted, models, monkeypatch, caplog):
     await hosted.index(corpus(story()))
     models.gate.clear()
-    for patience in 0.01, 3600:
-        monkeypatch.setattr("bot.memory.memory.PATIENCE", patience)
-        assert SWORD in texts(await hosted.recall(corpus(story()), "Where is the sword?", 100))
+    monkeypatch.setattr("bot.memory.lookups.PATIENCE", 0.01)
+    assert SWORD in texts(await hosted.recall(corpus(story()), "Where is the sword?", 100))
+    assert "keywords alone" in caplog.text
+
+
+async def test_waiting_in_line_does_not_cost_a_turn_its_vectors(open_memory, models, monkeypatch, caplog):
+    monkeypatch.setattr("bot.memory.embedders.HostedEmbedder.at_once", 1)
+    memory, past = open_memory(models, embedding_model="openai/embedder"), corpus(story())
+    await memory.index(past)
+    models.gate.clear()
+    first = asyncio.create_task(memory.recall(past, "Where is the sword?", 100))
+    await models.waiting.wait()
+    monkeypatch.setattr("bot.memory.lookups.PATIENCE", 0)
+    second = asyncio.create_task(memory.recall(past, "Where is the mill?", 100))
+    await asyncio.wait([second], timeout=0.1)
+    monkeypatch.setattr("bot.memory.lookups.PATIENCE", 60)
+    models.gate.set()
+    await asyncio.gather(first, second)
+    assert "keywords alone" not in caplog.text
+
+
+async def test_an_index_that_has_just_answered_is_not_gone_over_again(memory, folder):
+    past, reports = corpus(story()), []
+    await memory.index(past)
+    await memory.recall(past, PARAPHRASE, 100)
+    await memory.index(past, lambda *report: reports.append(report))
+    assert reports == []
+    await memory.recall(past, PARAPHRASE, 100)
+    longer = corpus(LONG)
+    assert await index(memory, longer) == 30
+    shutil.rmtree(folder)
+    await memory.recall(longer, PARAPHRASE, 100)
+    assert await index(memory, longer) == 70
 
 
 async def test_a_cancelled_index_keeps_its_work(hosted, models):

@@ -6,9 +6,10 @@ import time
 from collections.abc import Sequence
 
 from bot.errors import StorageError, ThreadbardError
+from bot.memory.copies import Nearest
 from bot.memory.embedders import Embedder
 from bot.memory.homes import Address
-from bot.memory.vectors import Nearest, Vectors
+from bot.memory.vectors import Vectors
 
 log = logging.getLogger(__name__)
 

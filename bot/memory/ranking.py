@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from bot.llm.tokens import count_tokens
 from bot.memory.catalog import Catalog, Scores
 from bot.memory.chunks import Chunk
+from bot.memory.copies import Nearest
 from bot.memory.corpus import Passage
 from bot.memory.cues import Cue
-from bot.memory.vectors import Nearest
 
 REACH = 2  # chunks on either side that count as context: an answer seldom repeats the words of its question
 WORDS_NEARBY = 0.7  # what a word is worth when only the context holds it
@@ -95,7 +95,8 @@ def _by_meaning(catalog: Catalog, cosines: Nearest, reach: int) -> Scores:
 
 def _around(scores: Scores, reach: int) -> Scores:
     """A row for each shift of the scores within reach."""
-    return np.lib.stride_tricks.sliding_window_view(np.pad(scores, reach), len(scores))
+    margin = np.zeros(reach, np.float32)
+    return np.lib.stride_tricks.sliding_window_view(np.concatenate([margin, scores, margin]), len(scores))
 
 
 def _best_first(catalog: Catalog, scores: Scores, eligible: NDArray[np.bool]) -> list[int]:

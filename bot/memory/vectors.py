@@ -6,10 +6,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+from cachetools import LRUCache
 from pydantic import HttpUrl
 
 from bot.errors import StorageError
 from bot.memory.chroma import is_damage
+from bot.memory.copies import Copy, Nearest
 from bot.memory.embedders import Matrix
 from bot.memory.homes import Address, Folders, Server
 from bot.memory.worker import Arguments, Result, Worker
@@ -19,10 +22,10 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-Nearest = dict[str, float]  # cosines by digest, nearest first
-
 NEAREST = 100
 PAGE = 5_000  # Chroma refuses much larger calls
+LARGEST_COPY = 1_500  # vectors; reading more would cost a turn more than many openings of their index
+COPIED_BYTES = 32 * 2**20
 
 
 class _DamagedError(Exception):
@@ -37,6 +40,7 @@ class Vectors:
         self._home = Server(str(url)) if url else self._folders
         self._metadata = {"embedder": embedder}
         self._worker = Worker("chroma")
+        self._copies: LRUCache[Address, Copy] = LRUCache(COPIED_BYTES, Copy.size)  # only the worker touches it
 
     async def exist(self, address: Address) -> bool:
         return await self._run(self._home.has, address)
@@ -75,11 +79,15 @@ class Vectors:
 
     def _find(self, address: Address, *, to_write: bool = False) -> "chromadb.Collection | None":
         """Another embedder's collection counts as none."""
+        if to_write:
+            self._copies.pop(address, None)
         collection = self._home.find(address, to_write=to_write)
         return collection if collection and collection.metadata == self._metadata else None
 
     def _nearest(self, address: Address, queries: Matrix) -> list[Nearest]:
         with self._dropping_damage(address):
+            if (copy := self._copies.get(address) or self._copy(address)) and copy.dimensions == queries.shape[1]:
+                return copy.nearest(queries, NEAREST)
             if not (collection := self._find(address)):
                 return []
             found = collection.query(queries, n_results=NEAREST, include=["distances"])
@@ -87,6 +95,17 @@ class Vectors:
             {digest: 1 - distance for digest, distance in zip(digests, distances, strict=True)}
             for digests, distances in zip(found["ids"], found["distances"] or [], strict=True)
         ]
+
+    def _copy(self, address: Address) -> Copy | None:
+        """A server's collections are always open, and need none."""
+        if self._home is not self._folders or not (collection := self._find(address)):
+            return None
+        if collection.get(offset=LARGEST_COPY, limit=1, include=[])["ids"]:  # `count` would read them all
+            return None
+        if not (held := collection.get(include=["embeddings"]))["ids"]:
+            return None
+        self._copies[address] = Copy(held["ids"], np.asarray(held["embeddings"], np.float32))
+        return self._copies[address]
 
     def _retain(self, address: Address, digests: Collection[str]) -> set[str]:
         with suppress(_DamagedError), self._dropping_damage(address):
@@ -97,7 +116,7 @@ class Vectors:
                     for start in range(0, len(stale), PAGE):
                         collection.delete(stale[start : start + PAGE])
                 return held.difference(stale)
-            self._home.drop(address)
+            self._drop(address)
         return set()
 
     def _add(self, address: Address, digests: Sequence[str], vectors: Matrix) -> None:
@@ -105,7 +124,14 @@ class Vectors:
             collection = self._find(address, to_write=True) or self._home.create(address, self._metadata)
             collection.upsert(list(digests), vectors)
 
+    def _drop(self, address: Address) -> None:
+        self._copies.pop(address, None)
+        self._home.drop(address)
+
     def _erase(self, guild: int, addresses: Collection[Address] | None) -> None:
+        for address in list(self._copies):
+            if address.guild == guild and (addresses is None or address in addresses):
+                del self._copies[address]
         for home in dict.fromkeys([self._folders, self._home]):  # folders may be left from before a move to a server
             if addresses is None:
                 home.drop_guild(guild)
@@ -122,5 +148,5 @@ class Vectors:
             log.warning(
                 "An index of server %s failed with %s, and will be rebuilt.", address.guild, type(error).__name__
             )
-            self._home.drop(address)
+            self._drop(address)
             raise _DamagedError from error

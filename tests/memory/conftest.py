@@ -14,6 +14,11 @@ def _patient(monkeypatch):
     monkeypatch.setattr("bot.memory.lookups.PATIENCE", 60)
 
 
+@pytest.fixture(params=[1000, 0], ids=["copied", "in Chroma"])
+def _either_search(request, monkeypatch):
+    monkeypatch.setattr("bot.memory.vectors.LARGEST_COPY", request.param)
+
+
 @pytest.fixture
 def folder(tmp_path):
     return tmp_path / "chroma"

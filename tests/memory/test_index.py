@@ -59,6 +59,16 @@ async def test_damage_is_survived_and_mended(open_memory, folder, name, damage):
     assert SWORD in texts(await second.recall(past, PARAPHRASE, 100))
 
 
+async def test_a_copy_in_memory_follows_its_index(memory):
+    without, past = corpus(story(fact="I sold my flute.")), corpus(story())
+    await memory.index(without)
+    assert SWORD not in texts(await memory.recall(past, PARAPHRASE, 100))
+    await memory.index(past)
+    assert SWORD in texts(await memory.recall(past, PARAPHRASE, 100))
+    await memory.erase(1, None)
+    assert not memory._vectors._copies
+
+
 async def test_a_folder_lost_in_play_is_rebuilt(memory, folder):
     await memory.index(corpus(story()))
     shutil.rmtree(folder)
@@ -80,6 +90,7 @@ async def test_another_embedder_rebuilds(memory, hosted):
     assert await index(hosted, corpus(story())) == 40
 
 
+@pytest.mark.usefixtures("_either_search")
 async def test_another_embedder_under_the_same_name_rebuilds(hosted, monkeypatch):
     await hosted.index(corpus(story()))
     monkeypatch.setattr("tests.fakes.model.DIMENSIONS", 32)
@@ -187,6 +198,7 @@ async def test_erasure_takes_what_is_named_and_no_more(memory, folder):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.usefixtures("_either_search")
 async def test_open_files_level_off_and_no_vector_is_lost(memory, folder):
     corpora = [corpus(story(6), str(number)) for number in range(3 * OPEN_FOLDERS)]
     for past in corpora:

@@ -11,6 +11,7 @@ async def test_keywords_find_what_is_not_embedded_yet(memory):
     assert SWORD in texts(await memory.recall(corpus(story()), "Where are the swords?", 100))
 
 
+@pytest.mark.usefixtures("_either_search")
 async def test_vectors_find_a_paraphrase(memory):
     past = corpus(story())
     assert await memory.recall(past, PARAPHRASE, 100) == []

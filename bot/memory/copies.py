@@ -1,0 +1,40 @@
+"""Small collections held in memory, so that a busy bot does not open a database for every turn."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bot.memory.embedders import Matrix
+
+Nearest = dict[str, float]  # cosines by digest, nearest first
+
+DIGEST_BYTES = 80
+
+
+class Copy:
+    """A byte for each dimension, which moves a cosine by less than 0.01."""
+
+    def __init__(self, digests: Sequence[str], vectors: Matrix) -> None:
+        self._digests = digests
+        self._bytes = np.rint(127 * _divided(vectors, np.abs(vectors).max(axis=1))).astype(np.int8)
+        self.dimensions: int = vectors.shape[1]
+
+    def size(self) -> int:
+        return self._bytes.nbytes + DIGEST_BYTES * len(self._digests)
+
+    def nearest(self, queries: Matrix, count: int) -> list[Nearest]:
+        # Unlike `@`, einsum starts no threads, which would spin on cores that the replies need.
+        cosines = np.einsum("qd,vd->qv", _unit(queries), _unit(self._bytes.astype(np.float32)))
+        return [
+            {self._digests[place]: row[place] for place in places}
+            for row, places in zip(cosines.tolist(), np.argsort(-cosines)[:, :count].tolist(), strict=True)
+        ]
+
+
+def _unit(vectors: Matrix) -> Matrix:
+    return _divided(vectors, np.linalg.norm(vectors, axis=1))
+
+
+def _divided(vectors: Matrix, divisors: Matrix) -> Matrix:
+    quotients: Matrix = vectors / divisors.clip(min=1e-12)[:, None]
+    return quotients

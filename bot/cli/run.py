@@ -1,7 +1,9 @@
 """`threadbard`: runs the bot."""
 
+import ctypes
 import gc
 import logging
+import platform
 import sys
 from contextlib import suppress
 
@@ -17,6 +19,7 @@ from bot.tasks import Tasks
 log = logging.getLogger(__name__)
 
 OPEN_FILES = 8192  # a reply takes a few sockets, and an open server three descriptors
+M_ARENA_MAX, ARENAS = -8, 2
 
 
 async def command(settings: Settings) -> int:
@@ -33,6 +36,7 @@ async def command(settings: Settings) -> int:
             return await play.command(prepare(verbose=False))
         settings = prepare(verbose=True)
     _allow_open_files()
+    _share_heaps()
     await _serve(settings)
     return 0
 
@@ -57,6 +61,12 @@ async def _serve(settings: Settings) -> None:
             await client.serve(engine, on_ready)
         finally:
             await tasks.close()
+
+
+def _share_heaps() -> None:
+    """glibc gives each thread a heap of its own, and what lies free in them all adds up to about 100 MiB."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, ARENAS)
 
 
 def _allow_open_files() -> None:

@@ -9,6 +9,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 BUILTIN_MODEL = "builtin"
 LOCAL_EMBEDDER = "local"
+TRIAL_MODEL = "The built-in model is small, and only for trying things out. For real play, set THREADBARD_MODEL."
 
 
 def _split_commas(value: object) -> object:

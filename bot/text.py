@@ -1,5 +1,6 @@
 """Small ways of wording things that every layer needs."""
 
+import time
 from collections.abc import Sequence
 
 
@@ -17,7 +18,8 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def age(seconds: float) -> str:
+def age(moment: float) -> str:
+    seconds = time.time() - moment
     for unit, length in (("year", 31_536_000), ("month", 2_592_000), ("day", 86_400), ("hour", 3600), ("minute", 60)):
         if seconds >= length:
             return f"{counted(int(seconds // length), unit)} ago"

@@ -10,7 +10,9 @@ from bot.errors import ThreadbardError
 
 PORTAL = "https://discord.com/developers/applications"
 PATIENCE = 20  # seconds
-WRONG_TOKEN = f"Discord does not accept this token. Open your application at {PORTAL}, and press Reset Token under Bot."
+WRONG_TOKEN = f"Discord does not accept DISCORD_TOKEN: reset the token under Bot at {PORTAL} and use the new one."
+MISSING_INTENT = f"The bot may not read messages: switch on Message Content Intent under Bot at {PORTAL} and save."
+UNREACHABLE = "Discord cannot be reached: check this machine's connection and try again."
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,9 +23,7 @@ class Application:
 
     def require_intent(self) -> None:
         if not self.reads_messages:
-            raise ThreadbardError(
-                f"The bot cannot read posts. Switch on Message Content Intent at {PORTAL}/{self.id}/bot, and save."
-            )
+            raise ThreadbardError(MISSING_INTENT)
 
 
 async def look_up(token: str) -> Application:
@@ -35,7 +35,7 @@ async def look_up(token: str) -> Application:
     except discord.LoginFailure:
         raise ThreadbardError(WRONG_TOKEN) from None
     except (discord.HTTPException, aiohttp.ClientError, OSError):
-        raise ThreadbardError("Discord could not be reached. Check this machine's connection, and try again.") from None
+        raise ThreadbardError(UNREACHABLE) from None
     flags = client.application_flags
     reads_messages = flags.gateway_message_content or flags.gateway_message_content_limited
     return Application(client.application_id or 0, str(client.user and client.user.name), reads_messages)

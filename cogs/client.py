@@ -10,12 +10,13 @@ import discord
 from discord import app_commands
 from discord.ext import commands
 
-from bot.errors import ThreadbardError
+from bot.errors import SettingsError, ThreadbardError
 from bot.settings import Settings
 from bot.story.engine import Engine
 from bot.tasks import Tasks
 from cogs.admin import Admin
 from cogs.arrears import OUTAGES, Arrears
+from cogs.checkup import MISSING_INTENT, UNREACHABLE, WRONG_TOKEN
 from cogs.context import Interaction
 from cogs.controls import Controls
 from cogs.delivery.courier import Courier
@@ -54,18 +55,10 @@ PERMISSIONS = discord.Permissions(
 
 SYNC_RETRY_SECONDS = 30
 
-WRONG_TOKEN = (
-    "Discord does not accept DISCORD_TOKEN: reset the token under Bot at https://discord.com/developers/applications "
-    "and put the new one in `.env`."
-)
-MISSING_INTENT = (
-    "The bot may not read messages: switch on Message Content Intent under Bot at "
-    "https://discord.com/developers/applications and start it again."
-)
-UNREACHABLE = "Discord cannot be reached: check this machine's connection and start the bot again."
 STRAY = (
     "Server %(guild)d belongs to shard %(shard)d, which this process does not run. Stop both processes, and move "
-    "servers/%(guild)d.db* and any vectors/%(guild)d to the state directory of the one that does."
+    "servers/%(guild)d.db* and any vectors/%(guild)d to the state directory of the one that does. Give a new one a "
+    "copy of spending.db too, which holds the server's limits."
 )
 
 
@@ -138,9 +131,9 @@ class Threadbard(commands.AutoShardedBot):
                 self.background.start(self._announce(on_ready))
                 await self.connect()
             except discord.LoginFailure:
-                raise ThreadbardError(WRONG_TOKEN) from None
+                raise SettingsError(WRONG_TOKEN) from None
             except discord.PrivilegedIntentsRequired:
-                raise ThreadbardError(MISSING_INTENT) from None
+                raise SettingsError(MISSING_INTENT) from None
             except discord.ConnectionClosed as closed:
                 refused = (
                     f"Discord closed the connection with code {closed.code}: check the shard settings and the token."

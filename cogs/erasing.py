@@ -6,12 +6,11 @@ from contextlib import suppress
 import discord
 
 from bot.records import Actor
-from bot.story.privacy import OfMember, Plan, Tally
+from bot.story.privacy import OfMember, Plan
 from bot.story.texts import paragraphs
-from bot.text import counted, listing
+from bot.text import counted
 from cogs.context import Interaction, actor_of
 from cogs.ui.answers import answer
-from cogs.ui.cards import counts
 from cogs.ui.views import Press, confirm
 
 BEYOND_REACH = "Messages in Discord, exports and the operator's backups are not touched."
@@ -33,12 +32,12 @@ async def ask_to_erase(
         await plan_for(actor_of(interaction))
         done = await bot.engine.privacy.erase(plan.guild, plan.target)
         await _lock_threads(interaction, done)
-        await answer(interaction, f"Deleted for good: {_sum(done.tally)}.")
+        await answer(interaction, f"Deleted for good: {done.tally}.")
 
     if not plan.tally and not plan.sessions:
         await answer(interaction, "There is nothing to delete.")
         return
-    summary = f"This deletes {_sum(plan.tally)}, with all the memory made from that. It cannot be undone."
+    summary = f"This deletes {plan.tally}, with all the memory made from that. It cannot be undone."
     await confirm(interaction, question, paragraphs(summary, detail(plan), _survivors(plan)), erase, offers)
 
 
@@ -63,18 +62,3 @@ async def _lock_threads(interaction: Interaction, done: Plan) -> None:
         await lock_all()
     else:
         bot.background.start(lock_all())
-
-
-def _sum(tally: Tally) -> str:
-    numbers = [
-        (tally.sessions, "session", ""),
-        (tally.messages, "message", ""),
-        (tally.summaries, "summary", "summaries"),
-        (tally.pins, "pin", ""),
-        (tally.personas, "persona", ""),
-        (tally.selections, "selection", ""),
-        (tally.entries, "library entry", "library entries"),
-    ]
-    return listing(counts(numbers)) or (
-        counted(tally.traces, "name or note", "names and notes") if tally else "nothing"
-    )

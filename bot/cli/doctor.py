@@ -9,11 +9,10 @@ from bot.cli import probes
 from bot.cli.display import Display, plain
 from bot.cli.state import State
 from bot.cli.terminal.settings import chat_models
-from bot.cli.wording import TRIAL_MODEL
 from bot.errors import StorageError, ThreadbardError, explain
 from bot.library.shelf import Shelf
 from bot.records import Kind
-from bot.settings import BUILTIN_MODEL, Settings
+from bot.settings import BUILTIN_MODEL, TRIAL_MODEL, Settings
 from bot.storage.backup import check_database
 from bot.text import counted
 from cogs.checkup import look_up

@@ -12,11 +12,10 @@ from bot.cli.keyboard import Keyboard
 from bot.cli.manifest import Manifest
 from bot.cli.reindex import drop_vectors
 from bot.cli.state import State
-from bot.cli.wording import age
 from bot.errors import StorageError, ThreadbardError
 from bot.settings import Settings
 from bot.storage.backup import check_database
-from bot.text import counted
+from bot.text import age, counted
 
 SIDE_FILES = ("-wal", "-shm", "-journal")
 

@@ -11,9 +11,8 @@ from bot.cli.environment import prepare
 from bot.cli.health import beat
 from bot.cli.keyboard import is_terminal
 from bot.cli.state import State
-from bot.cli.wording import TRIAL_MODEL
 from bot.errors import SettingsError
-from bot.settings import BUILTIN_MODEL, Settings
+from bot.settings import BUILTIN_MODEL, TRIAL_MODEL, Settings
 from bot.tasks import Tasks
 
 log = logging.getLogger(__name__)

@@ -23,14 +23,14 @@ class Connection(aiosqlite.Connection):
         connector = partial(sqlite3.connect, path, isolation_level="IMMEDIATE", timeout=busy_seconds)
         super().__init__(connector, iter_chunk_size=64)
 
-    async def _execute(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    async def _execute(self, fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         """Everything that aiosqlite does on its thread passes through here."""
         outcome: Future[Any] = Future()
         outcome.set_running_or_notify_cancel()
 
         def run() -> None:
             try:
-                outcome.set_result(function(*args, **kwargs))
+                outcome.set_result(fn(*args, **kwargs))
             except Exception as error:
                 outcome.set_exception(error)
 

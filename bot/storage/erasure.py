@@ -143,7 +143,7 @@ class Tally:
             (self.selections, "selection", ""),
             (self.entries, "library entry", "library entries"),
         ]
-        traces = counted(self.traces, "name or note", "names and notes") if self.traces else "no text"
+        traces = counted(self.traces, "name or note", "names and notes") if self.traces else "nothing"
         return listing([counted(*count) for count in counts if count[0]]) or traces
 
 

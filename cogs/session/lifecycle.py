@@ -1,6 +1,5 @@
 """`/session new`, `continue`, `list`, `info` and `delete`."""
 
-import time
 from collections.abc import Sequence
 
 import discord
@@ -81,7 +80,7 @@ class Lifecycle(Cog):
             discord.SelectOption(
                 label=title(session),
                 value=session.id,
-                description=f"{age(time.time() - session.used_at)} · {excerpt(cast.character.name, 50)} · {session.id}",
+                description=f"{age(session.used_at)} · {excerpt(cast.character.name, 50)} · {session.id}",
             )
             for session in sessions
             if (cast := casts.get(session.id))

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from typing import Any
 
@@ -41,7 +40,7 @@ def completer(options: Callable[[Engine, Actor, Interaction, str], Awaitable[Opt
 
 def session_option(session: Session, hidden: bool = False) -> tuple[str, str]:
     name = "A private session" if hidden else title(session)
-    return f"{name} · {age(time.time() - session.used_at)} · {session.id}", session.id
+    return f"{name} · {age(session.used_at)} · {session.id}", session.id
 
 
 @completer

@@ -124,8 +124,8 @@ async def test_the_guide_checks_the_token_and_keeps_the_answers_private(discord,
     ]
     assert (workplace / ".env").stat().st_mode & 0o777 == 0o600
     shown = capsys.readouterr().out + prompts.getvalue()
-    assert "does not accept this token" in shown
-    assert "cannot read posts" in shown
+    assert "does not accept DISCORD_TOKEN" in shown
+    assert "may not read messages" in shown
     assert discord.token not in shown
     assert "hunter2" not in shown
 

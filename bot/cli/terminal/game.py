@@ -11,10 +11,9 @@ from pathlib import Path
 from bot.cli.display import Display
 from bot.cli.keyboard import Keyboard
 from bot.cli.terminal.stage import TerminalStage
-from bot.cli.wording import TRIAL_MODEL
 from bot.errors import NotFoundError, StaleError
 from bot.records import Actor, Role, Scope, Session, Thread
-from bot.settings import BUILTIN_MODEL
+from bot.settings import BUILTIN_MODEL, TRIAL_MODEL
 from bot.story.engine import Engine
 from bot.story.posts import Post
 from bot.story.turns import Stamp

@@ -8,13 +8,12 @@ from collections.abc import Sequence
 from bot.cli.terminal import files
 from bot.cli.terminal.game import GUILD, Game
 from bot.cli.terminal.library import resolve
-from bot.cli.wording import age
 from bot.errors import NotFoundError, ThreadbardError
 from bot.library.formats.read import read_saga
 from bot.library.formats.write import SagaFormat, write_saga
 from bot.records import Kind, Session
 from bot.story.sessions import Wishes
-from bot.text import counted, excerpt, listing
+from bot.text import age, counted, excerpt, listing
 
 STARTER = "The Nine-Day Ebb"
 PICKED_FROM = 15

@@ -57,8 +57,7 @@ SYNC_RETRY_SECONDS = 30
 
 STRAY = (
     "Server %(guild)d belongs to shard %(shard)d, which this process does not run. Stop both processes, and move "
-    "servers/%(guild)d.db* and any vectors/%(guild)d to the state directory of the one that does. Give a new one a "
-    "copy of spending.db too, which holds the server's limits."
+    "servers/%(guild)d.db* and any vectors/%(guild)d to the state directory of the one that does."
 )
 
 

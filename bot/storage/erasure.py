@@ -19,7 +19,7 @@ WRITTEN = (
 # The sessions whose vectors may hold a member's words, if only those of a post that they have deleted.
 PLAYED = f"SELECT session FROM ({WRITTEN}) UNION SELECT session FROM players WHERE member = ?1"
 
-# What a member's erasure does to each table, in this order. Every table needs a rule here or a place in DERIVED.
+# What a member's erasure does to each table, in this order. Every table needs a rule here or a place below.
 MEMBER_RULES = {
     "sessions": (
         """DELETE FROM sessions
@@ -58,6 +58,8 @@ MEMBER_RULES = {
 }
 # These follow their session or message, by foreign key or trigger.
 DERIVED = {"anchors", "drafts", "purges", "threads", "tombstones"}
+# These hold nothing of a member's, and outlast every erasure.
+IMPERSONAL = {"limits"}
 
 # The sessions that hold something of a member's.
 TOUCHED_BY_MEMBER = f"""

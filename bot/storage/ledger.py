@@ -9,14 +9,6 @@ from bot.storage.database import Database
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
-    """A day's allowance. None leaves it to the default."""
-
-    member_replies: int | None = None
-    server_tokens: int | None = None
-
-
-@dataclass(frozen=True, slots=True)
 class Call:
     id: str
     day: int
@@ -87,13 +79,8 @@ class Ledger:
                 await sql.run(f"DELETE FROM {table} WHERE day < ?", before)
         await self._database.scrub()
 
-    async def limits(self) -> dict[int, Limits]:
+    async def forget_told(self, guild: int) -> None:
         async with self._database.transaction() as sql:
-            return {guild: Limits(*limits) for guild, *limits in await sql.rows("SELECT * FROM limits")}
-
-    async def set_limits(self, guild: int, limits: Limits) -> None:
-        async with self._database.transaction() as sql:
-            await sql.run("INSERT OR REPLACE INTO limits VALUES (?, ?, ?)", guild, *astuple(limits))
             await sql.run("DELETE FROM told WHERE guild = ?", guild)
 
     async def close(self) -> None:

@@ -13,6 +13,7 @@ from bot.storage.database import Database, Sql
 from bot.storage.drafts import Drafts
 from bot.storage.entries import Entries
 from bot.storage.erasure import Erasure
+from bot.storage.limits import Limits
 from bot.storage.messages import Messages
 from bot.storage.pins import Pins
 from bot.storage.players import Players
@@ -35,6 +36,7 @@ class Guild:
         self.drafts = Drafts(sql)
         self.entries = Entries(sql)
         self.erasure = Erasure(sql)
+        self.limits = Limits(sql)
         self.messages = Messages(sql)
         self.pins = Pins(sql)
         self.players = Players(sql)

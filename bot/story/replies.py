@@ -45,7 +45,7 @@ class Replies:
         """A post wants a reply, once there have been `quiet` seconds without one and none of `company` is typing."""
         order = Order(member)
         try:
-            self._spending.check(session.guild, member)
+            await self._spending.check(session.guild, member)
         except LimitError as error:
             await self._writer.report(session, order, error)
             return
@@ -58,7 +58,7 @@ class Replies:
     async def go(self, actor: Actor, direction: str = "") -> None:
         async with self._store.open(actor.guild) as db:
             session = await reach(db, actor, Rank.PLAYER)
-        self._order(session, Order(actor.id, explicit=True, direction=direction.strip()))
+        await self._order(session, Order(actor.id, explicit=True, direction=direction.strip()))
 
     async def rewrite(self, actor: Actor, task: Task, stamp: Stamp) -> None:
         """Reroll or continue the latest reply."""
@@ -66,7 +66,7 @@ class Replies:
             session = await reach(db, actor, Rank.PLAYER)
             await latest_reply(db, session, stamp)
         direction = self._directions.get(session.id, "") if task is Task.REROLL else ""
-        self._order(session, Order(actor.id, task, explicit=True, stamp=stamp, direction=direction))
+        await self._order(session, Order(actor.id, task, explicit=True, stamp=stamp, direction=direction))
 
     async def retry(self, actor: Actor, session_id: str, task: Task, last_reply: int) -> None:
         async with self._store.open(actor.guild) as db:
@@ -79,7 +79,7 @@ class Replies:
             self._tables.of(session).require_idle()
             await self.present(session)
         elif task is Task.ANSWER:
-            self._order(session, Order(actor.id, explicit=True, direction=self._directions.get(session.id, "")))
+            await self._order(session, Order(actor.id, explicit=True, direction=self._directions.get(session.id, "")))
         elif last:
             await self.rewrite(actor, task, replace(Stamp.of(last), message=last_reply))
 
@@ -125,10 +125,10 @@ class Replies:
     async def close(self) -> None:
         await self._runners.close()
 
-    def _order(self, session: Session, order: Order) -> None:
+    async def _order(self, session: Session, order: Order) -> None:
+        await self._spending.check(session.guild, order.member)
         table = self._tables.of(session)
         table.require_idle()
-        self._spending.check(session.guild, order.member)
         table.quiet_at, table.company = 0.0, ()
         self._start(table, order)
 

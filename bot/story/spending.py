@@ -12,7 +12,7 @@ from bot.llm.models import Models
 from bot.llm.request import Completion, Request
 from bot.records import Actor, Session, Usage
 from bot.settings import Settings
-from bot.storage.ledger import Call, Ledger, Limits
+from bot.storage.ledger import Call, Ledger
 from bot.storage.store import Store
 from bot.story.access import require_admin
 from bot.tasks import Tasks
@@ -64,7 +64,6 @@ class Spending:
         self._models = models
         self._clock = clock
         self._day = _Day(0)
-        self._limits: dict[int, Limits] = {}
         self._records = Tasks()
 
     async def start(self) -> None:
@@ -72,14 +71,14 @@ class Spending:
         day.tokens.update(await self._ledger.tokens(day.number))
         day.replies.update(await self._ledger.replies(day.number))
         day.told.update(await self._ledger.told(day.number))
-        self._limits = await self._ledger.limits()
 
     async def complete(
         self, payer: Payer, request: Request, tokens: int, on_text: Callable[[str], object] | None = None
     ) -> Completion:
         """`tokens` is the prompt's size. A call that gives no text costs its tokens, but none of a member's replies."""
-        guild, day, usages, answered = payer.session.guild, self._today(), list[Usage](), False
-        self.check(guild, payer.member, tokens, payer.share)
+        guild, usages, answered = payer.session.guild, list[Usage](), False
+        await self.check(guild, payer.member, tokens, payer.share)
+        day = self._today()
         reserved = tokens + request.max_tokens
         day.tokens[guild] += reserved
         day.replies[guild, payer.member] += 1
@@ -99,8 +98,9 @@ class Spending:
             day.replies[guild, payer.member] -= not answered
             self._records.start(self._settle(call, payer.session, usages, answered))
 
-    def check(self, guild: int, member: int | None, tokens: int = 1, share: float = 1.0) -> None:
-        day, allowance = self._today(), self.allowance(guild)
+    async def check(self, guild: int, member: int | None, tokens: int = 1, share: float = 1.0) -> None:
+        """It waits for nothing once it has looked at the counts, so its caller can reserve before any other."""
+        allowance, day = await self.allowance(guild), self._today()
         if member is not None and 0 < allowance.member_replies <= day.replies[guild, member]:
             raise self._reached(
                 f"You have reached your daily limit of {counted(allowance.member_replies, 'reply', 'replies')}"
@@ -119,8 +119,9 @@ class Spending:
         self._records.start(self._ledger.mark_told(day.number, guild, member))
         return True
 
-    def allowance(self, guild: int) -> Allowance:
-        chosen, operator = self._limits.get(guild, Limits()), self._settings
+    async def allowance(self, guild: int) -> Allowance:
+        async with self._store.open(guild) as db:
+            chosen, operator = await db.limits.get(), self._settings
         server_tokens = chosen.server_tokens or (operator.daily_tokens and DEFAULT_SERVER_TOKENS)
         return Allowance(
             _tighter(chosen.member_replies, operator.member_daily_replies),
@@ -130,23 +131,24 @@ class Spending:
     async def set_limits(self, actor: Actor, member_replies: int | None, server_tokens: int | None) -> Allowance:
         """None leaves a limit as it is, and 0 puts it back to its default."""
         require_admin(actor)
-        limits = self._limits.get(actor.guild, Limits())
-        if member_replies is not None:
-            limits = replace(limits, member_replies=_within(member_replies, self._settings.member_daily_replies))
-        if server_tokens is not None:
-            limits = replace(limits, server_tokens=_within(server_tokens, self._settings.daily_tokens))
-        if limits != self._limits.get(actor.guild, Limits()):
-            await self._ledger.set_limits(actor.guild, limits)
-            self._limits[actor.guild] = limits
+        async with self._store.open(actor.guild) as db:
+            chosen = before = await db.limits.get()
+            if member_replies is not None:
+                chosen = replace(chosen, member_replies=_within(member_replies, self._settings.member_daily_replies))
+            if server_tokens is not None:
+                chosen = replace(chosen, server_tokens=_within(server_tokens, self._settings.daily_tokens))
+            await db.limits.set(chosen)
+        if chosen != before:
+            await self._ledger.forget_told(actor.guild)
             self._today().told = {told for told in self._today().told if told[0] != actor.guild}
-        return self.allowance(actor.guild)
+        return await self.allowance(actor.guild)
 
     async def statement(self, actor: Actor) -> Statement:
         require_admin(actor)
         await self._records.wait()
         guild, day = actor.guild, self._today().number
         return Statement(
-            self.allowance(guild), await self._ledger.usage(guild, day), await self._ledger.usage(guild, day - 29)
+            await self.allowance(guild), await self._ledger.usage(guild, day), await self._ledger.usage(guild, day - 29)
         )
 
     async def tidy(self) -> None:

@@ -65,7 +65,7 @@ async def test_a_backup_taken_during_play_is_restored(run, play, settings, model
     async with Game(settings.model_copy(update={"member_daily_replies": 1})) as game:
         assert (await game.transcript(session))[1:] == ["Before.", "The story goes on, part 2.", "During."]
         with pytest.raises(ThreadbardError, match="daily limit"):
-            game.engine.spending.check(session.guild, session.owner)
+            await game.engine.spending.check(session.guild, session.owner)
 
 
 @pytest.mark.usefixtures("played")

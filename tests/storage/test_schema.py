@@ -77,7 +77,7 @@ async def test_a_story_of_the_first_schema_plays_on(game, model):
     assert [text for text in (*known, *carried) if text not in model.calls[-1].prompt] == []
     assert (await game.transcript(older))[-1] == "Mira admires the maps."
     assert (await game.engine.catalog.find(1, Kind.CHARACTER, "ash-1")).portrait == b"\x89PNG"
-    assert game.engine.spending.allowance(1) == Allowance(5, 90_000)
+    assert await game.engine.spending.allowance(1) == Allowance(5, 90_000)
 
 
 async def test_a_migration_is_applied_whole_or_not_at_all(tmp_path, monkeypatch):
@@ -86,10 +86,10 @@ async def test_a_migration_is_applied_whole_or_not_at_all(tmp_path, monkeypatch)
     latest = len(list((folder / "ledger").glob("*.sql")))
     migration = folder / "ledger" / "9999_next.sql"
 
-    migration.write_text("DROP TABLE limits; PRAGMA max_page_count = 1; CREATE TABLE big AS SELECT zeroblob(99999);")
+    migration.write_text("DROP TABLE usage; PRAGMA max_page_count = 1; CREATE TABLE big AS SELECT zeroblob(99999);")
     with pytest.raises(StorageError, match="disk is full"):
         await open_once(path, "ledger")
-    assert contents(path)["limits"] == before["limits"]
+    assert contents(path)["usage"] == before["usage"]
 
     migration.write_text("CREATE TABLE more (id);")
     assert await open_once(path, "ledger") == latest + 1

@@ -8,7 +8,7 @@ from bot.library.entries import Character, LoreEntry, World
 from bot.memory.memory import Memory
 from bot.records import Kind, Scope, Task
 from bot.storage.database import Database
-from bot.storage.erasure import DERIVED, MEMBER_RULES, Erasure
+from bot.storage.erasure import DERIVED, IMPERSONAL, MEMBER_RULES, Erasure
 from bot.story.access import Rank
 from bot.story.privacy import OfChannel, OfMember, OfServer, OfSessions, Tally
 from bot.story.turns import Stamp
@@ -66,7 +66,7 @@ async def test_a_members_words_leave_the_disk_and_the_story_goes_on(game, model,
 
 async def test_every_table_has_a_rule(game, session):
     tables = contents(database(game))
-    assert tables.keys() == MEMBER_RULES.keys() | DERIVED
+    assert tables.keys() == MEMBER_RULES.keys() | DERIVED | IMPERSONAL
 
 
 @pytest.mark.parametrize("target", [OfMember(ALICE), OfServer()], ids=["member", "server"])

@@ -176,9 +176,9 @@ async def test_a_call_that_a_crash_cuts_short_still_counts(game, model, tmp_path
 
     async with Game(game.settings.model_copy(update={"state_dir": left, "daily_tokens": 50})) as after:
         with pytest.raises(LimitError, match="1 reply"):
-            after.engine.spending.check(1, ALICE)
+            await after.engine.spending.check(1, ALICE)
         with pytest.raises(LimitError, match="tokens"):
-            after.engine.spending.check(1, BOB)
+            await after.engine.spending.check(1, BOB)
 
 
 @pytest.mark.settings(member_daily_replies=50, daily_tokens=9000)
@@ -193,9 +193,19 @@ async def test_an_admins_limits_stay_within_the_operators(game):
     assert await set_limits(ADMIN, None, None) == Allowance(50, 9000)
     assert await set_limits(ADMIN, 40, 8000) == Allowance(40, 8000)
     assert await set_limits(ADMIN, 0, None) == Allowance(50, 8000)
-    assert game.engine.spending.allowance(2) == Allowance(50, 9000)
+    assert await game.engine.spending.allowance(2) == Allowance(50, 9000)
     await game.restart(daily_tokens=7000, member_daily_replies=0)
-    assert game.engine.spending.allowance(1) == Allowance(0, 7000)
+    assert await game.engine.spending.allowance(1) == Allowance(0, 7000)
+
+
+async def test_an_admins_limits_move_with_their_servers_file(game, tmp_path):
+    await game.engine.spending.set_limits(ADMIN, 40, 8000)
+    await game.restart()
+    shutil.copytree(game.settings.state_dir / "servers", tmp_path / "other shard" / "servers")
+
+    await game.restart(state_dir=tmp_path / "other shard")
+
+    assert await game.engine.spending.allowance(1) == Allowance(40, 8000)
 
 
 @pytest.mark.settings(models=("openai/priced",))

@@ -28,7 +28,7 @@ CREATE TABLE chapters (
     tokens INTEGER NOT NULL,
     summary TEXT
 ) STRICT;
-INSERT INTO "chapters" VALUES(1,'7fbc4089a2cf',0,7,0,7,'Zoë buried a ring.');
+INSERT INTO "chapters" VALUES(1,'cf40a5dafb8f',0,7,0,7,'Zoë buried a ring.');
 CREATE TABLE contributions (
     entry INTEGER NOT NULL REFERENCES entries ON DELETE CASCADE,
     member INTEGER NOT NULL,
@@ -43,7 +43,7 @@ CREATE TABLE drafts (
     task TEXT,
     stale INTEGER NOT NULL DEFAULT 0
 ) STRICT;
-INSERT INTO "drafts" VALUES('f961074eb751',14,'answer',0);
+INSERT INTO "drafts" VALUES('6e6f6e622118',14,'answer',0);
 CREATE TABLE entries (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL,
@@ -60,6 +60,12 @@ INSERT INTO "entries" VALUES(1,'character','Ash','ash','ash-1','listed',11,18,'{
 INSERT INTO "entries" VALUES(2,'rule','Terse','terse','','listed',11,38,'{"name":"Terse","prompt":"Few words."}',NULL);
 INSERT INTO "entries" VALUES(3,'character','Mira','mira','','listed',11,91,'{"name":"Mira","description":"{{char}} keeps the inn.","greetings":["Well met, {{user}}."]}',NULL);
 INSERT INTO "entries" VALUES(4,'world','Vale','vale','','listed',11,97,'{"name":"Vale","lore":"A green vale.","entries":[{"content":"The well is dry.","keys":["well"]}]}',NULL);
+CREATE TABLE limits (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    member_replies INTEGER,
+    server_tokens INTEGER
+) STRICT;
+INSERT INTO "limits" VALUES(1,5,90000);
 CREATE TABLE messages (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
@@ -75,20 +81,20 @@ CREATE TABLE messages (
     text TEXT NOT NULL,
     other_takes TEXT -- a JSON list
 ) STRICT;
-INSERT INTO "messages" VALUES(1,'7fbc4089a2cf','character','live',NULL,'Mira',13,NULL,1.79890150960020661361e+09,0,NULL,'Well met, Zoë.',NULL);
-INSERT INTO "messages" VALUES(2,'7fbc4089a2cf','player','live',11,'Zoë',16,NULL,1.79890151010897612567e+09,0,NULL,'I bury the ring under the elm.',NULL);
-INSERT INTO "messages" VALUES(3,'7fbc4089a2cf','character','live',NULL,'Mira',16,NULL,1.79890151011232018478e+09,0,NULL,'The story goes on, part 1.',NULL);
-INSERT INTO "messages" VALUES(4,'7fbc4089a2cf','player','live',11,'Zoë',15,NULL,1.79890152086896324161e+09,0,NULL,'I draw map number 0.',NULL);
-INSERT INTO "messages" VALUES(5,'7fbc4089a2cf','character','live',NULL,'Mira',16,NULL,1.7989015208717267513e+09,0,NULL,'The story goes on, part 2.',NULL);
-INSERT INTO "messages" VALUES(6,'7fbc4089a2cf','player','live',11,'Zoë',15,NULL,1.79890152092243027688e+09,0,NULL,'I draw map number 1.',NULL);
-INSERT INTO "messages" VALUES(7,'7fbc4089a2cf','character','live',NULL,'Mira',16,NULL,1.79890152092331266405e+09,0,NULL,'The story goes on, part 3.',NULL);
-INSERT INTO "messages" VALUES(8,'7fbc4089a2cf','player','live',11,'Zoë',15,NULL,1.79890152097893667223e+09,0,NULL,'I draw map number 2.',NULL);
-INSERT INTO "messages" VALUES(9,'7fbc4089a2cf','character','live',NULL,'Mira',16,NULL,1.79890152098576784137e+09,0,NULL,'The story goes on, part 4.',NULL);
-INSERT INTO "messages" VALUES(10,'7fbc4089a2cf','player','purged',11,'Zoë',15,NULL,1.79890152103692698478e+09,0,NULL,'I draw map number 3.',NULL);
-INSERT INTO "messages" VALUES(11,'7fbc4089a2cf','character','live',NULL,'Mira',14,NULL,1.79890152103950667385e+09,0,'[11]','Mira admires the maps.',NULL);
-INSERT INTO "messages" VALUES(12,'f961074eb751','player','live',11,'Zoë',15,NULL,1.79890152358433032036e+09,0,NULL,'I have used up my replies.',NULL);
-INSERT INTO "messages" VALUES(13,'f961074eb751','player','live',12,'Bob',13,NULL,1.79890152359080839157e+09,0,NULL,'I come in from the rain.',NULL);
-INSERT INTO "messages" VALUES(14,'f961074eb751','character','writing',NULL,'Mira',8,NULL,1.79890152559769320485e+09,0,NULL,'',NULL);
+INSERT INTO "messages" VALUES(1,'cf40a5dafb8f','character','live',NULL,'Mira',13,NULL,1.79890288188884878159e+09,0,NULL,'Well met, Zoë.',NULL);
+INSERT INTO "messages" VALUES(2,'cf40a5dafb8f','player','live',11,'Zoë',16,NULL,1.79890288208383178703e+09,0,NULL,'I bury the ring under the elm.',NULL);
+INSERT INTO "messages" VALUES(3,'cf40a5dafb8f','character','live',NULL,'Mira',16,NULL,1.79890288208494639396e+09,0,NULL,'The story goes on, part 1.',NULL);
+INSERT INTO "messages" VALUES(4,'cf40a5dafb8f','player','live',11,'Zoë',15,NULL,1.79890288769998598098e+09,0,NULL,'I draw map number 0.',NULL);
+INSERT INTO "messages" VALUES(5,'cf40a5dafb8f','character','live',NULL,'Mira',16,NULL,1.79890288770290136333e+09,0,NULL,'The story goes on, part 2.',NULL);
+INSERT INTO "messages" VALUES(6,'cf40a5dafb8f','player','live',11,'Zoë',15,NULL,1.79890288774667024616e+09,0,NULL,'I draw map number 1.',NULL);
+INSERT INTO "messages" VALUES(7,'cf40a5dafb8f','character','live',NULL,'Mira',16,NULL,1.79890288774787163736e+09,0,NULL,'The story goes on, part 3.',NULL);
+INSERT INTO "messages" VALUES(8,'cf40a5dafb8f','player','live',11,'Zoë',15,NULL,1.79890288778631138796e+09,0,NULL,'I draw map number 2.',NULL);
+INSERT INTO "messages" VALUES(9,'cf40a5dafb8f','character','live',NULL,'Mira',16,NULL,1.79890288778755855561e+09,0,NULL,'The story goes on, part 4.',NULL);
+INSERT INTO "messages" VALUES(10,'cf40a5dafb8f','player','purged',11,'Zoë',15,NULL,1.79890288782326388363e+09,0,NULL,'I draw map number 3.',NULL);
+INSERT INTO "messages" VALUES(11,'cf40a5dafb8f','character','live',NULL,'Mira',14,NULL,1.79890288782757592198e+09,0,'[11]','Mira admires the maps.',NULL);
+INSERT INTO "messages" VALUES(12,'6e6f6e622118','player','live',11,'Zoë',15,NULL,1.79890288991089749336e+09,0,NULL,'I have used up my replies.',NULL);
+INSERT INTO "messages" VALUES(13,'6e6f6e622118','player','live',12,'Bob',13,NULL,1.79890288991318440434e+09,0,NULL,'I come in from the rain.',NULL);
+INSERT INTO "messages" VALUES(14,'6e6f6e622118','character','writing',NULL,'Mira',8,NULL,1.79890289192104363448e+09,0,NULL,'',NULL);
 CREATE TABLE personas (
     member INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
@@ -106,9 +112,9 @@ CREATE TABLE pins (
     text TEXT,
     CHECK ((session IS NULL) != (channel IS NULL) AND (message IS NULL) != (text IS NULL))
 ) STRICT;
-INSERT INTO "pins" VALUES(1,'7fbc4089a2cf',NULL,11,'[]',2,2,NULL);
+INSERT INTO "pins" VALUES(1,'cf40a5dafb8f',NULL,11,'[]',2,2,NULL);
 INSERT INTO "pins" VALUES(2,NULL,2,11,'[]',0,NULL,'Magic is rare.');
-INSERT INTO "pins" VALUES(3,'f961074eb751',NULL,11,'[11]',0,NULL,'Zoë: I bury the ring under the elm.');
+INSERT INTO "pins" VALUES(3,'6e6f6e622118',NULL,11,'[11]',0,NULL,'Zoë: I bury the ring under the elm.');
 CREATE TABLE players (
     session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
     member INTEGER NOT NULL,
@@ -119,22 +125,22 @@ CREATE TABLE players (
     joined INTEGER NOT NULL,
     PRIMARY KEY (session, member)
 ) STRICT;
-INSERT INTO "players" VALUES('7fbc4089a2cf',11,'Alice','playing',NULL,NULL,1);
-INSERT INTO "players" VALUES('f961074eb751',11,'Alice','playing',NULL,NULL,1);
-INSERT INTO "players" VALUES('f961074eb751',12,'Bob','playing',NULL,NULL,2);
+INSERT INTO "players" VALUES('cf40a5dafb8f',11,'Alice','playing',NULL,NULL,1);
+INSERT INTO "players" VALUES('6e6f6e622118',11,'Alice','playing',NULL,NULL,1);
+INSERT INTO "players" VALUES('6e6f6e622118',12,'Bob','playing',NULL,NULL,2);
 CREATE TABLE purges (
     message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
     batch INTEGER NOT NULL,
     purged_at REAL NOT NULL,
     text TEXT NOT NULL
 ) STRICT;
-INSERT INTO "purges" VALUES(10,1000000000000010,1.79890152350391244887e+09,'I draw map number 3.');
+INSERT INTO "purges" VALUES(10,1000000000000010,1.79890288982290482517e+09,'I draw map number 3.');
 CREATE TABLE recap_authors (
     session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
     member INTEGER NOT NULL,
     PRIMARY KEY (session, member)
 ) STRICT;
-INSERT INTO "recap_authors" VALUES('f961074eb751',11);
+INSERT INTO "recap_authors" VALUES('6e6f6e622118',11);
 CREATE TABLE selections (
     member INTEGER NOT NULL,
     channel INTEGER NOT NULL,
@@ -170,8 +176,8 @@ CREATE TABLE sessions (
     created_at REAL NOT NULL,
     used_at REAL NOT NULL
 ) STRICT;
-INSERT INTO "sessions" VALUES('7fbc4089a2cf',2,1000000000000000,1000000000000000,11,0,3,4,'openai/fake','[2]','always',1,'medium',NULL,'Keep it raining.',11,'',1,NULL,1214,NULL,1.79890150959591197969e+09,1.79890152103937435153e+09);
-INSERT INTO "sessions" VALUES('f961074eb751',2,1000000000000012,1000000000000012,11,0,3,4,'openai/fake','[2]','always',1,'medium',NULL,'Keep it raining.',11,'A ring lies under the elm.',0,NULL,0,0.0,1.79890152356200623507e+09,1.79890152559754014013e+09);
+INSERT INTO "sessions" VALUES('cf40a5dafb8f',2,1000000000000000,1000000000000000,11,0,3,4,'openai/fake','[2]','always',1,'medium',NULL,'Keep it raining.',11,'',1,NULL,1214,NULL,1.79890288188803863528e+09,1798902887.82739);
+INSERT INTO "sessions" VALUES('6e6f6e622118',2,1000000000000012,1000000000000012,11,0,3,4,'openai/fake','[2]','always',1,'medium',NULL,'Keep it raining.',11,'A ring lies under the elm.',0,NULL,0,0.0,1.79890288989862918858e+09,1.79890289192084383961e+09);
 CREATE TABLE threads (
     id INTEGER PRIMARY KEY,
     session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
@@ -179,8 +185,8 @@ CREATE TABLE threads (
     name_digest TEXT,
     portrait_url TEXT
 ) STRICT;
-INSERT INTO "threads" VALUES(1000000000000000,'7fbc4089a2cf',1000000000000010,NULL,NULL);
-INSERT INTO "threads" VALUES(1000000000000012,'f961074eb751',1000000000000014,NULL,NULL);
+INSERT INTO "threads" VALUES(1000000000000000,'cf40a5dafb8f',1000000000000010,NULL,NULL);
+INSERT INTO "threads" VALUES(1000000000000012,'6e6f6e622118',1000000000000014,NULL,NULL);
 CREATE TABLE tombstones (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     corpus TEXT

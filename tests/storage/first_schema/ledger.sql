@@ -6,13 +6,7 @@ CREATE TABLE calls (
     member INTEGER,
     tokens INTEGER NOT NULL
 ) STRICT;
-INSERT INTO "calls" VALUES('d1067b7d57f19df9',20820,1,12,388);
-CREATE TABLE limits (
-    guild INTEGER PRIMARY KEY,
-    member_replies INTEGER,
-    server_tokens INTEGER
-) STRICT;
-INSERT INTO "limits" VALUES(1,5,90000);
+INSERT INTO "calls" VALUES('8d016b76b38332b0',20820,1,12,388);
 CREATE TABLE replies (
     day INTEGER NOT NULL,
     guild INTEGER NOT NULL,

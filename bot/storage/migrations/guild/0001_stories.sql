@@ -37,6 +37,12 @@ CREATE TABLE selections (
 CREATE INDEX selections_by_character ON selections (character);
 CREATE INDEX selections_by_world ON selections (world);
 
+CREATE TABLE limits (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    member_replies INTEGER,
+    server_tokens INTEGER
+) STRICT;
+
 CREATE TABLE personas (
     member INTEGER PRIMARY KEY,
     name TEXT NOT NULL,

@@ -37,9 +37,3 @@ CREATE TABLE replies (
     count INTEGER NOT NULL,
     PRIMARY KEY (day, guild, member)
 ) STRICT;
-
-CREATE TABLE limits (
-    guild INTEGER PRIMARY KEY,
-    member_replies INTEGER,
-    server_tokens INTEGER
-) STRICT;

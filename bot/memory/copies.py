@@ -9,6 +9,7 @@ from bot.memory.embedders import Matrix
 Nearest = dict[str, float]  # cosines by digest, nearest first
 
 DIGEST_BYTES = 80
+TINY = 1e-12
 
 
 class Copy:
@@ -16,7 +17,7 @@ class Copy:
 
     def __init__(self, digests: Sequence[str], vectors: Matrix) -> None:
         self._digests = digests
-        self._bytes = np.rint(127 * _divided(vectors, np.abs(vectors).max(axis=1))).astype(np.int8)
+        self._bytes = np.rint(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True).clip(min=TINY)).astype(np.int8)
         self.dimensions: int = vectors.shape[1]
 
     def size(self) -> int:
@@ -32,9 +33,5 @@ class Copy:
 
 
 def _unit(vectors: Matrix) -> Matrix:
-    return _divided(vectors, np.linalg.norm(vectors, axis=1))
-
-
-def _divided(vectors: Matrix, divisors: Matrix) -> Matrix:
-    quotients: Matrix = vectors / divisors.clip(min=1e-12)[:, None]
-    return quotients
+    units: Matrix = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=TINY)
+    return units

@@ -17,7 +17,7 @@ from bot.memory.cues import read_cues
 from bot.memory.embedders import HostedEmbedder, LocalEmbedder, Provider
 from bot.memory.homes import Address
 from bot.memory.lookups import Lookups, log_fallback
-from bot.memory.vectors import Vectors
+from bot.memory.vectors import IN_PLAY, Vectors
 from bot.memory.worker import Worker
 from bot.settings import LOCAL_EMBEDDER, Settings
 
@@ -40,7 +40,7 @@ class _Shelf:
 
     def weight(self) -> int:
         """Capped, so that one vast story neither evicts all the others nor is read afresh for every turn."""
-        return min(len(self.catalog) + 10, CACHED_CHUNKS // 3)
+        return min(max(len(self.catalog), CACHED_CHUNKS // IN_PLAY), CACHED_CHUNKS // 3)
 
 
 class Memory:

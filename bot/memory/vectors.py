@@ -22,14 +22,19 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-NEAREST = 100
+NEAREST = 120
 PAGE = 5_000  # Chroma refuses much larger calls
 LARGEST_COPY = 1_500  # vectors; reading more would cost a turn more than many openings of their index
 COPIED_BYTES = 32 * 2**20
+IN_PLAY = 200  # corpora, however small, of which anything is kept in memory
 
 
 class _DamagedError(Exception):
     """The collection was of no use, and has been dropped."""
+
+
+def _weight(copy: Copy) -> int:
+    return min(max(copy.size(), COPIED_BYTES // IN_PLAY), COPIED_BYTES)
 
 
 class Vectors:
@@ -40,7 +45,7 @@ class Vectors:
         self._home = Server(str(url)) if url else self._folders
         self._metadata = {"embedder": embedder}
         self._worker = Worker("chroma")
-        self._copies: LRUCache[Address, Copy] = LRUCache(COPIED_BYTES, Copy.size)  # only the worker touches it
+        self._copies: LRUCache[Address, Copy] = LRUCache(COPIED_BYTES, _weight)  # only the worker touches it
 
     async def exist(self, address: Address) -> bool:
         return await self._run(self._home.has, address)

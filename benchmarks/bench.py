@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import itertools
+import json
 import re
 import time
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
@@ -14,8 +15,8 @@ from platformdirs import user_cache_path
 from benchmarks.archive import OWNER, offline
 from benchmarks.prose import Prose
 from benchmarks.turns import Seat, Threadbard
-from bot.records import Thread
-from tests.fakes.discord import Channel, FakeDiscord, Member, Server
+from bot.records import Role, Thread
+from tests.fakes.discord import Channel, FakeDiscord, File, Member, Server
 from tests.fakes.discord.objects import User
 from tests.fakes.model import Call, FakeModel
 from tests.fakes.process import BotProcess
@@ -109,6 +110,15 @@ async def open_bench(state: Path, **discord_options: object) -> AsyncIterator[Be
     """Entering `process` starts the bot."""
     async with FakeDiscord(**discord_options) as discord, FakeModel() as model:
         yield Bench(discord, model, state)
+
+
+def chat_file(messages: int) -> File:
+    """As SillyTavern writes it."""
+    rows = [{"user_name": "Wren", "character_name": "Narrator", "chat_metadata": {}}] + [
+        {"name": line.speaker, "is_user": line.role is Role.PLAYER, "mes": line.text}
+        for line in Prose("import").story(messages)
+    ]
+    return File("chat.jsonl", "\n".join(map(json.dumps, rows)).encode())
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:

@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.archive import CHANNELS, GUILD, OWNER, VAST, copy_of, offline
-from benchmarks.bench import PATIENCE, Bench, open_bench, parser, table
+from benchmarks.bench import PATIENCE, Bench, chat_file, open_bench, parser, table
 from benchmarks.prose import Prose
 from benchmarks.turns import Figures, Seat, Threadbard
 from bot.library.entries import Character, LoreEntry, World
@@ -126,7 +126,7 @@ class Tour:
         for label in "Reroll", "Previous", "Next", "Continue", "Undo", "Redo":
             await self._press(label)
         await self.submit(await self.click(await self._button("Edit"), "Edit", "reply"), "Edit", "The door holds.")
-        for name in "Edit reply", "Pin to memory", "Fork from here":
+        for name in "Edit reply", "Pin to memory":
             await self._timed(name, self.player.menu(await self._button("Edit"), name))
         self.bench.model.script += [Reply(fault="bad_request"), Reply(fault="stall", after=3)]
         await self.slash("go")
@@ -182,9 +182,9 @@ class Tour:
 
     async def _sessions(self) -> None:
         for format in "markdown", "sillytavern", "archive":
-            exported = await self.slash("session export", format=format)
-        await self.slash("session import", file=exported.files[0], shows="You can play now")
-        for line in "session fork", "session new", "admin usage", "admin limits", "privacy export":
+            await self.slash("session export", format=format)
+        await self.slash("session import", file=chat_file(100), shows="You can play now")
+        for line in "session new", "admin usage", "admin limits", "privacy export":
             await self.slash(line)
         await self.slash("admin prune", days=7)
         picker = await self.slash("session continue")
@@ -195,6 +195,10 @@ class Tour:
             await self.slash(f"session players {line}", member=self.guest)
         await self.slash("session players owner", member=self.player)
         await self.slash("session players remove", member=self.guest)
+        await self.bench.turn(Seat(self.player, self.thread))
+        # A fork is indexed afresh, which slows all that follows.
+        await self._timed("Fork from here", self.player.menu(await self._button("Edit"), "Fork from here"))
+        await self.slash("session fork")
         await self.slash("fresh", carry=True)
         await self.slash("reset")
 

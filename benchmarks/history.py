@@ -12,7 +12,6 @@ summarised and indexed.
 """
 
 import asyncio
-import json
 import statistics
 import time
 from collections.abc import Sequence
@@ -20,10 +19,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.archive import LONG, TABLE_MESSAGES, VAST, copy_of
-from benchmarks.bench import PATIENCE, Bench, open_bench, parser, table
-from benchmarks.prose import Prose
+from benchmarks.bench import PATIENCE, Bench, chat_file, open_bench, parser, table
 from benchmarks.turns import ROUND_TRIP, Figures, Seat, percentile
-from bot.records import Role
 from tests.fakes.discord import RATE_LIMITS, File, Server
 
 
@@ -67,7 +64,7 @@ async def measure(case: Case, kept: Path) -> Figures:
     ):
         server, figures = bench.discord.server(), {}
         seats = await bench.seat({} if case.imported else {server: contents[str(case.messages)][: case.threads]})
-        chat = _chat(case.messages) if case.imported else None
+        chat = chat_file(case.messages) if case.imported else None
         async with bench.process:
             await bench.discord.quiet(1)
             async with bench.stalls() as stalls:
@@ -76,14 +73,6 @@ async def measure(case: Case, kept: Path) -> Figures:
                     seats, figures = [seat], {"Playable (ms)": seconds * 1000}
                 figures |= await _play(bench, case, seats)
             return figures | {"Longest stall (ms)": max(stalls) * 1000, "Without vectors": bench.fallbacks}
-
-
-def _chat(messages: int) -> File:
-    rows = [{"user_name": "Wren", "character_name": "Narrator", "chat_metadata": {}}] + [
-        {"name": line.speaker, "is_user": line.role is Role.PLAYER, "mes": line.text}
-        for line in Prose("import").story(messages)
-    ]
-    return File("chat.jsonl", "\n".join(map(json.dumps, rows)).encode())
 
 
 async def _import(bench: Bench, server: Server, chat: File) -> tuple[Seat, float]:

@@ -65,7 +65,7 @@ class Bench:
         async with asyncio.timeout(PATIENCE):
             call = await arrival
             await call.closed.wait()
-            while not (seat.thread.last.id > post.id and "Reroll" in seat.thread.last.buttons):  # noqa: ASYNC110
+            while not any(each.id > post.id and "Reroll" in each.buttons for each in seat.thread.messages):  # noqa: ASYNC110
                 await asyncio.sleep(5 * GLANCE)  # `until` would wake every waiting turn at every event
         return call.arrival - post.versions[0].at
 

@@ -85,5 +85,6 @@ def _delta(chunk: Any) -> Delta:
         delta.finish = choice.finish_reason
         if fields := choice.delta:
             delta.text = fields.content or ""
-            delta.reasoning = getattr(fields, "reasoning_content", None) or getattr(fields, "reasoning", None) or ""
+            given = vars(fields) | (fields.model_extra or {})  # asking pydantic for a missing attribute is slow
+            delta.reasoning = given.get("reasoning_content") or given.get("reasoning") or ""
     return delta

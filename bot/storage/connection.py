@@ -8,7 +8,7 @@ microseconds. So the loop itself waits a moment for each. A slower statement goe
 import asyncio
 import sqlite3
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -35,4 +35,7 @@ class Connection(aiosqlite.Connection):
                 outcome.set_exception(error)
 
         self._tx.put_nowait((None, run))
-        return outcome.result() if wait([outcome], MOMENT).done else await asyncio.wrap_future(outcome)
+        try:
+            return outcome.result(MOMENT)
+        except TimeoutError:
+            return await asyncio.wrap_future(outcome)

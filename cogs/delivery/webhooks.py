@@ -81,7 +81,7 @@ class Pool:
             async with asyncio.timeout(PATIENCE):
                 while self._working and not self._calmest(FAIR_SHARE):
                     await self._progress.wait()
-        return self._calmest(MAX_SHARE) if self.posts.admits(Priority.URGENT) else None
+        return self._calmest(MAX_SHARE) if self.posts.admits(Priority.URGENT) and not self._is_slower() else None
 
     async def find(self, webhook: int) -> Hook | None:
         """The webhook that posted an earlier message, or None if it is out of reach for good."""
@@ -114,6 +114,11 @@ class Pool:
         if isinstance(channel, Parent) and channel.permissions_for(channel.guild.me).manage_webhooks:
             return channel
         return None
+
+    def _is_slower(self) -> bool:
+        """Whether webhooks have used up their global limit, while the bot has some of its own left."""
+        webhooks, bot = (self._pacer.window(limit).admits(Priority.URGENT) for limit in (limits.ADDRESS, limits.BOT))
+        return bot and not webhooks
 
     def _calmest(self, share: int) -> Hook | None:
         hooks = self._hooks.values() if self._listed or not self._working else ()

@@ -70,6 +70,14 @@ async def test_the_bot_speaks_once_the_channels_cap_is_reached(set_limit, offlin
     assert sorted(offline.shown) == [AS_THE_BOT, AS_MIRA, AS_MIRA]
 
 
+async def test_the_bot_speaks_while_webhooks_are_at_their_global_limit(set_limit, offline):
+    set_limit("ADDRESS", calls=2, seconds=60)
+    async with offline.running():
+        for _ in range(3):
+            await offline.reply().finish("Well met.")
+    assert offline.shown == [AS_MIRA, AS_MIRA, AS_THE_BOT]
+
+
 async def test_nobody_waits_out_a_cap_that_was_reached_before_a_restart(scene):
     scene.discord.fail("execute_webhook", 429, retry_after=600)
     for _ in range(2):

@@ -1,6 +1,7 @@
 """The transcript: the one truth from which all else is derived."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -48,8 +49,9 @@ class Messages(Queries):
         return await self._select("session = ? AND state IN ('live', 'hidden') AND id < ? ORDER BY id", session, stop)
 
     async def containing(self, session: str, words: str, count: int) -> list[Message]:
+        pattern = "%" + re.sub(r"[%_!]", r"!\g<0>", words) + "%"
         return await self._select(
-            f"{LIVE} AND instr(lower(text), lower(?)) ORDER BY id DESC LIMIT ?", session, words, count
+            f"{LIVE} AND text LIKE ? ESCAPE '!' ORDER BY id DESC LIMIT ?", session, pattern, count
         )
 
     async def lines(self, session: str, stop: int) -> list[Row]:
@@ -79,17 +81,15 @@ class Messages(Queries):
         return author
 
     async def add(self, session: str, message: Message) -> Message:
-        return replace(message, id=await self._sql.value(INSERT + " RETURNING id", session, None, *_row(message)[1:]))
+        id = await self._sql.value(INSERT + " RETURNING id", session, *_row(message, None, message.answers))
+        return replace(message, id=id)
 
     async def add_all(self, session: str, messages: Sequence[Message]) -> dict[int, int]:
         """Store copies, and say which new id each old one has become."""
         highest = await self._sql.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0
         ids = {message.id: id for id, message in enumerate(messages, highest + 1)}
-        copies = (
-            replace(message, id=ids[message.id], answers=None if message.answers is None else ids.get(message.answers))
-            for message in messages
-        )
-        await self._sql.run_many(INSERT, ((session, *_row(copy)) for copy in copies))
+        rows = ((session, *_row(m, ids[m.id], None if m.answers is None else ids.get(m.answers))) for m in messages)
+        await self._sql.run_many(INSERT, rows)
         return ids
 
     async def save(self, message: Message) -> None:
@@ -116,10 +116,10 @@ def _message(row: Row) -> Message:
     )
 
 
-def _row(m: Message) -> Row:
+def _row(m: Message, id: int | None, answers: int | None) -> Row:
     return (
-        *(m.id, m.role, m.speaker, m.text, m.tokens, m.author, m.state),
-        *(m.take, _packed(m.other_takes), m.answers, m.created_at, _packed(m.editors)),
+        *(id, m.role, m.speaker, m.text, m.tokens, m.author, m.state),
+        *(m.take, _packed(m.other_takes), answers, m.created_at, _packed(m.editors)),
     )
 
 

@@ -221,3 +221,12 @@ async def test_carry_brings_copies_of_recap_and_pins_which_only_erasure_reaches(
     assert "Summary: zq1" in await prompt(game, fresh)
     await game.engine.privacy.erase(session.guild, OfMember(BOB))
     assert markers(await prompt(game, fresh)) == {"zq2"}
+
+
+@pytest.mark.parametrize(("typed", "found"), [("100%", 1), ("%", 1), ("_", 0), ("sure!", 1), ("I AM", 2)])
+async def test_words_that_a_turn_is_chosen_by_are_taken_literally(game, typed, found):
+    session = await game.start()
+    for text in ("I am 100% sure!", "I am not."):
+        await game.play(session, text)
+
+    assert len(await game.engine.receipts.turns(actor(ALICE, session), typed, 5)) == found

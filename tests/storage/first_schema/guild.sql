@@ -28,22 +28,22 @@ CREATE TABLE chapters (
     tokens INTEGER NOT NULL,
     summary TEXT
 ) STRICT;
-INSERT INTO "chapters" VALUES(1,'cf40a5dafb8f',0,7,0,7,'Zoë buried a ring.');
+INSERT INTO "chapters" VALUES(1,'6dd2d4be14dd',0,7,0,7,'Zoë buried a ring.');
 CREATE TABLE contributions (
     entry INTEGER NOT NULL REFERENCES entries ON DELETE CASCADE,
     member INTEGER NOT NULL,
     digest TEXT NOT NULL,
     PRIMARY KEY (entry, member, digest)
 ) STRICT;
-INSERT INTO "contributions" VALUES(4,12,'f4a562ceac6986ec');
 INSERT INTO "contributions" VALUES(4,12,'c1cd4645021fe6dd');
+INSERT INTO "contributions" VALUES(4,12,'f4a562ceac6986ec');
 CREATE TABLE drafts (
     session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
     message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
     task TEXT,
     stale INTEGER NOT NULL DEFAULT 0
 ) STRICT;
-INSERT INTO "drafts" VALUES('6e6f6e622118',14,'answer',0);
+INSERT INTO "drafts" VALUES('a97e68e91a85',14,'answer',0);
 CREATE TABLE entries (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL,
@@ -81,20 +81,20 @@ CREATE TABLE messages (
     text TEXT NOT NULL,
     other_takes TEXT -- a JSON list
 ) STRICT;
-INSERT INTO "messages" VALUES(1,'cf40a5dafb8f','character','live',NULL,'Mira',13,NULL,1.79890288188884878159e+09,0,NULL,'Well met, Zoë.',NULL);
-INSERT INTO "messages" VALUES(2,'cf40a5dafb8f','player','live',11,'Zoë',16,NULL,1.79890288208383178703e+09,0,NULL,'I bury the ring under the elm.',NULL);
-INSERT INTO "messages" VALUES(3,'cf40a5dafb8f','character','live',NULL,'Mira',16,NULL,1.79890288208494639396e+09,0,NULL,'The story goes on, part 1.',NULL);
-INSERT INTO "messages" VALUES(4,'cf40a5dafb8f','player','live',11,'Zoë',15,NULL,1.79890288769998598098e+09,0,NULL,'I draw map number 0.',NULL);
-INSERT INTO "messages" VALUES(5,'cf40a5dafb8f','character','live',NULL,'Mira',16,NULL,1.79890288770290136333e+09,0,NULL,'The story goes on, part 2.',NULL);
-INSERT INTO "messages" VALUES(6,'cf40a5dafb8f','player','live',11,'Zoë',15,NULL,1.79890288774667024616e+09,0,NULL,'I draw map number 1.',NULL);
-INSERT INTO "messages" VALUES(7,'cf40a5dafb8f','character','live',NULL,'Mira',16,NULL,1.79890288774787163736e+09,0,NULL,'The story goes on, part 3.',NULL);
-INSERT INTO "messages" VALUES(8,'cf40a5dafb8f','player','live',11,'Zoë',15,NULL,1.79890288778631138796e+09,0,NULL,'I draw map number 2.',NULL);
-INSERT INTO "messages" VALUES(9,'cf40a5dafb8f','character','live',NULL,'Mira',16,NULL,1.79890288778755855561e+09,0,NULL,'The story goes on, part 4.',NULL);
-INSERT INTO "messages" VALUES(10,'cf40a5dafb8f','player','purged',11,'Zoë',15,NULL,1.79890288782326388363e+09,0,NULL,'I draw map number 3.',NULL);
-INSERT INTO "messages" VALUES(11,'cf40a5dafb8f','character','live',NULL,'Mira',14,NULL,1.79890288782757592198e+09,0,'[11]','Mira admires the maps.',NULL);
-INSERT INTO "messages" VALUES(12,'6e6f6e622118','player','live',11,'Zoë',15,NULL,1.79890288991089749336e+09,0,NULL,'I have used up my replies.',NULL);
-INSERT INTO "messages" VALUES(13,'6e6f6e622118','player','live',12,'Bob',13,NULL,1.79890288991318440434e+09,0,NULL,'I come in from the rain.',NULL);
-INSERT INTO "messages" VALUES(14,'6e6f6e622118','character','writing',NULL,'Mira',8,NULL,1.79890289192104363448e+09,0,NULL,'',NULL);
+INSERT INTO "messages" VALUES(1,'6dd2d4be14dd','character','live',NULL,'Mira',13,NULL,1.79890461046475243567e+09,0,NULL,'Well met, Zoë.',NULL);
+INSERT INTO "messages" VALUES(2,'6dd2d4be14dd','player','live',11,'Zoë',16,NULL,1.79890461069180703163e+09,0,NULL,'I bury the ring under the elm.',NULL);
+INSERT INTO "messages" VALUES(3,'6dd2d4be14dd','character','live',NULL,'Mira',16,NULL,1.79890461069288802144e+09,0,NULL,'The story goes on, part 1.',NULL);
+INSERT INTO "messages" VALUES(4,'6dd2d4be14dd','player','live',11,'Zoë',15,NULL,1.79890461358448290824e+09,0,NULL,'I draw map number 0.',NULL);
+INSERT INTO "messages" VALUES(5,'6dd2d4be14dd','character','live',NULL,'Mira',16,NULL,1.79890461358547163002e+09,0,NULL,'The story goes on, part 2.',NULL);
+INSERT INTO "messages" VALUES(6,'6dd2d4be14dd','player','live',11,'Zoë',15,NULL,1.79890461359788680073e+09,0,NULL,'I draw map number 1.',NULL);
+INSERT INTO "messages" VALUES(7,'6dd2d4be14dd','character','live',NULL,'Mira',16,NULL,1.79890461359906625752e+09,0,NULL,'The story goes on, part 3.',NULL);
+INSERT INTO "messages" VALUES(8,'6dd2d4be14dd','player','live',11,'Zoë',15,NULL,1.79890461361279702188e+09,0,NULL,'I draw map number 2.',NULL);
+INSERT INTO "messages" VALUES(9,'6dd2d4be14dd','character','live',NULL,'Mira',16,NULL,1.79890461361384034161e+09,0,NULL,'The story goes on, part 4.',NULL);
+INSERT INTO "messages" VALUES(10,'6dd2d4be14dd','player','purged',11,'Zoë',15,NULL,1.79890461362629556652e+09,0,NULL,'I draw map number 3.',NULL);
+INSERT INTO "messages" VALUES(11,'6dd2d4be14dd','character','live',NULL,'Mira',14,NULL,1.79890461362748861314e+09,0,'[11]','Mira admires the maps.',NULL);
+INSERT INTO "messages" VALUES(12,'a97e68e91a85','player','live',11,'Zoë',15,NULL,1.79890461439902710908e+09,0,NULL,'I have used up my replies.',NULL);
+INSERT INTO "messages" VALUES(13,'a97e68e91a85','player','live',12,'Bob',13,NULL,1.79890461440038681032e+09,0,NULL,'I come in from the rain.',NULL);
+INSERT INTO "messages" VALUES(14,'a97e68e91a85','character','writing',NULL,'Mira',8,NULL,1.79890461640330052376e+09,0,NULL,'',NULL);
 CREATE TABLE personas (
     member INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
@@ -112,9 +112,9 @@ CREATE TABLE pins (
     text TEXT,
     CHECK ((session IS NULL) != (channel IS NULL) AND (message IS NULL) != (text IS NULL))
 ) STRICT;
-INSERT INTO "pins" VALUES(1,'cf40a5dafb8f',NULL,11,'[]',2,2,NULL);
+INSERT INTO "pins" VALUES(1,'6dd2d4be14dd',NULL,11,'[]',2,2,NULL);
 INSERT INTO "pins" VALUES(2,NULL,2,11,'[]',0,NULL,'Magic is rare.');
-INSERT INTO "pins" VALUES(3,'6e6f6e622118',NULL,11,'[11]',0,NULL,'Zoë: I bury the ring under the elm.');
+INSERT INTO "pins" VALUES(3,'a97e68e91a85',NULL,11,'[11]',0,NULL,'Zoë: I bury the ring under the elm.');
 CREATE TABLE players (
     session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
     member INTEGER NOT NULL,
@@ -125,22 +125,22 @@ CREATE TABLE players (
     joined INTEGER NOT NULL,
     PRIMARY KEY (session, member)
 ) STRICT;
-INSERT INTO "players" VALUES('cf40a5dafb8f',11,'Alice','playing',NULL,NULL,1);
-INSERT INTO "players" VALUES('6e6f6e622118',11,'Alice','playing',NULL,NULL,1);
-INSERT INTO "players" VALUES('6e6f6e622118',12,'Bob','playing',NULL,NULL,2);
+INSERT INTO "players" VALUES('6dd2d4be14dd',11,'Alice','playing',NULL,NULL,1);
+INSERT INTO "players" VALUES('a97e68e91a85',11,'Alice','playing',NULL,NULL,1);
+INSERT INTO "players" VALUES('a97e68e91a85',12,'Bob','playing',NULL,NULL,2);
 CREATE TABLE purges (
     message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
     batch INTEGER NOT NULL,
     purged_at REAL NOT NULL,
     text TEXT NOT NULL
 ) STRICT;
-INSERT INTO "purges" VALUES(10,1000000000000010,1.79890288982290482517e+09,'I draw map number 3.');
+INSERT INTO "purges" VALUES(10,1000000000000010,1.79890461438566923134e+09,'I draw map number 3.');
 CREATE TABLE recap_authors (
     session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
     member INTEGER NOT NULL,
     PRIMARY KEY (session, member)
 ) STRICT;
-INSERT INTO "recap_authors" VALUES('6e6f6e622118',11);
+INSERT INTO "recap_authors" VALUES('a97e68e91a85',11);
 CREATE TABLE selections (
     member INTEGER NOT NULL,
     channel INTEGER NOT NULL,
@@ -176,8 +176,8 @@ CREATE TABLE sessions (
     created_at REAL NOT NULL,
     used_at REAL NOT NULL
 ) STRICT;
-INSERT INTO "sessions" VALUES('cf40a5dafb8f',2,1000000000000000,1000000000000000,11,0,3,4,'openai/fake','[2]','always',1,'medium',NULL,'Keep it raining.',11,'',1,NULL,1214,NULL,1.79890288188803863528e+09,1798902887.82739);
-INSERT INTO "sessions" VALUES('6e6f6e622118',2,1000000000000012,1000000000000012,11,0,3,4,'openai/fake','[2]','always',1,'medium',NULL,'Keep it raining.',11,'A ring lies under the elm.',0,NULL,0,0.0,1.79890288989862918858e+09,1.79890289192084383961e+09);
+INSERT INTO "sessions" VALUES('6dd2d4be14dd',2,1000000000000000,1000000000000000,11,0,3,4,'openai/fake','[2]','always',1,'medium',NULL,'Keep it raining.',11,'',1,NULL,1214,NULL,1.79890461046402096753e+09,1.79890461362730836865e+09);
+INSERT INTO "sessions" VALUES('a97e68e91a85',2,1000000000000012,1000000000000012,11,0,3,4,'openai/fake','[2]','always',1,'medium',NULL,'Keep it raining.',11,'A ring lies under the elm.',0,NULL,0,0.0,1.79890461439638400082e+09,1.79890461640303325656e+09);
 CREATE TABLE threads (
     id INTEGER PRIMARY KEY,
     session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
@@ -185,8 +185,8 @@ CREATE TABLE threads (
     name_digest TEXT,
     portrait_url TEXT
 ) STRICT;
-INSERT INTO "threads" VALUES(1000000000000000,'cf40a5dafb8f',1000000000000010,NULL,NULL);
-INSERT INTO "threads" VALUES(1000000000000012,'6e6f6e622118',1000000000000014,NULL,NULL);
+INSERT INTO "threads" VALUES(1000000000000000,'6dd2d4be14dd',1000000000000010,NULL,NULL);
+INSERT INTO "threads" VALUES(1000000000000012,'a97e68e91a85',1000000000000014,NULL,NULL);
 CREATE TABLE tombstones (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     corpus TEXT
@@ -227,7 +227,8 @@ WHEN 'live' IN (old.state, new.state) AND (old.state, old.speaker, old.text) != 
     INSERT INTO changes VALUES (old.session, old.id);
     DELETE FROM purges WHERE message = old.id;
 END;
-CREATE TRIGGER message_deleted AFTER DELETE ON messages WHEN old.state = 'live' BEGIN
+CREATE TRIGGER message_deleted AFTER DELETE ON messages
+WHEN old.state = 'live' AND EXISTS (SELECT 1 FROM sessions WHERE id = old.session) BEGIN
     INSERT INTO changes VALUES (old.session, old.id);
 END;
 CREATE TRIGGER message_added AFTER INSERT ON messages BEGIN

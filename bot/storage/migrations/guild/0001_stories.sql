@@ -206,7 +206,9 @@ WHEN 'live' IN (old.state, new.state) AND (old.state, old.speaker, old.text) != 
     DELETE FROM purges WHERE message = old.id;
 END;
 
-CREATE TRIGGER message_deleted AFTER DELETE ON messages WHEN old.state = 'live' BEGIN
+-- When a whole session goes, so does all that was derived from it.
+CREATE TRIGGER message_deleted AFTER DELETE ON messages
+WHEN old.state = 'live' AND EXISTS (SELECT 1 FROM sessions WHERE id = old.session) BEGIN
     INSERT INTO changes VALUES (old.session, old.id);
 END;
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 SERVER_TIMEOUT = 5  # seconds
 
 
-class Database:
+class Client:
     """Stands in for Chroma's client, which has no timeout and goes on caching a database that failed to open."""
 
     def __init__(self, **values: Any) -> None:
@@ -28,13 +28,13 @@ class Database:
     @classmethod
     def on_server(cls, url: str) -> Self:
         # A port is required, although the URL's own is the one used.
-        database = cls(
+        client = cls(
             chroma_api_impl="chromadb.api.fastapi.FastAPI",
             chroma_server_host=url.rstrip("/"),
             chroma_server_http_port=8000,
         )
-        database._api._session.timeout = SERVER_TIMEOUT
-        return database
+        client._api._session.timeout = SERVER_TIMEOUT
+        return client
 
     def names(self) -> list[str]:
         return [collection.name for collection in self._api.list_collections()]

@@ -12,7 +12,7 @@ DIGEST_BYTES = 80
 TINY = 1e-12
 
 
-class Copy:
+class VectorCopy:
     """A byte for each dimension, which moves a cosine by less than 0.01."""
 
     def __init__(self, digests: Sequence[str], vectors: Matrix) -> None:

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from bot.memory.chroma import Database
+from bot.memory.chroma import Client
 from bot.memory.seal import is_intact, seal, unseal
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class Folders:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._open: OrderedDict[Address, Database] = OrderedDict()  # least recently used first
+        self._open: OrderedDict[Address, Client] = OrderedDict()  # least recently used first
         self._unsealed: set[Address] = set()
 
     def has(self, address: Address) -> bool:
@@ -97,11 +97,11 @@ class Folders:
             return False
         return True
 
-    def _use(self, address: Address) -> Database:
+    def _use(self, address: Address) -> Client:
         if address not in self._open:
             if len(self._open) >= OPEN_FOLDERS:
                 self._close(next(iter(self._open)))
-            self._open[address] = Database.in_folder(self._path(address))
+            self._open[address] = Client.in_folder(self._path(address))
         self._open.move_to_end(address)
         return self._open[address]
 
@@ -124,30 +124,30 @@ class Server:
         return self.find(address) is not None
 
     def find(self, address: Address, *, to_write: bool = False) -> "Collection | None":
-        return self._database.find(_name(*address))
+        return self._client.find(_name(*address))
 
     def create(self, address: Address, metadata: dict[str, str]) -> "Collection":
         self.drop(address)
-        return self._database.create(_name(*address), metadata)
+        return self._client.create(_name(*address), metadata)
 
     def settle(self, address: Address) -> None:
         """The server looks after its own files."""
 
     def drop(self, address: Address) -> None:
-        self._database.delete(_name(*address))
+        self._client.delete(_name(*address))
 
     def drop_guild(self, guild: int) -> None:
-        for name in self._database.names():
+        for name in self._client.names():
             if name.startswith(_name(guild, "")):
-                self._database.delete(name)
+                self._client.delete(name)
 
     def close(self) -> None:
-        if "_database" in vars(self):
-            self._database.close()
+        if "_client" in vars(self):
+            self._client.close()
 
     @cached_property
-    def _database(self) -> Database:
-        return Database.on_server(self._url)
+    def _client(self) -> Client:
+        return Client.on_server(self._url)
 
 
 def _name(guild: int, label: str) -> str:

@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 PATIENCE = 1.5  # seconds for a lookup, once it has its turn: a queue that moves is no reason to give up
 LONGEST_RESPITE = 60
-EMBEDDED_CUES = 12  # the rest of a very long post goes by keywords
+EMBEDDED_CLUES = 12  # the rest of a very long post goes by keywords
 
 
 class Lookups:
@@ -29,7 +29,7 @@ class Lookups:
 
     async def nearest(self, address: Address, gists: Sequence[str]) -> dict[str, Nearest]:
         """The nearest chunks by gist, or nothing."""
-        if not (gists := list(filter(self._embedder.understands, gists))[:EMBEDDED_CUES]):
+        if not (gists := list(filter(self._embedder.understands, gists))[:EMBEDDED_CLUES]):
             return {}
         lookup = asyncio.create_task(self._try(address, gists))
         self._under_way.add(lookup)

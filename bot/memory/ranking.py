@@ -1,6 +1,6 @@
 """Weighs keywords and vectors together, and picks the chunks that are worth their tokens.
 
-Check any change of weight with `benchmarks/recall.py`. A chunk that alone holds a cue's two words scores 1.4.
+Check any change of weight with `benchmarks/recall.py`. A chunk that alone holds a clue's two words scores 1.4.
 """
 
 import math
@@ -10,18 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.llm.tokens import count_tokens
-from bot.memory.catalog import Catalog, Scores
 from bot.memory.chunks import Chunk
+from bot.memory.clues import Clue
+from bot.memory.concordance import Concordance, Scores
 from bot.memory.copies import Nearest
 from bot.memory.corpus import Passage
-from bot.memory.cues import Cue
 
 REACH = 2  # chunks on either side that count as context: an answer seldom repeats the words of its question
 WORDS_NEARBY = 0.7  # what a word is worth when only the context holds it
 PROPER_NAME = 2  # a name seldom matches by accident
 MEANING = 1.5
 MEANING_NEARBY = 0.2
-SUBJECT = 1.8  # favours the words of whomever the cue is about
+SUBJECT = 1.8  # favours the words of whomever the clue is about
 QUESTION = 1.7
 
 # The bar rises steeply as the budget fills, so that faint likenesses bring a passage or two and never a page of them.
@@ -30,65 +30,71 @@ SEARCH_BAR = 0.4  # for a chunk that holds none of the words
 CANDIDATES = 300
 
 
-def recall(catalog: Catalog, cues: Sequence[Cue], nearest: Mapping[str, Nearest], budget: int) -> list[Passage]:
+def recall(
+    concordance: Concordance, clues: Sequence[Clue], nearest: Mapping[str, Nearest], budget: int
+) -> list[Passage]:
     """The best chunks that fit, in story order, with neighbours from one message joined."""
-    scores = _score(catalog, cues, nearest, REACH)
+    scores = _score(concordance, clues, nearest, REACH)
     runs: dict[range, int] = {}  # positions, and what they cost as one passage
-    for position in _best_first(catalog, scores, scores >= FIRST_BAR):
+    for position in _best_first(concordance, scores, scores >= FIRST_BAR):
         spent = sum(runs.values())
         if scores[position] < FIRST_BAR + (LAST_BAR - FIRST_BAR) * (spent / budget) ** BAR_CURVE:
             break
-        source = catalog.chunks[position].source
+        source = concordance.chunks[position].source
         touching = [
-            run for run in runs if position in (run.start - 1, run.stop) and catalog.chunks[run.start].source is source
+            run
+            for run in runs
+            if position in (run.start - 1, run.stop) and concordance.chunks[run.start].source is source
         ]
         covered = [position, *(member for run in touching for member in run)]
         joined = range(min(covered), max(covered) + 1)
-        cost = count_tokens(str(_passage(catalog, joined))) + 1
+        cost = count_tokens(str(_passage(concordance, joined))) + 1
         if spent + cost - sum(runs[run] for run in touching) <= budget:
             runs = {run: paid for run, paid in runs.items() if run not in touching} | {joined: cost}
-    return [_passage(catalog, run) for run in sorted(runs, key=min)]
+    return [_passage(concordance, run) for run in sorted(runs, key=min)]
 
 
-def search(catalog: Catalog, cues: Sequence[Cue], nearest: Mapping[str, Nearest], limit: int) -> list[Passage]:
+def search(
+    concordance: Concordance, clues: Sequence[Clue], nearest: Mapping[str, Nearest], limit: int
+) -> list[Passage]:
     """Each matching message's best chunk, best first. Context counts for nothing, as a reader looks for the match."""
     found: dict[int, Passage] = {}
-    scores = _score(catalog, cues, nearest, reach=0)
-    holds_a_word = _score(catalog, cues, {}, reach=0) > 0
-    for position in _best_first(catalog, scores, holds_a_word | (scores >= SEARCH_BAR)):
-        passage = catalog.chunks[position].passage
+    scores = _score(concordance, clues, nearest, reach=0)
+    holds_a_word = _score(concordance, clues, {}, reach=0) > 0
+    for position in _best_first(concordance, scores, holds_a_word | (scores >= SEARCH_BAR)):
+        passage = concordance.chunks[position].passage
         found.setdefault(passage.key, passage)
     return list(found.values())[:limit]
 
 
-def _score(catalog: Catalog, cues: Sequence[Cue], nearest: Mapping[str, Nearest], reach: int) -> Scores:
-    """Each chunk's score for the cue that suits it best."""
-    best = catalog.zeros()
-    for cue in cues:
-        scores = _by_words(catalog, cue, reach)
-        if cosines := nearest.get(cue.gist):
-            scores += MEANING * _by_meaning(catalog, cosines, reach)
-        scores[catalog.spoken_by(cue.subjects)] *= SUBJECT
-        np.maximum(best, scores * (QUESTION if cue.asks else 1), out=best)
+def _score(concordance: Concordance, clues: Sequence[Clue], nearest: Mapping[str, Nearest], reach: int) -> Scores:
+    """Each chunk's score for the clue that suits it best."""
+    best = concordance.zeros()
+    for clue in clues:
+        scores = _by_words(concordance, clue, reach)
+        if cosines := nearest.get(clue.gist):
+            scores += MEANING * _by_meaning(concordance, cosines, reach)
+        scores[concordance.spoken_by(clue.subjects)] *= SUBJECT
+        np.maximum(best, scores * (QUESTION if clue.asks else 1), out=best)
     return best
 
 
-def _by_words(catalog: Catalog, cue: Cue, reach: int) -> Scores:
-    scores, sought = catalog.zeros(), 0.0
-    for term in cue.terms:
-        rarity, own = catalog.match(term)
+def _by_words(concordance: Concordance, clue: Clue, reach: int) -> Scores:
+    scores, sought = concordance.zeros(), 0.0
+    for term in clue.terms:
+        rarity, own = concordance.match(term)
         nearby = _around(own, reach).max(axis=0)
-        weight = rarity * (PROPER_NAME if term in cue.names else 1)
+        weight = rarity * (PROPER_NAME if term in clue.names else 1)
         scores += weight * (WORDS_NEARBY * nearby + (1 - WORDS_NEARBY) * own)
         sought += rarity
     return scores / math.sqrt(max(sought, 2))  # a long sentence has more chances to match by accident
 
 
-def _by_meaning(catalog: Catalog, cosines: Nearest, reach: int) -> Scores:
+def _by_meaning(concordance: Concordance, cosines: Nearest, reach: int) -> Scores:
     """How far a chunk stands out from the ordinary ones, as each embedding model has its own range of cosines."""
-    ordinary = min(list(cosines.values())[: len(catalog.positions) // 2 + 1])
+    ordinary = min(list(cosines.values())[: len(concordance.positions) // 2 + 1])
     room = max(1 - ordinary, 0.01)
-    own = catalog.spread({digest: max(cosine - ordinary, 0) / room for digest, cosine in cosines.items()})
+    own = concordance.spread({digest: max(cosine - ordinary, 0) / room for digest, cosine in cosines.items()})
     nearby: Scores = _around(own, reach).sum(axis=0) - own
     return own + MEANING_NEARBY * nearby
 
@@ -99,15 +105,15 @@ def _around(scores: Scores, reach: int) -> Scores:
     return np.lib.stride_tricks.sliding_window_view(np.concatenate([margin, scores, margin]), len(scores))
 
 
-def _best_first(catalog: Catalog, scores: Scores, eligible: NDArray[np.bool]) -> list[int]:
+def _best_first(concordance: Concordance, scores: Scores, eligible: NDArray[np.bool]) -> list[int]:
     """Of equals the latest comes first, and a repetition is left out."""
     passing = np.flatnonzero(eligible)
     distinct: dict[str, int] = {}
     for position in passing[np.argsort(scores[passing], kind="stable")][::-1][:CANDIDATES].tolist():
-        distinct.setdefault(str(catalog.chunks[position].passage), position)
+        distinct.setdefault(str(concordance.chunks[position].passage), position)
     return list(distinct.values())
 
 
-def _passage(catalog: Catalog, run: range) -> Passage:
-    first, last = catalog.chunks[run[0]], catalog.chunks[run[-1]]
+def _passage(concordance: Concordance, run: range) -> Passage:
+    first, last = concordance.chunks[run[0]], concordance.chunks[run[-1]]
     return Chunk(first.source, first.start, last.stop).passage

@@ -12,7 +12,7 @@ from pydantic import HttpUrl
 
 from bot.errors import StorageError
 from bot.memory.chroma import is_damage
-from bot.memory.copies import Copy, Nearest
+from bot.memory.copies import Nearest, VectorCopy
 from bot.memory.embedders import Matrix
 from bot.memory.homes import Address, Folders, Server
 from bot.memory.worker import Arguments, Result, Worker
@@ -33,7 +33,7 @@ class _DamagedError(Exception):
     """The collection was of no use, and has been dropped."""
 
 
-def _weight(copy: Copy) -> int:
+def _weight(copy: VectorCopy) -> int:
     return min(max(copy.size(), COPIED_BYTES // IN_PLAY), COPIED_BYTES)
 
 
@@ -45,7 +45,7 @@ class Vectors:
         self._home = Server(str(url)) if url else self._folders
         self._metadata = {"embedder": embedder}
         self._worker = Worker("chroma")
-        self._copies: LRUCache[Address, Copy] = LRUCache(COPIED_BYTES, _weight)  # only the worker touches it
+        self._copies: LRUCache[Address, VectorCopy] = LRUCache(COPIED_BYTES, _weight)  # only the worker touches it
 
     async def exist(self, address: Address) -> bool:
         return await self._run(self._home.has, address)
@@ -101,7 +101,7 @@ class Vectors:
             for digests, distances in zip(found["ids"], found["distances"] or [], strict=True)
         ]
 
-    def _copy(self, address: Address) -> Copy | None:
+    def _copy(self, address: Address) -> VectorCopy | None:
         """A server's collections are always open, and need none."""
         if self._home is not self._folders or not (collection := self._find(address)):
             return None
@@ -109,7 +109,7 @@ class Vectors:
             return None
         if not (held := collection.get(include=["embeddings"]))["ids"]:
             return None
-        self._copies[address] = Copy(held["ids"], np.asarray(held["embeddings"], np.float32))
+        self._copies[address] = VectorCopy(held["ids"], np.asarray(held["embeddings"], np.float32))
         return self._copies[address]
 
     def _retain(self, address: Address, digests: Collection[str]) -> set[str]:

@@ -23,10 +23,10 @@ class _Entry(NamedTuple):
     terms: Terms
 
 
-class Catalog:
+class Concordance:
     """Never changes once built, so any thread may read it."""
 
-    def __init__(self, passages: Iterable[Passage], previous: "Catalog | None" = None) -> None:
+    def __init__(self, passages: Iterable[Passage], previous: "Concordance | None" = None) -> None:
         """Only the passages that `previous` lacks are read afresh."""
         vocabulary = Vocabulary()
         known = previous._entries if previous else {}
@@ -58,8 +58,8 @@ class Catalog:
     def __len__(self) -> int:
         return len(self.chunks)
 
-    def extended(self, passages: Iterable[Passage]) -> "Catalog":
-        return Catalog([*self._entries, *passages], self)
+    def extended(self, passages: Iterable[Passage]) -> "Concordance":
+        return Concordance([*self._entries, *passages], self)
 
     def zeros(self) -> Scores:
         return np.zeros(len(self), np.float32)

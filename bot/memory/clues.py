@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import regex
 
-from bot.memory.catalog import Catalog
 from bot.memory.chunks import sentences
+from bot.memory.concordance import Concordance
 from bot.memory.words import Vocabulary
 
-MAX_CUES = 64
+MAX_CLUES = 64
 
 _WORD = regex.compile(r"(\w+)(?:['’]s\b)?")
 _ASKS = regex.compile(r"[?？]\W*$")
 
 
-class Cue(NamedTuple):
+class Clue(NamedTuple):
     terms: frozenset[int]
     names: frozenset[int]  # those of its terms that are written as proper names, other than the speakers'
     gist: str  # the sentence without the speakers' names, which would outweigh its meaning in a vector
@@ -22,15 +22,15 @@ class Cue(NamedTuple):
     asks: bool
 
 
-def read_cues(query: str, catalog: Catalog) -> list[Cue]:
-    """A cue for each sentence that says something: the questions first, and then the latest first."""
+def read_clues(query: str, concordance: Concordance) -> list[Clue]:
+    """A clue for each sentence that says something: the questions first, and then the latest first."""
     vocabulary = Vocabulary()
     latest_first = sorted(dict.fromkeys(reversed(sentences(query))), key=lambda sentence: not _ASKS.search(sentence))
-    cues = (_read(sentence, catalog, vocabulary) for sentence in latest_first[:MAX_CUES])
-    return [cue for cue in cues if cue.terms]
+    clues = (_read(sentence, concordance, vocabulary) for sentence in latest_first[:MAX_CLUES])
+    return [clue for clue in clues if clue.terms]
 
 
-def _read(sentence: str, catalog: Catalog, vocabulary: Vocabulary) -> Cue:
+def _read(sentence: str, concordance: Concordance, vocabulary: Vocabulary) -> Clue:
     subjects: set[str] = set()
     names: set[int] = set()
 
@@ -40,7 +40,7 @@ def _read(sentence: str, catalog: Catalog, vocabulary: Vocabulary) -> Cue:
         # "Dragon" may stand for the Dragon Queen, but "dragon" does not.
         named = [
             speaker
-            for speaker, name in catalog.speakers.items()
+            for speaker, name in concordance.speakers.items()
             if terms and (terms == name or (terms < name and word.istitle()))
         ]
         addressed = sentence.startswith((",", ":"), match.end()) or sentence.endswith(", ", 0, match.start())
@@ -55,4 +55,4 @@ def _read(sentence: str, catalog: Catalog, vocabulary: Vocabulary) -> Cue:
     gist = _WORD.sub(drop_name, sentence)
     if not vocabulary.terms(gist):
         gist = sentence
-    return Cue(terms, frozenset(names), gist, frozenset(subjects), asks=bool(_ASKS.search(sentence)))
+    return Clue(terms, frozenset(names), gist, frozenset(subjects), asks=bool(_ASKS.search(sentence)))

@@ -95,7 +95,7 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     summaries, summary_tokens = _summaries(story, summary_share)
     left -= recap_tokens + summary_tokens
 
-    examples = _examples(cast.character.examples[:reach], expand, int(left * EXAMPLE_SHARE))
+    examples = _examples(story, cast.character.examples[:reach], int(left * EXAMPLE_SHARE))
     left -= count_tokens(examples)
 
     has_long_lore = bool(world.lore.strip()) and not world_lore
@@ -155,9 +155,11 @@ def _summaries(story: Story, share: int) -> tuple[str, int]:
     return paragraphs(*(chapter.summary or "" for chapter in shown)), sum(map(cost, shown))
 
 
-def _examples(text: str, expand: Callable[[str], str], share: int) -> str:
-    shown = []
-    for block in map(expand, example_blocks(text)):
+def _examples(story: Story, text: str, share: int) -> str:
+    """One player speaks the sample lines, however many there are."""
+    shown, speaker = [], story.personas[0].name if story.personas else story.user
+    for sample in example_blocks(text):
+        block = story.expand(sample).replace(f"{story.user}:", f"{speaker}:")
         if (share := share - count_tokens(block) - 1) < 0:
             break
         shown.append(block)

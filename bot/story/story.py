@@ -58,6 +58,11 @@ class Story:
         """Whether anything happened before the live messages."""
         return bool(self.session.live_from or self.session.recap)
 
+    @cached_property
+    def user(self) -> str:
+        """What `{{user}}` stands for."""
+        return listing([persona.name for persona in self.personas]) or "the player"
+
     @property
     def is_opening(self) -> bool:
         """Whether the character has yet to write anything but a greeting."""
@@ -70,8 +75,7 @@ class Story:
 
     def expand(self, text: str, original: str = "") -> str:
         """Fill in a card's macros. Chance ones give the same result each turn, or the prompt's start would change."""
-        user = listing([persona.name for persona in self.personas]) or "the player"
-        return macros.expand(text, char=self.cast.name, user=user, seed=self.session.id, original=original)
+        return macros.expand(text, char=self.cast.name, user=self.user, seed=self.session.id, original=original)
 
 
 class Stories:

@@ -290,3 +290,10 @@ async def test_blank_lines_and_other_speakers_keep_the_turns_sound(game, model):
     turns = await ask(game, model, await adopt(game, saga.model_copy(update={"lines": tuple(lines)})))
     assert f"Odo: Mile 3. {FILLER}" in turns
     assert turns[-1].endswith("[It rains.]\n\nAlice: Hello.")
+
+
+async def test_one_player_speaks_the_sample_lines_at_a_full_table(game, model):
+    session = await game.start(mira(examples="{{user}}: Any rooms?\n{{char}}: For {{user}}, always."))
+    await game.play(session, "We knock.", BOB)
+
+    assert "\nAlice: Any rooms?\nMira: For Alice and Bob, always." in model.calls[-1].prompt

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from cachetools import LRUCache
 
 from bot.errors import NotFoundError
-from bot.library.entries import Character, Entry, Rule, World
+from bot.library.entries import COMMANDS, Character, Entry, Rule, World
 from bot.library.formats.read import Imported
 from bot.library.shelf import Shelf
 from bot.records import Kind, Listing, Shelving
@@ -15,7 +15,6 @@ from bot.storage.store import Guild, Store
 from bot.text import excerpt, listing
 
 MODELS: dict[Kind, type[Entry]] = {Kind.CHARACTER: Character, Kind.WORLD: World, Kind.RULE: Rule}
-COMMANDS = {Kind.CHARACTER: "/character", Kind.WORLD: "/world", Kind.RULE: "/rules"}
 CACHED_CHARACTERS = 16_000_000
 
 
@@ -36,11 +35,11 @@ class _Parsed:
 class Catalog:
     def __init__(self, store: Store, shelf: Shelf) -> None:
         self._store = store
-        self.shelf = shelf
+        self._shelf = shelf
         self._parsed: LRUCache[tuple[int, int], _Parsed] = LRUCache(CACHED_CHARACTERS, lambda parsed: parsed.size)
 
     async def refresh(self) -> None:
-        await asyncio.to_thread(self.shelf.refresh)
+        await asyncio.to_thread(self._shelf.refresh)
 
     async def listings(self, guild: int, kind: Kind) -> list[Listing]:
         async with self._store.open(guild) as db:
@@ -53,7 +52,7 @@ class Catalog:
 
     async def notice(self, guild: int, kind: Kind, name: str | None) -> None:
         """Look at the shelf's folders again if this name is unknown: its file may just have been put there."""
-        if name and not self.shelf.find(kind, name):
+        if name and not self._shelf.find(kind, name):
             async with self._store.open(guild) as db:
                 known = await db.entries.named(kind, name.strip(), Shelving.LISTED)
             if not known:
@@ -61,7 +60,7 @@ class Catalog:
 
     async def lookup(self, db: Guild, kind: Kind, name: str) -> Item | None:
         """By name or Flower Engine id. An id never hides a name."""
-        own, file = await db.entries.named(kind, name.strip(), Shelving.LISTED), self.shelf.find(kind, name)
+        own, file = await db.entries.named(kind, name.strip(), Shelving.LISTED), self._shelf.find(kind, name)
         if file and (not own or same_name(file.entry.name, name)):
             own = await db.entries.named(kind, file.entry.name, Shelving.LISTED)
             own = own if own and same_name(own.name, file.entry.name) else None
@@ -100,7 +99,7 @@ class Catalog:
             listed, body = row
             entry = MODELS[listed.kind].model_validate_json(body)
             parsed = self._parsed[db.id, id] = _Parsed(entry, listed.shelving is Shelving.SHARED, len(body) + 1000)
-        file = self.shelf.find(parsed.entry.kind, parsed.entry.name) if parsed.shared else None
+        file = self._shelf.find(parsed.entry.kind, parsed.entry.name) if parsed.shared else None
         return file.entry if file else parsed.entry
 
     def forget(self, guild: int) -> None:
@@ -109,7 +108,7 @@ class Catalog:
             del self._parsed[key]
 
     async def _listings(self, db: Guild, kind: Kind) -> list[Listing]:
-        shared = map(_listing_of, self.shelf.entries(kind))
+        shared = map(_listing_of, self._shelf.entries(kind))
         by_name = {listed.name.casefold(): listed for listed in (*shared, *await db.entries.listed(kind))}
         return [by_name[name] for name in sorted(by_name)]
 

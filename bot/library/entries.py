@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from bot.records import Kind
 
 NAME_LENGTH = 80
+COMMANDS = {Kind.CHARACTER: "/character", Kind.WORLD: "/world", Kind.RULE: "/rules"}
 
 
 class Frozen(BaseModel):

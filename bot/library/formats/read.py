@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import filterfalse, islice
 
 from bot.errors import BadFileError
-from bot.library.entries import Entry, Rule, World
+from bot.library.entries import COMMANDS, Entry, Rule, World
 from bot.library.formats import limits
 from bot.library.formats.archive import is_archive, read_archive
 from bot.library.formats.cards import REMOTE_PORTRAIT
@@ -24,7 +24,6 @@ from bot.records import Kind
 
 __all__ = ["MAX_FILE_BYTES", "Imported", "read_entry", "read_saga"]
 
-_COMMANDS = {Kind.CHARACTER: "/character import", Kind.WORLD: "/world import", Kind.RULE: "/rules import"}
 _NOUNS = {Kind.CHARACTER: "a character", Kind.WORLD: "a world or lorebook", Kind.RULE: "a rule"}
 _PROSE = "plain text"
 _YAML_FIELD = re.compile(r"^(id|spec|entries|first_mes|char_name|context|greeting|start_message):", re.MULTILINE)
@@ -83,7 +82,7 @@ def _wrong_kind(found: Imported, wanted: str) -> BadFileError:
     if found.format == _PROSE:
         return BadFileError(f"This file is plain text, not {wanted}. To use it as lore, try `/world import`.")
     kind = found.entry.kind
-    return BadFileError(f"This file is {_NOUNS[kind]} ({found.format}), not {wanted}. Use `{_COMMANDS[kind]}`.")
+    return BadFileError(f"This file is {_NOUNS[kind]} ({found.format}), not {wanted}. Use `{COMMANDS[kind]} import`.")
 
 
 def _read_charx(folder: Zip) -> Imported:

@@ -10,10 +10,10 @@ from bot.llm.builtin import REPO
 from bot.llm.models import Models
 from bot.llm.request import Request, Turn
 from bot.llm.worker import FILES
-from bot.memory.embedders import HostedEmbedder, LocalEmbedder
+from bot.memory.embedders import embedder_for
 from bot.memory.homes import Address
 from bot.memory.vectors import Vectors
-from bot.settings import BUILTIN_MODEL, LOCAL_EMBEDDER, Settings
+from bot.settings import BUILTIN_MODEL, Settings
 
 GREETING = (Turn("system", "Answer with one word."), Turn("user", "Hello."))
 ANSWER_TOKENS = 100
@@ -32,8 +32,8 @@ async def try_model(settings: Settings, name: str) -> str:
 
 
 async def try_embedder(settings: Settings) -> str:
-    models, name = Models(settings), settings.embedding_model
-    embedder = LocalEmbedder() if name == LOCAL_EMBEDDER else HostedEmbedder(models, name)
+    models = Models(settings)
+    embedder = embedder_for(settings.embedding_model, models)
     try:
         await embedder.embed(["Hello."], urgent=True)
     finally:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from bot.errors import ModelError
 from bot.llm.hub import fetch
 from bot.memory.worker import Worker
+from bot.settings import LOCAL_EMBEDDER
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -86,6 +87,10 @@ class LocalEmbedder:
 
 
 Embedder = HostedEmbedder | LocalEmbedder
+
+
+def embedder_for(model: str, provider: Provider) -> Embedder:
+    return LocalEmbedder() if model == LOCAL_EMBEDDER else HostedEmbedder(provider, model)
 
 
 def _load() -> "tuple[Tokenizer, Any]":

@@ -14,12 +14,12 @@ from bot.memory import ranking
 from bot.memory.clues import read_clues
 from bot.memory.concordance import Concordance
 from bot.memory.corpus import Corpus, Passage
-from bot.memory.embedders import HostedEmbedder, LocalEmbedder, Provider
+from bot.memory.embedders import Provider, embedder_for
 from bot.memory.homes import Address
 from bot.memory.lookups import Lookups, log_fallback
 from bot.memory.vectors import IN_PLAY, Vectors
 from bot.memory.worker import Worker
-from bot.settings import LOCAL_EMBEDDER, Settings
+from bot.settings import Settings
 
 BATCH = 32  # chunks embedded and stored at a time; Chroma holds the interpreter's lock while it writes
 CACHED_CHUNKS = 60_000  # about a kilobyte each
@@ -45,8 +45,7 @@ class _Cached:
 
 class Memory:
     def __init__(self, folder: Path, settings: Settings, models: Provider) -> None:
-        model = settings.embedding_model
-        self._embedder = LocalEmbedder() if model == LOCAL_EMBEDDER else HostedEmbedder(models, model)
+        self._embedder = embedder_for(settings.embedding_model, models)
         self._vectors = Vectors(folder, settings.chroma_url, self._embedder.name)
         self._lookups = Lookups(self._embedder, self._vectors)
         self._worker = Worker("recall", threads=3)  # reading one vast story must not hold up the others

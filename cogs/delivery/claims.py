@@ -61,7 +61,7 @@ class Claims:
 
     async def _strip(self, errand: Errand, outbox: Outbox, anchor: Anchor, body: Json, earlier: Errand | None) -> None:
         async def attempt() -> None:
-            if outbox.place.is_open and not outbox.ledger.shows(anchor.id, body):
+            if outbox.place.is_open and not outbox.mirror.shows(anchor.id, body):
                 with contextlib.suppress(UnknownMessageError):
                     hook = await outbox.sender(anchor)
                     await errand.complete(edit(await _admit(outbox, hook), hook))

@@ -14,7 +14,7 @@ from bot.tasks import Tasks
 from cogs.delivery.claims import Claims
 from cogs.delivery.errand import Errand
 from cogs.delivery.errors import DeliveryError, persist
-from cogs.delivery.outbox import Ledger, Outbox, Voice
+from cogs.delivery.outbox import Mirror, Outbox, Voice
 from cogs.delivery.place import Place
 from cogs.delivery.renames import Done, Renames
 from cogs.delivery.rest import Rest
@@ -34,7 +34,7 @@ class Courier:
         self._client = client
         self._rest = Rest(client)
         self._background, self._calls = Tasks(), Tasks()
-        self._ledger = Ledger()
+        self._mirror = Mirror()
         self._claims = Claims(self._errand)
         self._renames = Renames(self._rest, self._background)
         self._pools: LRUCache[int, Pool] = LRUCache(POOLS)
@@ -106,14 +106,14 @@ class Courier:
         return self._pools[channel]
 
     def _outbox(self, thread: discord.Thread) -> Outbox:
-        return Outbox(self._rest, self._ledger, Place(self._client, self._rest, thread), self._pool(thread.parent_id))
+        return Outbox(self._rest, self._mirror, Place(self._client, self._rest, thread), self._pool(thread.parent_id))
 
     async def _message_deleted(self, event: discord.RawMessageDeleteEvent) -> None:
-        self._ledger.note_deleted(event.message_id)
+        self._mirror.note_deleted(event.message_id)
 
     async def _messages_deleted(self, event: discord.RawBulkMessageDeleteEvent) -> None:
         for message in event.message_ids:
-            self._ledger.note_deleted(message)
+            self._mirror.note_deleted(message)
 
     async def _webhooks_changed(self, channel: discord.abc.GuildChannel) -> None:
         if pool := self._pools.get(channel.id):

@@ -43,7 +43,7 @@ class Voice:
         return {"username": webhook_name(self.name)} | ({"avatar_url": self.avatar_url} if linked else {})
 
 
-class Ledger:
+class Mirror:
     """What recent messages are known to show. It holds hashes, never story text."""
 
     def __init__(self) -> None:
@@ -73,8 +73,8 @@ def _digest(body: Json) -> dict[str, int]:
 class Outbox:
     """Each method makes one attempt, and notes what a failure teaches before raising it."""
 
-    def __init__(self, rest: Rest, ledger: Ledger, place: Place, pool: Pool) -> None:
-        self.pacer, self.ledger, self.place, self.pool = rest.pacer, ledger, place, pool
+    def __init__(self, rest: Rest, mirror: Mirror, place: Place, pool: Pool) -> None:
+        self.pacer, self.mirror, self.place, self.pool = rest.pacer, mirror, place, pool
         self._rest = rest
         self._salt = secrets.token_hex()
 
@@ -87,7 +87,7 @@ class Outbox:
     async def sender(self, anchor: Anchor) -> Hook | None:
         """The message's webhook, or None for the bot. Raises UnknownMessageError if it cannot be edited any more."""
         hook = await self.pool.find(anchor.webhook) if anchor.webhook else None
-        if (anchor.webhook and not hook) or anchor.thread != self.place.id or self.ledger.is_deleted(anchor.id):
+        if (anchor.webhook and not hook) or anchor.thread != self.place.id or self.mirror.is_deleted(anchor.id):
             raise UnknownMessageError
         return hook
 
@@ -107,27 +107,27 @@ class Outbox:
             if not (found := await self._look_for(body["content"], hook, after)):
                 raise
             message = found
-        self.ledger.note(message, body)
+        self.mirror.note(message, body)
         return message
 
     async def edit(self, permit: Permit, hook: Hook | None, message: int, body: Json) -> None:
         self.place.require_open()
-        if self.ledger.is_deleted(message):
+        if self.mirror.is_deleted(message):
             raise UnknownMessageError
         try:
             with self._through(hook):
                 await self._rest.call(permit, self._route("PATCH", hook, message), body | NO_PINGS)
         except OutageError:
-            self.ledger.doubt(message)
+            self.mirror.doubt(message)
             raise
         except UnknownMessageError:
-            self.ledger.note_deleted(message)
+            self.mirror.note_deleted(message)
             raise
-        self.ledger.note(message, body)
+        self.mirror.note(message, body)
 
     async def delete(self, anchor: Anchor) -> None:
         """Deletes the message if anything allows it. A lost webhook's message takes Manage Messages."""
-        if self.place.gone or anchor.thread != self.place.id or self.ledger.is_deleted(anchor.id):
+        if self.place.gone or anchor.thread != self.place.id or self.mirror.is_deleted(anchor.id):
             return
         hook = await self.pool.find(anchor.webhook) if anchor.webhook else None
         permissions, thread = self.place.permissions, self.place.thread
@@ -142,7 +142,7 @@ class Outbox:
         except ArchivedError:
             await self.place.open()
             raise
-        self.ledger.note_deleted(anchor.id)
+        self.mirror.note_deleted(anchor.id)
 
     async def show_typing(self) -> None:
         with await self.pacer.admit([self.pacer.window(limits.BOT)], Priority.IDLE, self.place.guild) as permit:

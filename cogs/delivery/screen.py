@@ -59,7 +59,7 @@ class ThreadScreen:
         self._reserved: list[Window] = []
         self._drafts, self._typing = errands(), errands()
         if anchors:
-            outbox.ledger.doubt(anchors[-1].id)  # the answer to a button press can change the message that has them
+            outbox.mirror.doubt(anchors[-1].id)  # the answer to a button press can change the message that has them
         else:
             outbox.pool.replies.add(self)
             outbox.pool.provide()
@@ -156,7 +156,7 @@ class ThreadScreen:
             if index == len(self._anchors):
                 return index
             anchor = self._anchors[index]
-            if not self._outbox.ledger.shows(anchor.id, self._body(index, anchor.webhook)):
+            if not self._outbox.mirror.shows(anchor.id, self._body(index, anchor.webhook)):
                 return index
             self._anchors[index] = replace(anchor, start=part.start, stop=part.stop)
         return None

@@ -10,7 +10,7 @@ _MARKS = "*_ \t"
 _SENTENCE_END = re.compile(r"""[.!?…。！？]["'”’»」』)*_]*\Z""")
 
 
-class Voice:
+class VoiceFilter:
     def __init__(self, story: Story) -> None:
         own = {story.cast.name, story.cast.character.name}
         speakers = {message.speaker for message in story.messages if message.role is Role.PLAYER}

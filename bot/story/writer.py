@@ -16,7 +16,7 @@ from bot.story.story import Stories
 from bot.story.tables import Attempt, Order, Table
 from bot.story.turns import Stamp, new_turn, reworded, with_new_take
 from bot.story.upkeep import Upkeep
-from bot.story.voice import Voice, joined
+from bot.story.voice import VoiceFilter, joined
 
 SHRINKS = 3
 
@@ -133,7 +133,7 @@ class Writer:
 
     async def _stream(self, prompt: Prompt, attempt: Attempt, screen: Screen, start: str) -> None:
         story = prompt.layout.story
-        voice = Voice(story)
+        voice = VoiceFilter(story)
 
         def hear(text: str, finished: bool = False) -> None:
             attempt.text, out_of_turn = voice.hear(text, finished=finished)

@@ -17,6 +17,7 @@ from bot.story.threads import digest
 from bot.text import excerpt, listing
 from cogs.context import Interaction
 from cogs.delivery.errors import DeniedError
+from cogs.delivery.limits import THREAD_NAME_LENGTH
 from cogs.ui import session_cards
 from cogs.ui.cards import as_text
 from cogs.ui.markup import plain
@@ -26,14 +27,14 @@ if TYPE_CHECKING:
 
 Home = discord.TextChannel | discord.ForumChannel
 
-NAME_LENGTH = 100
 WEEK_MINUTES: Final = 10_080
 PORTRAIT = "portrait.png"
 NO_VOICE = "I cannot post in that thread. Ask an admin to give me View Channel and Send Messages in Threads."
 
 
 def thread_name(session: Session, cast: Cast) -> str:
-    return session.title or excerpt(cast.character.name + (f" · {cast.world.name}" if cast.world else ""), NAME_LENGTH)
+    names = cast.character.name + (f" · {cast.world.name}" if cast.world else "")
+    return session.title or excerpt(names, THREAD_NAME_LENGTH)
 
 
 def is_private(interaction: Interaction) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import discord
 
 from bot.text import counted
-from cogs.ui.markup import MESSAGE_LENGTH, clipped
+from cogs.delivery.limits import MESSAGE_LENGTH
+from cogs.ui.markup import clipped
 
 INK = discord.Colour(0x8E6FC1)
 WARNING = discord.Colour(0xD9822B)

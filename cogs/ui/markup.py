@@ -5,8 +5,7 @@ import re
 from bot.errors import NotFoundError
 from bot.records import Anchor, Session
 from bot.text import excerpt
-
-MESSAGE_LENGTH = 2000
+from cogs.delivery.limits import MESSAGE_LENGTH
 
 _MARKUP = re.compile(r"[\\*~`|\[\]]|<(?=[@#/:]|[at]:)|(?<![^\W_])_|_(?![^\W_])|^[>#-]")
 _DISGUISE = re.compile(r"(?<=\])\(|(?<=<)@")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.errors import NotFoundError, ThreadbardError
+from bot.errors import ThreadbardError
 from bot.library.entries import LoreEntry
 from bot.library.lore import Lorebook, within_budget
 from bot.llm.models import Models
@@ -19,6 +19,7 @@ from bot.story import corpora
 from bot.story.frame import LEAST_ROOM, Frame, frame
 from bot.story.outline import divide, fitting
 from bot.story.script import Notes, script, weight
+from bot.story.sessions import stored
 from bot.story.story import Stories, Story
 
 # Generous, because a reasoning model thinks within them. The prompt says how long a reply should be.
@@ -119,8 +120,7 @@ class Prompts:
 
     async def measure(self, session: Session, cue: Cue = PLAIN) -> Layout:
         async with self._store.open(session.guild) as db:
-            if not (now := await db.sessions.get(session.id)):
-                raise NotFoundError("This session has been deleted.")
+            now = await stored(db, session)
             story = await self._stories.load(db, now, cue.before)
         window = await self._models.window(story.cast.model)
         reply_tokens = min(REPLY_TOKENS[now.length], window // 5)

@@ -19,5 +19,5 @@ def long_lore(session: Session, lore: str) -> Corpus:
     async def load() -> list[Passage]:
         return [Passage(0, "", lore)]
 
-    # The schema's `entry_deleted` trigger knows this name too.
+    # The schema's triggers on `entries` know this name too.
     return Corpus(session.guild, f"world-{session.setup.world}", hash(lore), load)

@@ -70,7 +70,7 @@ class Stage(Protocol):
         """The reply that ends at this anchor is no longer the latest."""
 
     def revive(self, session: Session, message: Message, anchor: Anchor) -> None:
-        """The story ends with this reply again, and the reply at this anchor."""
+        """This reply, which ends at that anchor, is the latest again."""
 
     def retitle(self, session: Session) -> None:
         """The session's title has changed."""

@@ -47,7 +47,8 @@ def _load() -> Any:
     litellm.suppress_debug_info = True
     for name in LOGGERS:
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
-    warnings.filterwarnings("ignore", category=UserWarning, module="pydantic")  # so do some that its types set off
+    # pydantic's warnings about litellm's types can quote a reply.
+    warnings.filterwarnings("ignore", category=UserWarning, module="pydantic")
 
     get_ssl_configuration()  # reads the certificates, once
     # The first call of a process imports much more. It is made in a thread, as this one may be running a loop.

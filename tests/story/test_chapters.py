@@ -27,13 +27,8 @@ from tests.story.chronicle import (
 )
 from tests.story.game import ALICE, actor
 
-pytestmark = SMALL
+pytestmark = [SMALL, pytest.mark.usefixtures("echoing")]
 DOWN = Reply(fault="bad_key")  # a fault that is not retried at once
-
-
-@pytest.fixture(autouse=True)
-def _echo(model):
-    model.respond = echo
 
 
 async def held_summary(model, number=0):
@@ -143,7 +138,8 @@ async def test_an_edited_chapter_is_withheld_until_a_rewrite_that_saw_the_last_e
     assert markers(await prompt(game, session)) == {"zq3"}
 
 
-async def test_an_edit_costs_one_chapter_and_the_overviews_above_it(game, model):
+async def folded(game, model):
+    """A session, and a post of it that is summarised in a chapter beneath an overview."""
     session = await game.start()
     post = await game.play(session, "I bury zq1.")
     summarise_with(model, lambda call: f"{echo(call)} {FILLER * 3}")
@@ -151,6 +147,24 @@ async def test_an_edit_costs_one_chapter_and_the_overviews_above_it(game, model)
         await travel(game, session, 4)
         await compact(game, session)
         await game.settled(session)
+    return session, post
+
+
+async def test_an_overview_that_is_being_written_during_an_edit_is_discarded(game, model):
+    session, post = await folded(game, model)
+    model.calls.clear()
+    model.script += ["Summary: zq2", Reply("Overview: zq2", hold=(hold := asyncio.Event()))]
+    await game.engine.revisions.edit(session.guild, post, "I bury zq2.")
+    await held_summary(model, 1)
+    await game.engine.revisions.edit(session.guild, post, "I bury zq3.")
+    hold.set()
+    await game.settled(session)
+
+    assert markers(await prompt(game, session)) == {"zq3"}
+
+
+async def test_an_edit_costs_one_chapter_and_the_overviews_above_it(game, model):
+    session, post = await folded(game, model)
     holders = [chapter.overview for chapter in (await story(game, session)).chapters if "zq1" in chapter.summary]
     assert holders[:2] == [False, True]
 

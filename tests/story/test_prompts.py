@@ -24,13 +24,8 @@ from tests.story.chronicle import (
 )
 from tests.story.game import ALICE, BOB, MIRA, actor
 
-pytestmark = SMALL
+pytestmark = [SMALL, pytest.mark.usefixtures("echoing")]
 HUGE = f"{FILLER} " * 3000
-
-
-@pytest.fixture(autouse=True)
-def _echo(model):
-    model.respond = echo
 
 
 def mira(**fields):

@@ -18,7 +18,6 @@ from tests.story.chronicle import (
     adopt,
     chat,
     compact,
-    echo,
     last_reply,
     markers,
     prompt,
@@ -28,12 +27,7 @@ from tests.story.chronicle import (
 )
 from tests.story.game import ALICE, BOB, CAROL, actor
 
-pytestmark = SMALL
-
-
-@pytest.fixture(autouse=True)
-def _echo(model):
-    model.respond = echo
+pytestmark = [SMALL, pytest.mark.usefixtures("echoing")]
 
 
 async def carry(game, session):

@@ -13,13 +13,8 @@ from bot.story.sessions import Wishes
 from tests.story.chronicle import FILLER, SMALL, adopt, chat, compact, echo, markers, prompt, story, travel
 from tests.story.game import ALICE, BOB, MIRA, actor
 
-pytestmark = SMALL
+pytestmark = [SMALL, pytest.mark.usefixtures("echoing")]
 ELSEWHERE = Scope(guild=7, channel=8)
-
-
-@pytest.fixture(autouse=True)
-def _echo(model):
-    model.respond = echo
 
 
 async def export(game, session):

@@ -15,6 +15,12 @@ def no_outside_settings(monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def patient_recall(monkeypatch):
+    """A busy machine must not turn a test of vectors into one of keywords."""
+    monkeypatch.setattr("bot.memory.lookups.PATIENCE", 60)
+
+
 @pytest.fixture
 async def model():
     async with FakeModel() as model:

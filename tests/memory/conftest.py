@@ -8,12 +8,6 @@ from bot.settings import Settings
 from tests.fakes.model import FakeModel
 
 
-@pytest.fixture(autouse=True)
-def _patient(monkeypatch):
-    """A busy machine must not turn a test of vectors into one of keywords."""
-    monkeypatch.setattr("bot.memory.lookups.PATIENCE", 60)
-
-
 @pytest.fixture(params=[1000, 0], ids=["copied", "in Chroma"])
 def _either_search(request, monkeypatch):
     monkeypatch.setattr("bot.memory.vectors.LARGEST_COPY", request.param)

@@ -10,6 +10,7 @@ from tests.cogs.permissions import COMMON, ON_THE_SESSION, PLAYERS, SECRET
 from tests.cogs.tavern import MIRA, json_file
 from tests.fakes.discord import File
 from tests.library.formats.files import jsonl
+from tests.storage.disk import holders
 
 ROLES = ("stranger", "admin", "player", "moderator", "owner")
 AWAY = ("other server", "other channel")
@@ -157,3 +158,12 @@ async def test_an_unlisted_server_gets_nothing_and_stores_nothing(tavern):
             seen = await scene.attempt(row, scene.twins["admin"], abroad)
             assert seen == "{}" or "has not opened it to this server" in seen, row.name
     assert not list(tavern.settings.state_dir.rglob(f"{abroad.server.id}*"))
+
+
+async def test_no_post_is_taken_once_the_operator_has_closed_the_bot_to_its_server(tavern):
+    thread = await tavern.open()
+    await tavern.restart(guilds=(tavern.server.id + 1,))
+    await tavern.alice.say(thread, "Anyone there?")
+    await tavern.discord.quiet()
+    assert not holders(tavern, "Anyone there?")
+    assert not tavern.model.calls

@@ -143,6 +143,19 @@ async def test_search_and_insight_say_where_each_line_came_from(game):
     assert old in [source.anchor.id for source in insight.recalled]
 
 
+async def test_the_last_recall_no_longer_shows_what_has_been_edited_away(game):
+    session = await game.start()
+    post = await game.play(session, "I bury the garnet zq1 under the elm.")
+    await travel(game, session, 5)
+    await compact(game, session)
+    await game.play(session, "Where did I bury the garnet?")
+    alice = actor(ALICE, session)
+    assert markers(str((await game.engine.receipts.insight(alice)).recalled)) == {"zq1"}
+
+    await game.engine.revisions.edit(session.guild, post, "I keep the garnet.")
+    assert not markers(str((await game.engine.receipts.insight(alice)).recalled))
+
+
 async def test_a_turn_with_no_message_can_be_found_and_forgotten(game):
     session = await adopt(game, chat(80, {2: "The garnet is zq1."}))
     alice = actor(ALICE, session)

@@ -21,7 +21,7 @@ class VectorCopy:
         self.dimensions: int = vectors.shape[1]
 
     def size(self) -> int:
-        return self._bytes.nbytes + DIGEST_BYTES * len(self._digests)
+        return int(self._bytes.nbytes) + DIGEST_BYTES * len(self._digests)
 
     def nearest(self, queries: Matrix, count: int) -> list[Nearest]:
         # Unlike `@`, einsum starts no threads, which would spin on cores that the replies need.

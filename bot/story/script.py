@@ -1,12 +1,13 @@
 """A story as the conversation that a model is sent. All of it is pure."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
 from bot.llm.request import Turn
-from bot.llm.tokens import clip_tokens
+from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.memory.corpus import Passage
 from bot.records import Message, Role
 from bot.story.frame import Frame
@@ -37,7 +38,7 @@ def script(story: Story, frame: Frame, notes: Notes, room: int) -> list[Turn]:
     for previous, message in zip([None, *story.messages], story.messages, strict=False):
         text = _line(story, message, previous)
         if weight(message) > room:
-            text = fill(texts().clipped, clip_tokens(text, room))
+            text = _abridged(text, room)
         if text.strip():
             lines.append(("assistant" if message.role is Role.CHARACTER else "user", text))
     if not lines or lines[0][0] == "assistant":
@@ -57,6 +58,15 @@ def _line(story: Story, message: Message, previous: Message | None) -> str:
         return str(message)
     quote = clip_tokens(excerpt(str(answered), 180), QUOTE_TOKENS)
     return fill(texts().answering, message.text, speaker=message.speaker, quote=quote)
+
+
+def _abridged(text: str, room: int) -> str:
+    """The end is kept as well, because that is where a post says what it wants answered."""
+    half = room // 2
+    start = clip_tokens(text, half)
+    end = text[max(len(start), len(text) - half * CHARACTERS_PER_TOKEN) :]
+    excess = bisect_left(range(len(end)), True, key=lambda cut: count_tokens(end[cut:]) <= half)
+    return fill(texts().clipped, f"{start} […] {end[excess:]}")
 
 
 def _last_turn(story: Story, frame: Frame, notes: Notes, posts: str) -> str:

@@ -271,6 +271,12 @@ async def test_huge_imported_texts_stay_within_the_budget(game, model, saga):
     assert (await game.transcript(session)).count("Mira nods.") == 3
 
 
+@pytest.mark.parametrize("middle", [HUGE, "語" * 100_000], ids=["words", "no spaces"])
+async def test_a_post_that_is_too_long_keeps_its_start_and_its_end(game, model, middle):
+    turns = await ask(game, model, await game.start(), f"zq1 {middle} zq2 {middle} Who has zq3?")
+    assert markers(turns[-1]) == {"zq1", "zq3"}
+
+
 async def test_posts_that_await_their_answer_are_not_trimmed_while_they_fit(game, model):
     await game.add(MIRA)
     session = await adopt(game, chat(16, mode=Mode.CALLED))

@@ -46,6 +46,7 @@ class Events(Cog):
     @Cog.listener()
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
         if self.bot.serves(event.guild_id):
+            self.bot.venue.note_deleted(event.thread_id)
             await self.engine.threads.deleted(event.guild_id, event.thread_id)
 
     @Cog.listener()

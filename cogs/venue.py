@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Final
 from weakref import WeakValueDictionary
 
 import discord
+from cachetools import LRUCache
 
 from bot.errors import ForbiddenError, ThreadbardError
 from bot.records import Session, Thread
@@ -72,6 +73,11 @@ class Venue:
     def __init__(self, bot: "Threadbard") -> None:
         self._bot = bot
         self._moves: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._deleted: LRUCache[int, None] = LRUCache(1000)
+
+    def note_deleted(self, thread: int) -> None:
+        """Work that is under way there need not ask Discord where the thread has gone."""
+        self._deleted[thread] = None
 
     def moving(self, session: str) -> asyncio.Lock:
         """Held while a session is found a thread, so that two members who ask at once get the same one."""
@@ -84,7 +90,7 @@ class Venue:
 
     async def find(self, session: Session) -> discord.Thread | None:
         guild = self._bot.get_guild(session.guild)
-        if not (guild and session.thread and guild.get_channel(session.channel)):
+        if not (guild and session.thread and guild.get_channel(session.channel)) or session.thread in self._deleted:
             return None
         try:
             thread = guild.get_thread(session.thread) or await guild.fetch_channel(session.thread)

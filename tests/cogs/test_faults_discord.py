@@ -180,7 +180,6 @@ async def test_a_story_outlives_a_thread_that_is_deleted_in_mid_reply(tavern):
     session = await tavern.session(thread)
     async with mid_reply(tavern, thread):
         await tavern.server.delete_channel(thread)
-    tavern.expected_refusals = ["get_channel"] * len(tavern.discord.refused)
     await tavern.alice.slash(tavern.hall, "session continue", id=session.id)
     [reopened] = tavern.hall.threads
     await tavern.play(reopened, "I knock again.", "Mira opens.")

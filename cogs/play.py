@@ -1,8 +1,12 @@
 """The commands of a story in play: `/go`, `/roll`, `/recap`, `/compact`, `/fresh`, `/reset`, `/clear` and `/model`."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 from discord import app_commands
 
 from bot.errors import StaleError
+from bot.records import Session
 from bot.story.access import Rank
 from bot.story.replies import MOVED_ON
 from bot.text import counted, listing
@@ -104,20 +108,27 @@ class Play(Cog):
     async def _fresh(self, interaction: Interaction, carry: bool) -> None:
         old = await self.engine.sessions.get(speaker_of(interaction), Rank.OWNER)
         thread = thread_of(interaction)
-        await self.bot.venue.require_voice(thread)
-        session = await self.engine.sessions.fresh(await reader_of(interaction), carry=carry)
         divider = f"The story above is session `{old.id}`. `/session continue` reopens it in a new thread."
-        await self.bot.venue.settle(thread, session, "A fresh start", divider)
+        async with self._moving(interaction, old.id):
+            await self.bot.venue.require_voice(thread)
+            session = await self.engine.sessions.fresh(actor_of(interaction), carry=carry)
+            await self.bot.venue.settle(thread, session, "A fresh start", divider)
         await answer(interaction, f"This thread is session `{session.id}` now. The one before was `{old.id}`.")
 
     async def _clear(self, interaction: Interaction, id: str) -> str:
         venue, old = self.bot.venue, thread_of(interaction)
-        async with venue.moving(id):
-            session = await self.engine.sessions.get(await reader_of(interaction), Rank.OWNER)
-            if session.id != id:
-                raise StaleError(MOVED_ON)
+        async with self._moving(interaction, id) as session:
             require_unlocked(interaction, old)
             home = home_for(interaction, session.private)
             new = await venue.open(interaction, home, session, f"The story goes on from {old.mention}.", replay=False)
         await venue.leave(old, f"This story goes on in {new.mention}.")
         return f"Session `{session.id}` goes on in {new.mention}."
+
+    @asynccontextmanager
+    async def _moving(self, interaction: Interaction, id: str) -> AsyncIterator[Session]:
+        """Of two members who take a session out of this thread at once, the second changes nothing."""
+        async with self.bot.venue.moving(id):
+            session = await self.engine.sessions.get(await reader_of(interaction), Rank.OWNER)
+            if session.id != id:
+                raise StaleError(MOVED_ON)
+            yield session

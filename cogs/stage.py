@@ -62,7 +62,7 @@ class DiscordStage:
                     redo = buttons.view_of(buttons.StoryButton("Redo", message))
                     shown = await post(await self._thread(session), "-# The reply was undone.", view=redo)
                     self._redos[shown.channel.id] = message, Anchor(shown.id, shown.channel.id)
-                case Compacted() if thread := self._bot.venue.active(session):
+                case Compacted() if thread := await self._thread_by_now(session):
                     await post(thread, embed=session_cards.compaction(notice))
         except (DeliveryError, discord.HTTPException) as error:
             log.warning("Session %s could not be told of a %s: %s", session.id, type(notice).__name__, error)
@@ -92,6 +92,11 @@ class DiscordStage:
         if not (thread := await self._bot.venue.find(session)):
             raise GoneError
         return thread
+
+    async def _thread_by_now(self, session: Session) -> discord.Thread | None:
+        """During slow work a session may have moved, or left its thread to another."""
+        now = await self._bot.engine.threads.session(session.guild, session.thread) if session.thread else None
+        return self._bot.venue.active(now) if now and now.id == session.id else None
 
     async def _show_waiting(self, session: Session, admitted: asyncio.Event) -> None:
         with suppress(TimeoutError):

@@ -34,6 +34,8 @@ async def reach(db: Guild, actor: Actor, needed: Rank, id: str | None = None) ->
     if session is None or rank is None:
         if id:
             raise NotFoundError("No session with that id was found in this channel. `/session list` shows them.")
+        if not session and await db.sessions.of_thread(actor.thread):
+            raise NotFoundError("This story has moved, so nothing was changed. `/session continue` leads to it.")
         raise NotFoundError("There is no session here. Start one with `/session new`, or use `/session continue`.")
     if rank < needed:
         raise ForbiddenError(REFUSALS[needed])

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.cogs.tavern import MIRA, json_file
+from tests.fakes.model import Reply
 
 EBB = "The Nine-Day Ebb"
 
@@ -234,6 +235,47 @@ async def test_clear_moves_the_session_and_links_both_threads(tavern):
     await tavern.confirm(tavern.mod, new, "clear")
     assert tavern.hall.threads[2].mention in new.last.text
     assert (new.locked, new.archived) == (True, True)
+
+
+async def test_a_button_in_a_thread_that_the_story_has_left_says_so(tavern):
+    old = await tavern.open()
+    _, reply = await tavern.play(old, "Hello.")
+    await tavern.at_rest(old)
+    await tavern.alice.slash(old, "clear")
+    await tavern.alice.say(old, "// Anyone here?")
+    assert "This story has moved" in (await tavern.alice.click(reply, "Reroll")).text
+    assert len(tavern.model.calls) == 1
+
+
+@pytest.mark.parametrize("command", ["fresh", "clear"])
+async def test_a_slow_summary_is_posted_only_where_its_session_is_by_then(tavern, command):
+    old = await tavern.open()
+    for number in range(5):
+        await tavern.play(old, f"I walk on past milestone {number}.")
+    await tavern.at_rest(old)
+    tavern.model.script.append(Reply("They walked.", hold=(written := asyncio.Event())))
+    compacting = asyncio.create_task(tavern.alice.slash(old, "compact"))
+    await tavern.discord.until(lambda: not tavern.model.script)
+    await tavern.alice.slash(old, command)
+    written.set()
+    await compacting
+    noted = [thread for thread in tavern.hall.threads if "They walked." in thread.text]
+    assert noted == tavern.hall.threads[1:]
+
+
+async def test_two_who_start_afresh_at_once_get_one_new_session(tavern):
+    thread = await tavern.open()
+    await tavern.play(thread, "Hello.")
+    tavern.model.script.append(Reply("They met.", hold=(written := asyncio.Event())))
+    first = asyncio.create_task(tavern.alice.slash(thread, "fresh", carry=True))
+    await tavern.discord.until(lambda: not tavern.model.script)
+    asked = tavern.discord.interactions.values()
+    second = asyncio.create_task(tavern.mod.slash(thread, "fresh"))
+    await tavern.discord.until(lambda: any(each.user is tavern.mod and each.original for each in asked))
+    written.set()
+    await first
+    assert "nothing was changed" in (await second).text
+    assert thread.text.count("A fresh start") == 1
 
 
 async def test_delete_offers_an_export_says_how_much_and_locks_the_thread(tavern):

@@ -82,7 +82,7 @@ async def _prepare_downloads(game: Game) -> None:
     from huggingface_hub.utils.tqdm import disable_progress_bars  # slow to import
 
     if (await game.engine.setups.choices(game.actor)).model == BUILTIN_MODEL and builtin_awaits_download():
-        game.display.note("Downloading the built-in model, which happens once.")
+        game.display.note("Downloading the built-in model (about 700 MB), which happens once.")
         with suppress(ModelError):  # the first reply tries again, and explains
             await asyncio.to_thread(hub.fetch, builtin.REPO, worker.FILES)
     disable_progress_bars()

@@ -21,7 +21,8 @@ from bot.llm.hub import fetch
 FILES = ("config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 TEMPERATURE = 0.7
 # A model this small soon repeats itself. DRY penalises whatever would extend a phrase that it has already used.
-SAMPLING = {"top_k": 40, "min_p": 0.05, "repetition_penalty": 1.1, "dry_multiplier": 0.8, "dry_allowed_length": 3}
+# A name and the words before it are such a phrase: allow fewer tokens, and the model escapes by misspelling the name.
+SAMPLING = {"top_k": 40, "min_p": 0.05, "repetition_penalty": 1.1, "dry_multiplier": 0.8, "dry_allowed_length": 8}
 
 
 def main(repo: str) -> None:
@@ -42,7 +43,9 @@ def main(repo: str) -> None:
     # Its threads otherwise spin while they wait for each other, and it crawls as soon as anything else wants a core.
     os.environ.setdefault("CANDLE_BARRIER_POOL_SPIN_LIMIT", "200")
     engine: Any = importlib.import_module("mistralrs")  # not installed on every platform
-    runner = engine.Runner(engine.Which.Plain(str(folder)), in_situ_quant="Q8_0", token_source="none", prefix_cache_n=4)
+    # Quantised weights take less memory, but on a CPU the engine reads a prompt several times slower with them.
+    weights = engine.Which.Plain(str(folder), dtype=engine.ModelDType.F32)
+    runner = engine.Runner(weights, token_source="none", prefix_cache_n=4)
     while True:
         send({"idle": True})
         while (job := jobs.get()) is None:

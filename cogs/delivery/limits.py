@@ -16,4 +16,6 @@ EDITS = Limit("the bot's edits in a thread", 5, 5.05, reserve=1, spare=2)
 DELETIONS = Limit("the bot's deletions in a thread", 5, 1.05)
 RENAMES = Limit("renames of a thread", 2, 605)
 WEBHOOK = Limit("calls to a webhook, in all of its threads", 5, 2.03, reserve=3, spare=2)
-WEBHOOK_POSTS = Limit("posts by all of a channel's webhooks", 30, 62)
+# Reported as 30 a minute, with no warning. Counting on that would cost characters their faces where it does not hold,
+# and Discord does not hold its 429s against a bot. So nothing is counted here: it only pauses when Discord says so.
+WEBHOOK_POSTS = Limit("posts by all of a channel's webhooks", 1, 0)

@@ -192,10 +192,8 @@ class ThreadScreen:
         self._reserve([])
         hook = await self._outbox.pool.choose(previous) if disguised else None
         self._reserve(self._outbox.windows("PATCH", hook))
-        with Permit(self._outbox.pacer, [self._outbox.pool.posts] if hook else []) as share:
-            permit = await self._outbox.admit("POST", hook, priority)
-            share.spent = True  # only now, as a draft that is still waiting gives way to the final text
-            await self._drafts.complete(self._post(permit, hook))
+        permit = await self._outbox.admit("POST", hook, priority)
+        await self._drafts.complete(self._post(permit, hook))
 
     async def _rewrite(self, permit: Permit, hook: Hook | None, index: int) -> None:
         """Like `_post`, it reads the text only now, after the wait for a permit."""

@@ -32,7 +32,7 @@ def rate_limits():
 @pytest.fixture
 async def offline_tavern(settings, model, haste, set_limit, rate_limits, caplog):
     """A server whose bot is yet to start. Discord must refuse it nothing but what the test expects."""
-    for name in ("BOT", "ADDRESS", "WEBHOOK_POSTS"):
+    for name in ("BOT", "ADDRESS"):
         set_limit(name, seconds=0.01)
     async with FakeDiscord(limits=rate_limits) as discord:
         tavern = Tavern(discord, model, settings)

@@ -67,15 +67,6 @@ async def test_a_title_that_is_deleted_leaves_the_threads_name(tavern):
     await tavern.discord.until(lambda: thread.name == "Mira")
 
 
-async def test_a_quick_model_uses_no_more_of_the_channels_webhook_posts_than_it_makes(offline_tavern, set_limit):
-    set_limit("WEBHOOK_POSTS", calls=4, seconds=600)
-    set_limit("WEBHOOK", calls=1, seconds=0.1, reserve=0)  # so that each draft is still waiting when its reply ends
-    await offline_tavern.start()
-    thread = await offline_tavern.open()
-    replies = [(await offline_tavern.play(thread, "Well?"))[1] for _ in range(4)]
-    assert [reply.name for reply in replies] == ["Mira", "Mira", "Mira", "Bard"]
-
-
 @pytest.fixture
 def one_at_a_time(monkeypatch):
     monkeypatch.setattr("bot.cli.wiring.REPLIES_AT_ONCE", 1)

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from cogs.delivery.courier import Voice
+from tests.fakes.discord.ratelimits import Limit
 
 AS_THE_BOT = ("Bard", "**Mira**\nWell met.", ["Reroll"])
 AS_MIRA = ("Mira", "Well met.", ["Reroll"])
@@ -63,11 +64,18 @@ async def test_the_bot_leaves_room_for_the_name_without_manage_webhooks(scene):
     assert "".join(text for _, text, _ in scene.shown) == "**" + r"\*" * 80 + "**\n" + "x" * 4000
 
 
-async def test_the_bot_speaks_once_the_channels_cap_is_reached(set_limit, offline):
-    set_limit("WEBHOOK_POSTS", calls=2)
-    async with offline.running():
-        await asyncio.gather(*(offline.reply().finish("Well met.") for _ in range(3)))
-    assert sorted(offline.shown) == [AS_THE_BOT, AS_MIRA, AS_MIRA]
+@pytest.mark.parametrize("rate_limits", [{"webhook sends": Limit(2, 600, "shared")}])
+async def test_the_bot_speaks_once_the_channels_cap_is_reached(scene):
+    scene.expected_refusals = ["execute_webhook"]
+    for _ in range(4):
+        await scene.reply().finish("Well met.")
+    assert scene.shown == [AS_MIRA, AS_MIRA, AS_THE_BOT, AS_THE_BOT]
+
+
+async def test_a_character_keeps_its_name_where_there_is_no_cap(scene):
+    for _ in range(35):
+        await scene.reply().finish("Well met.")
+    assert scene.shown == [AS_MIRA] * 35
 
 
 async def test_the_bot_speaks_while_webhooks_are_at_their_global_limit(set_limit, offline):
@@ -76,14 +84,6 @@ async def test_the_bot_speaks_while_webhooks_are_at_their_global_limit(set_limit
         for _ in range(3):
             await offline.reply().finish("Well met.")
     assert offline.shown == [AS_MIRA, AS_MIRA, AS_THE_BOT]
-
-
-async def test_nobody_waits_out_a_cap_that_was_reached_before_a_restart(scene):
-    scene.discord.fail("execute_webhook", 429, retry_after=600)
-    for _ in range(2):
-        await scene.reply().finish("Well met.")
-    assert scene.shown == [AS_THE_BOT] * 2
-    assert len(scene.discord.calls_to("execute_webhook")) == 1
 
 
 async def test_preparing_never_raises(scene):

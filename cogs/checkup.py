@@ -3,10 +3,10 @@
 import asyncio
 from dataclasses import dataclass
 
-import aiohttp
 import discord
 
 from bot.errors import ThreadbardError
+from cogs.delivery.errors import CALL_ERRORS
 
 PORTAL = "https://discord.com/developers/applications"
 PATIENCE = 20  # seconds
@@ -34,7 +34,7 @@ async def look_up(token: str) -> Application:
             await client.login(token)
     except discord.LoginFailure:
         raise ThreadbardError(WRONG_TOKEN) from None
-    except (discord.HTTPException, aiohttp.ClientError, OSError):
+    except CALL_ERRORS:
         raise ThreadbardError(UNREACHABLE) from None
     flags = client.application_flags
     reads_messages = flags.gateway_message_content or flags.gateway_message_content_limited

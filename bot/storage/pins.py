@@ -8,7 +8,7 @@ from bot.storage.database import Queries, Row
 
 
 class Pins(Queries):
-    async def of(self, session: str | None, channel: int) -> list[Pin]:
+    async def of(self, session: str | None, channel: int | None = None) -> list[Pin]:
         """The channel's, then the session's. One that was made from a message reads as that message does now."""
         rows = await self._sql.rows(
             """SELECT pins.id, coalesce(pins.text, iif(speaker = '', '', speaker || ': ') || messages.text),

@@ -140,7 +140,7 @@ class Sessions:
             if carry:
                 await self._recaps.require_standing(db, old, material)
                 await db.sessions.credit_recap(session.id, await db.messages.writers(old.id))
-                pins = [pin for pin in await db.pins.of(old.id, old.channel) if not pin.channel_wide]
+                pins = await db.pins.of(old.id)
                 await db.pins.add(session.id, session.channel, [replace(pin, message=None, since=0) for pin in pins])
             if not recap:
                 await self._greet(db, session, None)

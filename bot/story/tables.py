@@ -90,7 +90,7 @@ class Table:
 
     def require_idle(self) -> None:
         if self.order or (self.attempt and not self.attempt.written):
-            raise StaleError("A reply is being written. Wait for it, or press Stop.")
+            raise StaleError("A reply is being written. Try again once it has finished.")
 
 
 class Tables:

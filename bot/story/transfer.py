@@ -41,7 +41,7 @@ class Transfer:
             await db.players.copy(source.id, session.id, keep_seats=False)
             await seat(db, session, actor.id, actor.name)
             chapters = [chapter for chapter in await db.chapters.of(source.id) if chapter.last < last]
-            pins = [pin for pin in await _own_pins(db, source) if pin.since <= last]
+            pins = [pin for pin in await db.pins.of(source.id) if pin.since <= last]
             session = await _fill(db, session, await db.messages.kept(source.id, last + 1), chapters, pins)
         self._upkeep.nudge(session)
         return session
@@ -75,7 +75,7 @@ class Transfer:
             cast = await self._stories.cast(db, session.setup)
             players = sorted((await db.players.of(session.id)).values(), key=lambda p: p.member != session.owner)
             portrait = await db.entries.portrait(session.setup.character or 0)
-            messages, pins = await db.messages.kept(session.id), await _own_pins(db, session)
+            messages, pins = await db.messages.kept(session.id), await db.pins.of(session.id)
             chapters = await db.chapters.of(session.id)
         places = {message.id: place for place, message in enumerate(messages)}
         return Saga(
@@ -121,10 +121,6 @@ class Transfer:
             world = await take(saga.world) if saga.world else None
         rules = tuple(dict.fromkeys([await take(rule) for rule in saga.rules]))
         return Setup(character, world, self._stories.model(saga.model), rules)
-
-
-async def _own_pins(db: Guild, session: Session) -> list[Pin]:
-    return [pin for pin in await db.pins.of(session.id, session.channel) if not pin.channel_wide]
 
 
 async def _fill(

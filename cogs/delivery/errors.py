@@ -3,7 +3,13 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
+import aiohttp
+import discord
+
 from bot.errors import RejectedError, ThreadbardError
+
+# What one of discord.py's own calls can end in. A timeout is an OSError.
+CALL_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
 
 # Seconds to wait before each further try.
 BACKOFF = (0, 0.5, 1, 2, 4, 8)

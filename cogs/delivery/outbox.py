@@ -6,14 +6,13 @@ import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import aiohttp
 import discord
 from cachetools import LRUCache
 from discord.http import Route
 
 from bot.records import Anchor
 from cogs.delivery import limits
-from cogs.delivery.errors import ArchivedError, OutageError, UnknownMessageError, UnknownWebhookError
+from cogs.delivery.errors import CALL_ERRORS, ArchivedError, OutageError, UnknownMessageError, UnknownWebhookError
 from cogs.delivery.pacing import Permit, Priority, Window
 from cogs.delivery.place import Place
 from cogs.delivery.rest import Json, Rest
@@ -178,7 +177,7 @@ class Outbox:
             return None
         thread = self.place.thread
         author = hook.id if hook else thread.guild.me.id
-        with contextlib.suppress(discord.HTTPException, aiohttp.ClientError, TimeoutError):
+        with contextlib.suppress(*CALL_ERRORS):
             async for message in thread.history(limit=50, after=discord.Object(after)):
                 if message.author.id == author and message.content == content.strip():
                     return message.id

@@ -9,12 +9,11 @@ import time
 from dataclasses import dataclass, field
 from weakref import WeakSet
 
-import aiohttp
 import discord
 
 from bot.tasks import Tasks
 from cogs.delivery import limits
-from cogs.delivery.errors import OutageError
+from cogs.delivery.errors import CALL_ERRORS, OutageError
 from cogs.delivery.pacing import Pacer, Priority, Window
 
 log = logging.getLogger(__name__)
@@ -131,7 +130,7 @@ class Pool:
             while self._short and room > 0 and self._manageable():
                 self._adopt(await channel.create_webhook(name=NAME, reason="Speaks for the story's characters"))
                 room -= 1
-        except (discord.HTTPException, discord.RateLimited, aiohttp.ClientError, TimeoutError) as error:
+        except (*CALL_ERRORS, discord.RateLimited) as error:
             log.warning("No webhook for channel %d: %s", self._channel, error)
             self._listed = self._listed or isinstance(error, discord.Forbidden)
         finally:

@@ -12,11 +12,10 @@ from cachetools import LRUCache, TTLCache
 
 from bot.records import Session
 from bot.story.posts import is_table_talk
-from cogs.delivery.errors import ClosedError
+from cogs.delivery.errors import CALL_ERRORS, ClosedError
 from cogs.intake.history import History
 from cogs.intake.porter import Porter
 from cogs.intake.proxies import COPY_SECONDS
-from cogs.intake.reading import READ_ERRORS
 
 if TYPE_CHECKING:
     from cogs.client import Threadbard
@@ -117,7 +116,7 @@ class Intake:
         last = None
         try:
             last = await self._history.read(session, thread, before)
-        except READ_ERRORS as error:
+        except CALL_ERRORS as error:
             log.warning("The history of thread %d could not be read: %s", thread.id, type(error).__name__)
         finally:
             if self._in_step.pop(thread.id, None) and last is not None:

@@ -4,15 +4,14 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
-import aiohttp
 import discord
 
 from bot.story.posts import Post
+from cogs.delivery.errors import CALL_ERRORS
 
 PASTE = "message.txt"  # what Discord makes of a long paste
 PASTE_BYTES = 200_000
 UNREAD = f"[attached: {PASTE}, which could not be read]"
-READ_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
 
 _MENTION = re.compile(r"<(@[!&]?|#)(\d{1,20})>")
 _EMOJI = re.compile(r"<a?(:\w+:)\d+>")
@@ -63,7 +62,7 @@ async def _attached(attachment: discord.Attachment) -> str:
         return f"[attached: {PASTE}, which is too long to read]"
     try:
         text = (await attachment.read()).decode("utf-8-sig", "replace")
-    except READ_ERRORS:
+    except CALL_ERRORS:
         return UNREAD
     return "\n".join(text.replace("\0", "").splitlines()).strip() or f"[attached: {PASTE}, which is empty]"
 

@@ -53,11 +53,10 @@ class Game:
         self.display.say()
         if glimpse.summary:
             self.stage.show_summary(glimpse.summary)
-        is_answered = not glimpse.messages or glimpse.messages[-1].role is Role.CHARACTER
-        for message in glimpse.messages[:-1] if is_answered else glimpse.messages:
+        for message in glimpse.before_reply:
             self.stage.show(message)
         await self.engine.replies.present(self.session)
-        if not is_answered:
+        if glimpse.messages and glimpse.messages[-1].role is not Role.CHARACTER:
             self.display.note("That has no reply yet. /go asks for one.")
         if self.session.live_from:
             self.engine.upkeep.nudge(self.session)

@@ -43,7 +43,7 @@ def main(repo: str) -> None:
     # Its threads otherwise spin while they wait for each other, and it crawls as soon as anything else wants a core.
     os.environ.setdefault("CANDLE_BARRIER_POOL_SPIN_LIMIT", "200")
     engine: Any = importlib.import_module("mistralrs")  # not installed on every platform
-    # Quantised weights take less memory, but on a CPU the engine reads a prompt several times slower with them.
+    # With quantised weights the engine writes faster, but keeps a player waiting far longer while it reads the prompt.
     weights = engine.Which.Plain(str(folder), dtype=engine.ModelDType.F32)
     runner = engine.Runner(weights, token_source="none", prefix_cache_n=4)
     while True:

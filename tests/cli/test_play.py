@@ -98,6 +98,7 @@ async def test_the_setup_reaches_the_model(play, model):
     assert call.body["model"] == "other"
     assert all(text in call.prompt for text in ("Dorcas", "a ratcatcher", "The lamp is green.", "Wren rolls"))
     assert "Gone." not in call.prompt
+    assert "You play Wren: a ratcatcher\n" in ran.out
     assert re.search(r"World +The Eighth Carriage.*Rules +Brisk\s", ran.out, re.DOTALL)
 
 

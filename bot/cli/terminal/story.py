@@ -85,4 +85,5 @@ async def set_persona(game: Game, text: str) -> None:
 
 async def show_persona(game: Game, _: str) -> None:
     persona = await game.engine.players.persona(game.actor) or Persona(game.actor.name)
-    game.display.prose(plain(f"You play {persona.name}. {persona.description}".strip()))
+    ending = f": {persona.description}" if persona.description else "."
+    game.display.prose(plain(f"You play {persona.name}{ending}"))

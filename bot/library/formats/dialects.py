@@ -69,7 +69,7 @@ def _read_flower(document: Document, alias: str) -> Imported:
     found = validated(_Flower, document, "this file")
     if "persona" not in document:
         rule = Rule(name=found.name, prompt=found.prompt, mature=found.mature)
-        return Imported(rule, format="Flower Engine rule", alias=alias)
+        return Imported(rule, format="YAML rule", alias=alias)
     character = Character(name=found.name, description=found.persona)
     return Imported(character, None, "Flower Engine character", (), Persona(found.name, found.persona), alias)
 

@@ -11,7 +11,9 @@ from bot.story.outline import fitting, outline, readable
 from bot.story.spending import Payer
 from bot.story.summariser import Summariser
 from bot.story.texts import texts
+from bot.story.turns import FRAMING_TOKENS
 
+POSTED_MEANWHILE = 1000  # more messages than can be posted while a recap is written
 LONGEST_PART = 2  # no one text takes more than half of the material
 
 
@@ -43,7 +45,8 @@ class Recaps:
         """A recap must not tell what was edited or deleted while it was being written."""
         summaries = [chapter.summary for chapter in await db.chapters.of(session.id)]
         now = await db.sessions.get(session.id)
-        if not now or not set(material) <= {now.recap, *summaries, *map(str, await db.messages.live(session.id))}:
+        messages = await db.messages.latest(session.id, len(material) + POSTED_MEANWHILE)
+        if not now or not set(material) <= {now.recap, *summaries, *map(str, messages)}:
             raise StaleError("The story changed while its recap was being written, so nothing was changed. Try again.")
 
 
@@ -57,7 +60,8 @@ async def _material(db: Guild, id: str, after: int, capacity: int) -> list[str]:
         return min(count_tokens(text[: longest * CHARACTERS_PER_TOKEN]), longest)
 
     earlier = [session.recap] if session.recap and not after else []
-    messages = await db.messages.live(id, after + 1)
+    more_than_fit = capacity // FRAMING_TOKENS + 1
+    messages = [message for message in await db.messages.latest(id, more_than_fit) if message.id > after]
     if sum(message.tokens for message in messages) > capacity - sum(map(cost, earlier)):
         missed = [c for c in await db.chapters.of(id) if not after or (c.first if c.overview else c.last) > after]
         earlier += [chapter.summary or "" for chapter in readable(outline(missed))]

@@ -17,6 +17,7 @@ from bot.tasks import Tasks
 
 log = logging.getLogger(__name__)
 
+YOUNG_OBJECTS = 20_000  # by default, one long list is enough to set off a full collection, which stalls everything
 OPEN_FILES = 8192  # a reply takes a few sockets, and an open server three descriptors
 M_ARENA_MAX, ARENAS = -8, 2
 
@@ -54,6 +55,7 @@ async def _serve(settings: Settings) -> None:
     client, tasks = Threadbard(settings), Tasks()
     async with open_engine(settings, client.stage, warm=True) as engine:
         gc.freeze()
+        gc.set_threshold(YOUNG_OBJECTS)
         gc.enable()
         tasks.start(beat(State(settings.state_dir).heartbeat, lambda: client.is_connected))
         try:

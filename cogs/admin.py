@@ -59,7 +59,7 @@ class Admin(Cog, commands.GroupCog, group_name="admin"):
         Args:
             id: The session.
         """
-        await self._erase(interaction, f"Delete session {plain(id.lower())}?", OfSessions((id.strip().lower(),)))
+        await self._erase(interaction, f"Delete session {plain(id.lower())}?", OfSessions((id,)))
 
     @delete.command()
     async def member(self, interaction: Interaction, member: discord.User) -> None:

@@ -72,3 +72,9 @@ def speaker_of(interaction: Interaction) -> Actor:
         if not interaction.permissions.send_messages_in_threads:
             raise ForbiddenError("You cannot post in this thread, so you cannot do that either.")
     return actor
+
+
+async def reviser_of(interaction: Interaction) -> Actor:
+    """For a request that does both. Without catching up, what was deleted while the bot was away would come back."""
+    speaker_of(interaction)
+    return await reader_of(interaction)

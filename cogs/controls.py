@@ -7,10 +7,10 @@ from contextlib import suppress
 import discord
 
 from bot.errors import StaleError
-from bot.records import Actor, Message, Task
+from bot.records import Message, Task
 from bot.story.turns import Stamp
 from bot.text import counted
-from cogs.context import Cog, Interaction, actor_of, reader_of, speaker_of
+from cogs.context import Cog, Interaction, actor_of, reviser_of, speaker_of
 from cogs.delivery.split import split
 from cogs.ui.answers import accept, acknowledge, answer, apologise, hold, is_accepted, revise
 from cogs.ui.buttons import pressed
@@ -51,14 +51,14 @@ class Controls(Cog):
             case (("Reroll" | "Continue"), _):
                 await replies.rewrite(speaker_of(interaction), Task(label.lower()), _stamp(details))
             case (("Previous" | "Next"), _):
-                await takes.turn_to(await _reviser(interaction), _stamp(details), 1 if label == "Next" else -1)
+                await takes.turn_to(await reviser_of(interaction), _stamp(details), 1 if label == "Next" else -1)
             case "Edit", _:
                 await self._edit(interaction, _stamp(details))
             case "Undo", _:
                 await acknowledge(interaction)  # while the message is still there
-                await takes.undo(await _reviser(interaction), _stamp(details))
+                await takes.undo(await reviser_of(interaction), _stamp(details))
             case "Redo", [message]:
-                await takes.redo(await _reviser(interaction), int(message))
+                await takes.redo(await reviser_of(interaction), int(message))
                 await _clear_away(interaction)
             case "Retry", [session, task, last_reply]:
                 await replies.retry(speaker_of(interaction), session, Task(task), int(last_reply))
@@ -69,7 +69,7 @@ class Controls(Cog):
 
     async def _edit(self, interaction: Interaction, reference: Stamp | int) -> None:
         await hold(interaction)
-        message = await self.engine.takes.editable(await _reviser(interaction), reference)
+        message = await self.engine.takes.editable(await reviser_of(interaction), reference)
         spans = [(part.start, part.stop) for part in split(message.text, PART_LENGTH)][:FIELDS]
 
         async def submit(interaction: Interaction, changed: dict[str, str]) -> None:
@@ -81,12 +81,6 @@ class Controls(Cog):
             for index, (start, stop) in enumerate(spans)
         }
         await open_form(interaction, "Edit reply", fields, submit)
-
-
-async def _reviser(interaction: Interaction) -> Actor:
-    """A reply is revised as the thread has it now, or what was deleted while the bot was away would come back."""
-    speaker_of(interaction)
-    return await reader_of(interaction)
 
 
 def _stamp(details: Sequence[str]) -> Stamp:

@@ -10,7 +10,7 @@ from bot.records import Session
 from bot.story.access import Rank
 from bot.story.replies import MOVED_ON
 from bot.text import counted, listing
-from cogs.context import Cog, Interaction, actor_of, reader_of, speaker_of, thread_of
+from cogs.context import Cog, Interaction, actor_of, reader_of, reviser_of, speaker_of, thread_of
 from cogs.ui import completion, session_cards
 from cogs.ui.answers import answer
 from cogs.ui.cards import card
@@ -37,9 +37,10 @@ class Play(Cog):
         Args:
             dice: Such as d20 or 2d6+1.
         """
-        speaker_of(interaction)
         await self.engine.posts.roll(
-            await reader_of(interaction), dice, lambda text: answer(interaction, f"🎲 {prose(text, 1900)}", public=True)
+            await reviser_of(interaction),
+            dice,
+            lambda text: answer(interaction, f"🎲 {prose(text, 1900)}", public=True),
         )
 
     @app_commands.command()

@@ -48,7 +48,8 @@ class Pins:
         return pin
 
     async def _add(self, db: Guild, actor: Actor, session: Session | None, pin: Pin) -> None:
-        pins = await _pins(db, actor)
+        id = session.id if session else None
+        pins = await db.pins.of(id, actor.scope.channel)
         if any(
             (other.text, other.message, other.channel_wide) == (pin.text, pin.message, pin.channel_wide)
             for other in pins
@@ -60,7 +61,7 @@ class Pins:
                 f"Pins may take {self._limit:,} tokens together, and this one does not fit. "
                 "Pin something shorter, or make room with `/memory unpin`."
             )
-        await db.pins.add(session.id if session else None, actor.scope.channel, [pin])
+        await db.pins.add(id, actor.scope.channel, [pin])
 
 
 async def _pins(db: Guild, actor: Actor) -> list[Pin]:

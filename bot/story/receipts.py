@@ -45,7 +45,8 @@ class Receipts:
         self._last[prompt.layout.story.session.id] = prompt.recalled, list(map(label, prompt.triggered))
 
     async def insight(self, actor: Actor) -> Insight:
-        session = await self._session(actor)
+        async with self._store.open(actor.guild) as db:
+            session = await reach(db, actor, Rank.GUEST)
         layout = await self._prompts.measure(session, Cue(mature=actor.age_restricted))
         recalled, triggered = self._last.get(session.id, ((), ()))
         async with self._store.open(actor.guild) as db:
@@ -71,10 +72,6 @@ class Receipts:
             return await _sources(
                 db, session, list(map(_passage, await db.messages.containing(session.id, words, count)))
             )
-
-    async def _session(self, actor: Actor) -> Session:
-        async with self._store.open(actor.guild) as db:
-            return await reach(db, actor, Rank.GUEST)
 
 
 def label(entry: LoreEntry) -> str:

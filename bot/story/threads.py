@@ -40,7 +40,7 @@ class Threads:
             await db.threads.enter(thread)
             await db.sessions.save(replace(session, private=session.private or private))
             session = await stored(db, session)
-            self._tables.of(session)
+            self._tables.of(session)  # so that a reply which starts over does so in the new thread
         return session
 
     async def anchors(self, guild: int, thread: int, count: int) -> list[int]:

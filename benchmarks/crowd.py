@@ -70,7 +70,7 @@ async def _count_vectors(state: Path, contents: Contents) -> tuple[int, int]:
     embedder = LocalEmbedder()
     vectors = Vectors(State(state).vectors, None, embedder.name)
     plots = [[chunk for line in _story(n)[:PAST] for chunk in split(Passage(0, "", line.text))] for n in range(PLOTS)]
-    queries = [await embedder.embed([chunk.text for chunk in chunks], urgent=False) for chunks in plots]
+    queries = [await embedder.embed(0, [chunk.text for chunk in chunks], urgent=False) for chunks in plots]
     addresses = [Address.of(int(guild), id) for guild, places in contents.items() for _, id in places]
     wanted = found = 0
     for number, address in enumerate(addresses):

@@ -157,10 +157,10 @@ class Baseline:
     @classmethod
     async def adopt(cls, embedder: LocalEmbedder, lines: Sequence[Line], budget: int) -> "Baseline":
         exchanges = ["\n".join(map(spoken, lines[start : start + 2])) for start in range(0, len(lines), 2)]
-        return cls(embedder, exchanges, await embedder.embed(exchanges, urgent=False), budget)
+        return cls(embedder, exchanges, await embedder.embed(PLAYER.guild, exchanges, urgent=False), budget)
 
     async def prompt(self, text: str) -> str:
-        (query,) = await self._embedder.embed([text], urgent=True)
+        (query,) = await self._embedder.embed(PLAYER.guild, [text], urgent=True)
         chosen, left = [], self._budget
         for place in np.argsort(-self._vectors @ query):
             if self._costs[place] <= left:

@@ -24,14 +24,16 @@ class Report:
         self.faults = 0
         self._display = display
 
-    async def check(self, part: str, probe: Awaitable[str]) -> None:
+    async def check(self, part: str, probe: Awaitable[str]) -> bool:
+        """Run a probe, print its finding, and tell whether it passed."""
         try:
             with self._display.busy(f"Checking: {part}"):
                 finding = await probe
         except Exception as error:
             self.fault(part, explain(error))
-        else:
-            self.fine(part, finding)
+            return False
+        self.fine(part, finding)
+        return True
 
     def fine(self, part: str, finding: str) -> None:
         self._display.say(Text.assemble(("ok    ", "green"), (f"{part}: ", "bold"), plain(finding)))
@@ -50,7 +52,9 @@ async def command(settings: Settings) -> int:
     await report.check("Embedder", probes.try_embedder(settings))
     if settings.chroma_url:
         await report.check("Chroma", probes.try_chroma_server(settings))
-    await report.check("State", asyncio.to_thread(probes.try_directory, settings))
+    usable = await report.check("State", asyncio.to_thread(probes.try_directory, settings))
+    if usable and not settings.chroma_url:
+        await report.check("Chroma", probes.try_index_files(settings))
     await report.check("Databases", _try_databases(state, report))
     await report.check("Library", _try_library(state, report))
     if settings.model == BUILTIN_MODEL:

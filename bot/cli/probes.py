@@ -3,6 +3,10 @@
 import importlib.util
 import os
 import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
 
 from bot.cli.state import State
 from bot.errors import StorageError
@@ -10,13 +14,14 @@ from bot.llm.builtin import REPO
 from bot.llm.models import Models
 from bot.llm.request import Request, Turn
 from bot.llm.worker import FILES
-from bot.memory.embedders import embedder_for
+from bot.memory.embedders import UnmeteredProvider, embedder_for
 from bot.memory.homes import Address
 from bot.memory.vectors import Vectors
 from bot.settings import BUILTIN_MODEL, Settings
 
 GREETING = (Turn("system", "Answer with one word."), Turn("user", "Hello."))
 ANSWER_TOKENS = 100
+NO_GUILD = 0
 LEAST_FREE_BYTES = 100 * 2**20
 
 
@@ -33,9 +38,9 @@ async def try_model(settings: Settings, name: str) -> str:
 
 async def try_embedder(settings: Settings) -> str:
     models = Models(settings)
-    embedder = embedder_for(settings.embedding_model, models)
+    embedder = embedder_for(settings.embedding_model, UnmeteredProvider(models))
     try:
-        await embedder.embed(["Hello."], urgent=True)
+        await embedder.embed(NO_GUILD, ["Hello."], urgent=True)
     finally:
         embedder.close()
         await models.close()
@@ -45,7 +50,7 @@ async def try_embedder(settings: Settings) -> str:
 async def try_chroma_server(settings: Settings) -> str:
     vectors = Vectors(State(settings.state_dir).vectors, settings.chroma_url, settings.embedding_model)
     try:
-        await vectors.exist(Address.of(0, "probe"))
+        await vectors.exist(Address.of(NO_GUILD, "probe"))
     except StorageError:
         raise StorageError("The server does not answer. Start it, or correct THREADBARD_CHROMA_URL.") from None
     finally:
@@ -53,9 +58,22 @@ async def try_chroma_server(settings: Settings) -> str:
     return "The server answers."
 
 
+async def try_index_files(settings: Settings) -> str:
+    """Write a small index under a path like the real one, without creating the state directory."""
+    root = settings.state_dir
+    nearest = _nearest_existing(root)
+    with tempfile.TemporaryDirectory(dir=nearest) as scratch:
+        vectors = Vectors(Path(scratch) / root.relative_to(nearest), None, settings.embedding_model)
+        try:
+            await vectors.add(Address.of(NO_GUILD, "probe"), ["probe"], np.ones((1, 2), np.float32))
+        finally:
+            await vectors.close()
+    return "Index files can be written."
+
+
 def try_directory(settings: Settings) -> str:
     root = settings.state_dir
-    nearest = next(path for path in (root, *root.parents) if os.path.lexists(path))
+    nearest = _nearest_existing(root)
     if not (nearest.is_dir() and os.access(nearest, os.R_OK | os.W_OK | os.X_OK)):
         raise StorageError(f"{root} cannot be written. Give it to this user, or choose another THREADBARD_STATE_DIR.")
     free = shutil.disk_usage(nearest).free
@@ -69,3 +87,7 @@ def builtin_awaits_download() -> bool:
 
     runs_here = importlib.util.find_spec("mistralrs") is not None
     return runs_here and not all(isinstance(try_to_load_from_cache(REPO, name), str) for name in FILES)
+
+
+def _nearest_existing(folder: Path) -> Path:
+    return next(path for path in (folder, *folder.parents) if os.path.lexists(path))

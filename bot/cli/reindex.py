@@ -10,6 +10,7 @@ from bot.cli.terminal.stage import TerminalStage
 from bot.cli.wiring import open_engine
 from bot.errors import explain
 from bot.llm.models import Models
+from bot.memory.embedders import UnmeteredProvider
 from bot.memory.memory import Memory
 from bot.records import Session
 from bot.settings import Settings
@@ -32,7 +33,7 @@ async def command(settings: Settings) -> int:
 
 async def drop_vectors(settings: Settings, state: State) -> None:
     """Wherever they are, on a Chroma server too."""
-    memory = Memory(state.vectors, settings, Models(settings))
+    memory = Memory(state.vectors, settings, UnmeteredProvider(Models(settings)))
     try:
         for guild in Store(state.servers).guilds():
             await memory.erase(guild, None)

@@ -9,6 +9,7 @@ from bot.library.catalog import Catalog
 from bot.library.curator import Curator
 from bot.library.shelf import Shelf, starter_folders
 from bot.llm.models import Models
+from bot.memory.embedders import UnmeteredProvider
 from bot.memory.memory import Memory
 from bot.records import Session
 from bot.settings import BUILTIN_MODEL, Settings
@@ -64,7 +65,7 @@ async def open_engine(
     async with AsyncExitStack() as stack:
         stack.enter_context(state.locked())
         store, models = Store(state.servers), Models(settings)
-        memory = Memory(state.vectors, settings, models)
+        memory = Memory(state.vectors, settings, UnmeteredProvider(models))
         spending = Spending(settings, Ledger(state.ledger), store, models)
         catalog = Catalog(store, Shelf([*starter_folders(), State(settings.state_dir).library]))
         engine = _assemble(settings, stage, store, models, memory, spending, catalog, background)

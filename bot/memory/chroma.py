@@ -1,5 +1,7 @@
 """A Chroma database, embedded or on a server. Every call blocks, and the first imports chromadb."""
 
+import locale
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -23,6 +25,9 @@ class Client:
 
     @classmethod
     def in_folder(cls, path: Path) -> Self:
+        if sys.platform == "win32" and not str(path.absolute()).isascii():
+            # Chroma hands the C library its paths in UTF-8, which Windows otherwise reads in a legacy code page.
+            locale.setlocale(locale.LC_CTYPE, ".UTF-8")
         return cls(chroma_api_impl="chromadb.api.rust.RustBindingsAPI", is_persistent=True, persist_directory=str(path))
 
     @classmethod

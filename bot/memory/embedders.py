@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from bot.errors import ModelError
 from bot.llm.hub import fetch
+from bot.llm.models import Models
 from bot.memory.worker import Worker
 from bot.settings import LOCAL_EMBEDDER
 
@@ -27,7 +28,19 @@ _LATIN, _LETTER = regex.compile(r"\p{Latin}"), regex.compile(r"\p{L}")
 
 
 class Provider(Protocol):
-    async def embed(self, model: str, texts: Sequence[str]) -> list[list[float]]: ...
+    """Makes hosted embeddings on a server's behalf. It raises LimitError when that server may spend no more."""
+
+    async def embed(self, guild: int, model: str, texts: Sequence[str]) -> list[list[float]]: ...
+
+
+class UnmeteredProvider:
+    """Makes hosted embeddings without counting them against any limit."""
+
+    def __init__(self, models: Models) -> None:
+        self._models = models
+
+    async def embed(self, guild: int, model: str, texts: Sequence[str]) -> list[list[float]]:
+        return await self._models.embed(model, texts)
 
 
 class HostedEmbedder:
@@ -37,8 +50,8 @@ class HostedEmbedder:
         self._provider = provider
         self.name = name
 
-    async def embed(self, texts: Sequence[str], *, urgent: bool) -> Matrix:
-        return np.array(await self._provider.embed(self.name, texts), np.float32)
+    async def embed(self, guild: int, texts: Sequence[str], *, urgent: bool) -> Matrix:
+        return np.array(await self._provider.embed(guild, self.name, texts), np.float32)
 
     def understands(self, text: str) -> bool:
         return True
@@ -59,7 +72,7 @@ class LocalEmbedder:
         self._loading = threading.Lock()
         self._model: tuple[Tokenizer, Any] | None = None
 
-    async def embed(self, texts: Sequence[str], *, urgent: bool) -> Matrix:
+    async def embed(self, guild: int, texts: Sequence[str], *, urgent: bool) -> Matrix:
         """Urgent texts never queue behind the others."""
         return await (self._foreground if urgent else self._background).run(self._embed, texts)
 

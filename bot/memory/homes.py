@@ -9,8 +9,9 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from bot.errors import StorageError
 from bot.memory.chroma import Client
-from bot.memory.seal import is_intact, seal, unseal
+from bot.memory.seal import has_index_files, is_intact, seal, unseal
 
 if TYPE_CHECKING:
     from chromadb import Collection
@@ -66,6 +67,15 @@ class Folders:
         collection = self._use(address).create(COLLECTION, metadata)
         self._unsealed.add(address)
         return collection
+
+    def require_saved(self, address: Address) -> None:
+        """Raise, and drop the collection, unless its vectors have reached the disk."""
+        if not has_index_files(self._path(address)):
+            self.drop(address)
+            raise StorageError(
+                "Chroma wrote no index files. The operator should choose a THREADBARD_STATE_DIR "
+                "whose path has only ASCII characters, and move the state there."
+            )
 
     def settle(self, address: Address) -> None:
         """Make what was written last beyond this process."""
@@ -129,6 +139,9 @@ class Server:
     def create(self, address: Address, metadata: dict[str, str]) -> "Collection":
         self.drop(address)
         return self._client.create(_name(*address), metadata)
+
+    def require_saved(self, address: Address) -> None:
+        """The server looks after its own files."""
 
     def settle(self, address: Address) -> None:
         """The server looks after its own files."""

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Sequence
 
-from bot.errors import StorageError, ThreadbardError
+from bot.errors import LimitError, StorageError, ThreadbardError
 from bot.memory.copies import Nearest
 from bot.memory.embedders import Embedder
 from bot.memory.homes import Address
@@ -54,14 +54,17 @@ class Lookups:
                     return await self._look_up(address, gists)
             except Exception as error:
                 log_fallback(error)
-                if not isinstance(error, StorageError):  # that is quick, and may concern one corpus alone
+                if not isinstance(
+                    error, StorageError | LimitError
+                ):  # quick, and may concern one server alone
                     self._rest(began)
                 return {}
 
     async def _look_up(self, address: Address, gists: Sequence[str]) -> dict[str, Nearest]:
         if not await self._vectors.exist(address):
             return {}
-        found = await self._vectors.nearest(address, await self._embedder.embed(gists, urgent=True))
+        queries = await self._embedder.embed(address.guild, gists, urgent=True)
+        found = await self._vectors.nearest(address, queries)
         self.recovered()
         return dict(zip(gists, found, strict=False))
 

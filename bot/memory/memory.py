@@ -140,7 +140,7 @@ class Memory:
             await self._lookups.give_way()
             digests = missing[start : start + BATCH]
             texts = [concordance.chunks[wanted[digest]].text for digest in digests]
-            vectors = await self._embedder.embed(texts, urgent=False)
+            vectors = await self._embedder.embed(cached.address.guild, texts, urgent=False)
             if cached.erased:
                 return
             await self._vectors.add(cached.address, digests, vectors)

@@ -19,8 +19,13 @@ def unseal(folder: Path) -> None:
     (folder / SEAL).unlink(missing_ok=True)
 
 
+def has_index_files(folder: Path) -> bool:
+    """Whether Chroma has saved an index here. It reports no error when it cannot."""
+    return any(folder.glob("*/header.bin"))
+
+
 def is_intact(folder: Path) -> bool:
-    return (folder / SEAL).exists() and (folder / SEAL).read_bytes() == _checksum(folder)
+    return has_index_files(folder) and (folder / SEAL).exists() and (folder / SEAL).read_bytes() == _checksum(folder)
 
 
 def _blank_unused_slots(header: Path) -> None:

@@ -76,6 +76,8 @@ class Vectors:
     async def _run(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         try:
             return await self._worker.run(job, *arguments)
+        except StorageError:
+            raise
         except Exception as error:
             raise StorageError(
                 f"I could not use the memory index ({type(error).__name__}). "
@@ -128,6 +130,7 @@ class Vectors:
         with self._dropping_damage(address):
             collection = self._find(address, to_write=True) or self._home.create(address, self._metadata)
             collection.upsert(list(digests), vectors)
+        self._home.require_saved(address)
 
     def _drop(self, address: Address) -> None:
         self._copies.pop(address, None)

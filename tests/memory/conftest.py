@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from bot.errors import LimitError
 from bot.llm.models import Models
 from bot.memory.memory import Memory
 from bot.settings import Settings
@@ -37,14 +38,17 @@ def memory(open_memory):
 
 
 class SlowModels(Models):
-    """Embeds only while its gate is open."""
+    """Embeds only while its gate is open, and not for the servers that are over their limit."""
 
     def __init__(self, settings):
         super().__init__(settings, backoff=0)
         self.gate, self.waiting = asyncio.Event(), asyncio.Event()
         self.gate.set()
+        self.over_limit = set()
 
-    async def embed(self, model, texts):
+    async def embed(self, guild, model, texts):
+        if guild in self.over_limit:
+            raise LimitError("The limit is reached.")
         if not self.gate.is_set():
             self.waiting.set()
             await self.gate.wait()

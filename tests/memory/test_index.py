@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.errors import ModelError, StorageError
+from bot.errors import LimitError, ModelError, StorageError
 from bot.memory.corpus import Passage
 from bot.memory.homes import OPEN_FOLDERS
 from bot.tasks import cancel
@@ -108,6 +108,22 @@ async def test_play_goes_on_while_the_embedder_is_down(hosted, provider):
     assert await index(hosted, corpus(LONG)) == 30
     await hosted.recall(corpus(LONG), "Back again?", 100)
     assert provider.embedded[-1] == ["Back again?"]
+
+
+async def test_a_server_over_its_limit_goes_by_keywords_and_others_do_not(hosted, models, provider, monkeypatch):
+    ours, theirs = corpus(story()), corpus(story(), guild=2)
+    await hosted.index(ours)
+    await hosted.index(theirs)
+    models.over_limit.add(1)
+    with pytest.raises(LimitError):
+        await hosted.index(corpus(LONG))
+    for now in 100, 200:
+        monkeypatch.setattr("bot.memory.lookups.time", SimpleNamespace(monotonic=lambda now=now: now))
+        assert SWORD in texts(await hosted.recall(ours, "Where is the sword?", 100))
+    await hosted.recall(theirs, "Still there?", 100)
+    assert provider.embedded[-1] == ["Still there?"]
+    models.over_limit.clear()
+    assert await index(hosted, corpus(LONG)) == 30
 
 
 async def test_vectors_rest_for_as_long_as_they_have_been_failing(hosted, models, monkeypatch):

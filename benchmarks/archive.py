@@ -18,14 +18,14 @@ import numpy as np
 
 from benchmarks.prose import Prose
 from bot.cli.wiring import open_engine
-from bot.library.saga import Line, Saga
+from bot.library.formats.story_file import Line, Saga
 from bot.memory.embedders import LocalEmbedder
 from bot.records import Actor, Scope
 from bot.settings import LOCAL_EMBEDDER, Settings
 from bot.story.engine import Engine
 from tests.fakes.discord.server import FIRST_ID_TIME
+from tests.fakes.frontend import FakeStage
 from tests.fakes.model import FakeModel
-from tests.fakes.stage import FakeStage
 
 GUILD = FIRST_ID_TIME << 22  # the fake's first server
 OWNER = 1

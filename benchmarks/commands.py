@@ -26,7 +26,7 @@ from benchmarks.prose import Prose
 from benchmarks.turns import Figures, Seat, Threadbard
 from bot.library.entries import Character, LoreEntry, World
 from bot.library.formats.imported import Imported
-from bot.library.saga import Saga
+from bot.library.formats.story_file import Saga
 from bot.records import Actor, Scope
 from tests.fakes.discord import File, Interaction, Message
 from tests.fakes.model import Reply

@@ -16,8 +16,8 @@ from benchmarks.archive import GUILD, OWNER, Contents, copy_of, offline
 from benchmarks.bench import Bench, open_bench, parser, table
 from benchmarks.prose import Prose
 from benchmarks.turns import Seat
-from bot.cli.state import State
-from bot.library.saga import Line, Saga, Span
+from bot.cli.state_dir import State
+from bot.library.formats.story_file import Line, Saga, Span
 from bot.memory.chunks import split
 from bot.memory.corpus import Passage
 from bot.memory.embedders import LocalEmbedder

@@ -28,13 +28,13 @@ from pathlib import Path
 from random import Random
 from statistics import mean
 
-from bot.library.saga import Line, Saga
+from bot.library.formats.story_file import Line, Saga
 from bot.llm.tokens import count_tokens
 from bot.records import Length, Role, Session
 from bot.settings import LOCAL_EMBEDDER, Settings
-from bot.story.sessions import Wishes
-from bot.story.stage import Compacted
-from bot.story.texts import texts
+from bot.story.frontend import Compacted
+from bot.story.prompt.templates import texts
+from bot.story.sessions.lifecycle import Wishes
 from tests.fakes.model import Call, FakeModel
 from tests.story.game import ALICE, Game, actor
 

@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from tokenizers import Tokenizer
 
-from bot.library.saga import Line
+from bot.library.formats.story_file import Line
 from bot.llm.hub import fetch
 from bot.memory.embedders import REPO, TOKENIZER
 from bot.records import Role

@@ -28,15 +28,15 @@ from statistics import mean
 import numpy as np
 
 from bot.cli.wiring import open_engine
-from bot.library.saga import Line, Saga, Span
+from bot.library.formats.story_file import Line, Saga, Span
 from bot.llm.tokens import count_tokens
 from bot.memory.chunks import sentences
 from bot.memory.embedders import LocalEmbedder, Matrix
 from bot.records import Actor, Mode, Role, Scope, Session, Thread
 from bot.settings import LOCAL_EMBEDDER, Settings
 from bot.story.engine import Engine
-from bot.story.posts import Post
-from tests.fakes.stage import FakeStage
+from bot.story.transcript.posts import Post
+from tests.fakes.frontend import FakeStage
 
 PLAYER = Actor(1, "Player", Scope(guild=1, channel=1))
 POST_WORDS = 100

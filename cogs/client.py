@@ -14,26 +14,26 @@ from bot.errors import SettingsError, ThreadbardError
 from bot.settings import Settings
 from bot.story.engine import Engine
 from bot.tasks import Tasks
-from cogs.admin import Admin
-from cogs.arrears import OUTAGES, Arrears
-from cogs.checkup import MISSING_INTENT, UNREACHABLE, WRONG_TOKEN
+from cogs.commands.admin import Admin
+from cogs.commands.help import Help
+from cogs.commands.library import Characters, Worlds
+from cogs.commands.lore import Lore
+from cogs.commands.memory import Memory
+from cogs.commands.persona import Personas
+from cogs.commands.play import Play
+from cogs.commands.privacy import Privacy
+from cogs.commands.reply_buttons import Controls
+from cogs.commands.rules import Rules
+from cogs.commands.session import Sessions
 from cogs.context import Interaction
-from cogs.controls import Controls
-from cogs.delivery.courier import Courier
-from cogs.events import Events
-from cogs.help import Help
-from cogs.intake.intake import Intake
-from cogs.library import Characters, Worlds
-from cogs.lore import Lore
-from cogs.memory import Memory
-from cogs.persona import Personas
-from cogs.play import Play
-from cogs.privacy import Privacy
-from cogs.rules import Rules
-from cogs.session import Sessions
-from cogs.stage import DiscordStage
+from cogs.delivery.sender import Courier
+from cogs.frontend import DiscordStage
+from cogs.intake.listeners import Events
+from cogs.intake.queue import Intake
+from cogs.intake.recovery import OUTAGES, Arrears
+from cogs.threads import Venue
+from cogs.token_check import MISSING_INTENT, UNREACHABLE, WRONG_TOKEN
 from cogs.ui.answers import accept, apologise
-from cogs.venue import Venue
 
 log = logging.getLogger(__name__)
 

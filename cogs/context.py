@@ -8,7 +8,7 @@ from discord.ext import commands
 
 from bot.errors import ForbiddenError
 from bot.records import Actor, Scope, Session
-from bot.story.access import Rank
+from bot.story.permissions import Rank
 
 if TYPE_CHECKING:
     from cogs.client import Threadbard

@@ -39,7 +39,7 @@ def settings(request, model, tmp_path):
 @pytest.fixture
 def no_lull(monkeypatch):
     """Several players are answered without the wait for quiet."""
-    monkeypatch.setattr("bot.story.posts.QUIET_SECONDS", 0)
+    monkeypatch.setattr("bot.story.transcript.posts.QUIET_SECONDS", 0)
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ async def _perform(name: str, options: dict[str, object]) -> int:
 
     try:
         settings = prepare(verbose=name == "run")
-        code: int = await importlib.import_module(f"bot.cli.{name}").command(settings, **options)
+        code: int = await importlib.import_module(f"bot.cli.commands.{name}").command(settings, **options)
     except Exception as error:
         print(explain(error), file=sys.stderr)
         return 2 if isinstance(error, SettingsError) else 1

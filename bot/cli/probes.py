@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from bot.cli.state import State
+from bot.cli.state_dir import State
 from bot.errors import StorageError
 from bot.llm.builtin import REPO
+from bot.llm.builtin_worker import FILES
 from bot.llm.models import Models
 from bot.llm.request import Request, Turn
-from bot.llm.worker import FILES
 from bot.memory.embedders import UnmeteredProvider, embedder_for
 from bot.memory.homes import Address
 from bot.memory.vectors import Vectors

@@ -4,44 +4,44 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from bot.cli.state import State
+from bot.cli.state_dir import State
 from bot.library.catalog import Catalog
-from bot.library.curator import Curator
-from bot.library.shelf import Shelf, starter_folders
+from bot.library.editing import Curator
+from bot.library.shared_files import Shelf, starter_folders
 from bot.llm.models import Models
 from bot.memory.embedders import UnmeteredProvider
 from bot.memory.memory import Memory
 from bot.records import Session
 from bot.settings import BUILTIN_MODEL, Settings
-from bot.storage.ledger import Ledger
+from bot.storage.spending import Ledger
 from bot.storage.store import Store
-from bot.story.admission import Admission
-from bot.story.aftermath import Aftermath
-from bot.story.caretaker import Caretaker
-from bot.story.chronicler import Chronicler
+from bot.story.background.refresh import Upkeep
 from bot.story.engine import Engine
-from bot.story.pins import Pins
-from bot.story.players import Players
-from bot.story.posts import Posts
+from bot.story.frontend import Stage
+from bot.story.housekeeping import Caretaker
 from bot.story.privacy import Privacy
-from bot.story.prompts import Prompts
-from bot.story.recaps import Recaps
-from bot.story.receipts import Receipts
-from bot.story.replies import Replies
-from bot.story.revisions import Revisions
-from bot.story.screens import Screens
-from bot.story.sessions import Sessions
-from bot.story.setups import Setups
+from bot.story.prompt.builder import Prompts
+from bot.story.prompt.context import Stories
+from bot.story.prompt.inspection import Receipts
+from bot.story.replies.display import Screens
+from bot.story.replies.queue import Replies
+from bot.story.replies.slots import Admission
+from bot.story.replies.state import Tables
+from bot.story.replies.writer import Writer
+from bot.story.sessions.lifecycle import Sessions
+from bot.story.sessions.players import Players
+from bot.story.sessions.setup import Setups
+from bot.story.sessions.threads import Threads
+from bot.story.sessions.transfer import Transfer
 from bot.story.spending import Spending
-from bot.story.stage import Stage
-from bot.story.story import Stories
-from bot.story.summariser import Summariser
-from bot.story.tables import Tables
-from bot.story.takes import Takes
-from bot.story.threads import Threads
-from bot.story.transfer import Transfer
-from bot.story.upkeep import Upkeep
-from bot.story.writer import Writer
+from bot.story.summaries.compaction import Chronicler
+from bot.story.summaries.recaps import Recaps
+from bot.story.summaries.summariser import Summariser
+from bot.story.transcript.edits import Revisions
+from bot.story.transcript.on_change import Aftermath
+from bot.story.transcript.pins import Pins
+from bot.story.transcript.posts import Posts
+from bot.story.transcript.takes import Takes
 from bot.tasks import Tasks
 
 REPLIES_AT_ONCE = 120  # about as many as Discord's global rate limit lets through

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 from bot.errors import NotFoundError
 from bot.library.entries import COMMANDS, Character, Entry, Rule, World
 from bot.library.formats.read import Imported
-from bot.library.shelf import Shelf
+from bot.library.shared_files import Shelf
 from bot.records import Kind, Listing, Shelving
 from bot.storage.store import Guild, Store
 from bot.text import excerpt, listing

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from contextlib import aclosing
 from typing import Any
 
-from bot.llm import sdk
-from bot.llm.faults import AttemptError, Fault
+from bot.llm import litellm_setup
+from bot.llm.failures import AttemptError, Fault
+from bot.llm.model_info import Route
+from bot.llm.reasoning import ThoughtFilter
 from bot.llm.request import Completion, Request
-from bot.llm.routes import Route
 from bot.llm.stream import Delta, read
-from bot.llm.thoughts import ThoughtFilter
 from bot.llm.tokens import count_tokens
 from bot.records import Usage
 
@@ -117,7 +117,7 @@ class Attempt:
             return cost
         if not self._route.priced:
             return None
-        prices: tuple[float, float] = sdk.load().cost_per_token(
+        prices: tuple[float, float] = litellm_setup.load().cost_per_token(
             self._route.target,
             prompt_tokens=prompt,
             completion_tokens=completion,

@@ -9,7 +9,7 @@ import sys
 from collections.abc import AsyncIterator, Mapping, Sequence
 from typing import Any
 
-from bot.llm.faults import AttemptError, Fault
+from bot.llm.failures import AttemptError, Fault
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +17,7 @@ REPO = "HuggingFaceTB/SmolLM2-360M-Instruct"
 
 
 class Builtin:
-    """Speaks to `bot.llm.worker`, which describes the protocol."""
+    """Speaks to `bot.llm.builtin_worker`, which describes the protocol."""
 
     def __init__(self, repo: str) -> None:
         self._repo = repo
@@ -61,7 +61,7 @@ class Builtin:
         log.info("Loading the built-in model, %s.", self._repo)
         self._idle = False
         self._worker = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "bot.llm.worker", self._repo),
+            *(sys.executable, "-P", "-m", "bot.llm.builtin_worker", self._repo),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
         )

@@ -11,12 +11,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
 from bot.errors import ContextOverflowError, ModelError
-from bot.llm import sdk
+from bot.llm import litellm_setup
 from bot.llm.attempt import Attempt
 from bot.llm.builtin import REPO, Builtin
-from bot.llm.faults import AttemptError, Fault, diagnose
+from bot.llm.failures import AttemptError, Fault, diagnose
+from bot.llm.model_info import Route, connection, find_route
 from bot.llm.request import Completion, Request
-from bot.llm.routes import Route, connection, find_route
 from bot.llm.tokens import count_tokens
 from bot.records import Usage
 from bot.settings import BUILTIN_MODEL, Settings
@@ -42,7 +42,7 @@ class Models:
 
     def warm_up(self) -> None:
         """Blocks for seconds, so that the first turn does not have to."""
-        sdk.load()
+        litellm_setup.load()
 
     async def window(self, model: str) -> int:
         """The tokens that prompt and reply may take together."""
@@ -83,7 +83,7 @@ class Models:
     async def close(self) -> None:
         await self._builtin.close()
         if self._used:
-            litellm = await asyncio.to_thread(sdk.load)
+            litellm = await asyncio.to_thread(litellm_setup.load)
             await litellm.close_litellm_async_clients()
             litellm.in_memory_llm_clients_cache.flush_cache()
 
@@ -126,7 +126,7 @@ class Models:
         await self._route(model)
         try:
             async with asyncio.timeout(self._settings.model_timeout):
-                response = await sdk.load().aembedding(model, texts, **connection(model, self._settings))
+                response = await litellm_setup.load().aembedding(model, texts, **connection(model, self._settings))
             vectors = [item["embedding"] for item in sorted(response.data, key=lambda item: item["index"])]
         except TimeoutError:
             raise AttemptError(Fault.STALLED) from None

@@ -6,9 +6,9 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any
 
-from bot.llm import sdk
-from bot.llm.faults import AttemptError, diagnose
-from bot.llm.routes import OLLAMA, Route
+from bot.llm import litellm_setup
+from bot.llm.failures import AttemptError, diagnose
+from bot.llm.model_info import OLLAMA, Route
 
 
 @dataclass(slots=True)
@@ -21,7 +21,7 @@ class Delta:
 
 async def read(route: Route, arguments: dict[str, Any]) -> AsyncGenerator[Delta]:
     """Makes the call, and raises only AttemptError. Closing the generator hangs up, which stops the billing."""
-    litellm = sdk.load()
+    litellm = litellm_setup.load()
     streaming = False
     try:
         async with await litellm.acompletion(**arguments) as wrapper, aclosing(_deltas(route, wrapper)) as deltas:

@@ -3,25 +3,25 @@
 from dataclasses import dataclass
 
 from bot.library.catalog import Catalog
-from bot.library.curator import Curator
-from bot.story.caretaker import Caretaker
-from bot.story.pins import Pins
-from bot.story.players import Players
-from bot.story.posts import Posts
+from bot.library.editing import Curator
+from bot.story.background.refresh import Upkeep
+from bot.story.housekeeping import Caretaker
 from bot.story.privacy import Privacy
-from bot.story.prompts import Prompts
-from bot.story.recaps import Recaps
-from bot.story.receipts import Receipts
-from bot.story.replies import Replies
-from bot.story.revisions import Revisions
-from bot.story.sessions import Sessions
-from bot.story.setups import Setups
+from bot.story.prompt.builder import Prompts
+from bot.story.prompt.inspection import Receipts
+from bot.story.replies.queue import Replies
+from bot.story.replies.state import Tables
+from bot.story.sessions.lifecycle import Sessions
+from bot.story.sessions.players import Players
+from bot.story.sessions.setup import Setups
+from bot.story.sessions.threads import Threads
+from bot.story.sessions.transfer import Transfer
 from bot.story.spending import Spending
-from bot.story.tables import Tables
-from bot.story.takes import Takes
-from bot.story.threads import Threads
-from bot.story.transfer import Transfer
-from bot.story.upkeep import Upkeep
+from bot.story.summaries.recaps import Recaps
+from bot.story.transcript.edits import Revisions
+from bot.story.transcript.pins import Pins
+from bot.story.transcript.posts import Posts
+from bot.story.transcript.takes import Takes
 
 
 @dataclass(frozen=True, slots=True)

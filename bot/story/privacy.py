@@ -12,11 +12,11 @@ from bot.memory.memory import Memory
 from bot.records import Actor, Session
 from bot.storage.erasure import OfChannel, OfMember, OfServer, OfSessions, Tally, Target
 from bot.storage.store import Store
-from bot.story.access import Rank, reach, require_admin
-from bot.story.aftermath import Aftermath
-from bot.story.replies import Replies
-from bot.story.tables import Tables
-from bot.story.upkeep import Upkeep
+from bot.story.background.refresh import Upkeep
+from bot.story.permissions import Rank, reach, require_admin
+from bot.story.replies.queue import Replies
+from bot.story.replies.state import Tables
+from bot.story.transcript.on_change import Aftermath
 
 __all__ = ["OfChannel", "OfMember", "OfServer", "OfSessions", "Plan", "Privacy", "Tally", "Target"]
 

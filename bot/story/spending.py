@@ -12,9 +12,9 @@ from bot.llm.models import Models
 from bot.llm.request import Completion, Request
 from bot.records import Actor, Session, Usage
 from bot.settings import Settings
-from bot.storage.ledger import Call, Ledger
+from bot.storage.spending import Call, Ledger
 from bot.storage.store import Store
-from bot.story.access import require_admin
+from bot.story.permissions import require_admin
 from bot.tasks import Tasks
 from bot.text import counted
 

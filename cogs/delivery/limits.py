@@ -1,6 +1,6 @@
 """Discord's limits. It documents the global one; the other rates are as bot authors report them."""
 
-from cogs.delivery.pacing import Limit
+from cogs.delivery.rate_limiter import Limit
 
 MESSAGE_LENGTH = 2000
 THREAD_NAME_LENGTH = 100

@@ -11,9 +11,9 @@ import discord
 from bot.tasks import Tasks
 from cogs.delivery import limits
 from cogs.delivery.errors import DeliveryError, persist
-from cogs.delivery.pacing import Priority, Window
-from cogs.delivery.place import Place
+from cogs.delivery.rate_limiter import Priority, Window
 from cogs.delivery.rest import Rest
+from cogs.delivery.thread_state import Place
 
 Done = Callable[[], Awaitable[None]]
 

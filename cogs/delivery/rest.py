@@ -16,7 +16,7 @@ import discord
 from discord.http import Route, json_or_text
 
 from cogs.delivery import errors, limits
-from cogs.delivery.pacing import Pacer, Permit, Priority, Window
+from cogs.delivery.rate_limiter import Pacer, Permit, Priority, Window
 
 Json = dict[str, Any]
 

@@ -14,7 +14,7 @@ import discord
 from bot.tasks import Tasks
 from cogs.delivery import limits
 from cogs.delivery.errors import CALL_ERRORS, OutageError
-from cogs.delivery.pacing import Pacer, Priority, Window
+from cogs.delivery.rate_limiter import Pacer, Priority, Window
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import discord
 from cachetools import LRUCache, TTLCache
 
-from cogs.intake.reading import content_of
+from cogs.intake.message_text import content_of
 
 PROXY_APPLICATIONS = {466378653216014359, 431544605209788416}  # PluralKit and Tupperbox
 COMMANDS = ("pk;", "pk!", "tul!")  # said to those two, not to the table

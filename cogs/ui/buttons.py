@@ -6,7 +6,7 @@ from typing import Any
 import discord
 
 from bot.records import Message
-from bot.story.turns import Stamp
+from bot.story.messages import Stamp
 
 PREFIX = "story"
 

@@ -6,9 +6,9 @@ import discord
 
 from bot.records import Message, Mode, Seat, Session
 from bot.settings import BUILTIN_MODEL
-from bot.story.receipts import Insight, Source
-from bot.story.stage import Compacted
-from bot.story.story import Cast
+from bot.story.frontend import Compacted
+from bot.story.prompt.context import Cast
+from bot.story.prompt.inspection import Insight, Source
 from bot.text import counted
 from cogs.ui.cards import card, money, some
 from cogs.ui.markup import jump, plain, prose, title, when

@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from bot.cli import play as play_command
+from bot.cli.commands import play as play_command
 from tests.fakes.discord import FakeDiscord
 
 

@@ -5,9 +5,9 @@ from contextlib import closing
 
 import pytest
 
-from bot.cli import backup, restore
+from bot.cli.commands import backup, restore
 from bot.cli.manifest import NAME, Manifest
-from bot.cli.state import State
+from bot.cli.state_dir import State
 from bot.errors import StorageError, ThreadbardError
 from bot.records import Scope
 from tests.fakes.model import Reply

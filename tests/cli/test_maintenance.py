@@ -2,9 +2,9 @@ import pytest
 from discord import Intents
 from pydantic import SecretStr
 
-from bot.cli import doctor, erase, reindex
+from bot.cli.commands import doctor, erase, reindex
 from bot.cli.main import dispatch
-from bot.cli.state import State
+from bot.cli.state_dir import State
 from bot.errors import ModelError, ThreadbardError
 from bot.records import Scope
 from tests.fakes.model import Reply

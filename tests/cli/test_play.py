@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from bot.cli.display import Display
-from bot.cli.state import State
+from bot.cli.state_dir import State
 from bot.cli.terminal.commands import COMMANDS
+from bot.cli.terminal.frontend import TerminalStage
 from bot.cli.terminal.settings import for_terminal
-from bot.cli.terminal.stage import TerminalStage
 from bot.errors import BadFileError, NotFoundError, StorageError
 from bot.records import Message, Role
 from bot.settings import Settings

@@ -11,9 +11,10 @@ from prompt_toolkit.application import create_app_session
 from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output.plain_text import PlainTextOutput
 
-from bot.cli import backup, health, loop, restore
-from bot.cli.guide import guide
-from bot.cli.state import State
+from bot.cli import loop
+from bot.cli.commands import backup, health, restore
+from bot.cli.setup_wizard import guide
+from bot.cli.state_dir import State
 from bot.errors import SettingsError, StorageError, ThreadbardError
 from tests.fakes.process import BotProcess
 from tests.story.game import Game

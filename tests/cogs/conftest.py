@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from cogs.delivery import errors, limits, outbox, screen
+from cogs.delivery import errors, limits, message_api, streamed_reply
 from tests.cogs.tavern import Tavern
 from tests.fakes.discord import FakeDiscord
 
@@ -17,10 +17,10 @@ def haste(monkeypatch, set_limit):
     """The same behaviour without the waits."""
     for name in ("WEBHOOK", "POSTS", "EDITS", "DELETIONS"):
         set_limit(name, seconds=0.01)
-    monkeypatch.setattr(screen, "WEBHOOK_DRAFT_INTERVAL", 0.01)
-    monkeypatch.setattr(screen, "BOT_DRAFT_INTERVAL", 0.01)
-    monkeypatch.setattr(screen, "TYPING_DELAY", 60)
-    monkeypatch.setattr(outbox, "SETTLING", 0)
+    monkeypatch.setattr(streamed_reply, "WEBHOOK_DRAFT_INTERVAL", 0.01)
+    monkeypatch.setattr(streamed_reply, "BOT_DRAFT_INTERVAL", 0.01)
+    monkeypatch.setattr(streamed_reply, "TYPING_DELAY", 60)
+    monkeypatch.setattr(message_api, "SETTLING", 0)
     monkeypatch.setattr(errors, "BACKOFF", (0,) * len(errors.BACKOFF))
 
 

@@ -15,7 +15,7 @@ LONG = "I read out the whole ledger. " * 130 + "There."  # more than the databas
 
 @pytest.fixture(autouse=True)
 def eager_retries(monkeypatch):
-    monkeypatch.setattr("cogs.arrears.RETRY_SECONDS", 0.05)
+    monkeypatch.setattr("cogs.intake.recovery.RETRY_SECONDS", 0.05)
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import pytest
 
-from bot.story import posts
-from cogs.intake import intake, proxies
+from bot.story.transcript import posts
+from cogs.intake import proxies
 from tests.fakes.discord import Refused
 from tests.fakes.model import Reply
 

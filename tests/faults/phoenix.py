@@ -11,7 +11,7 @@ import sys
 import psutil
 
 from bot.cli.main import main
-from bot.llm import sdk
+from bot.llm import litellm_setup
 from tests.fakes.process import BotProcess
 
 
@@ -32,7 +32,7 @@ class Phoenix(BotProcess):
 
 if __name__ == "__main__":
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGUSR1})
-    sdk.load()
+    litellm_setup.load()
     for name in ("chromadb", "cogs.client", "bot.cli.wiring"):
         importlib.import_module(name)
     while os.fork():

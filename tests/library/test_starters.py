@@ -1,7 +1,7 @@
 import pytest
 
 from bot.library.lore import Lorebook
-from bot.library.shelf import NARRATOR, Shelf, starter_folders
+from bot.library.shared_files import NARRATOR, Shelf, starter_folders
 from bot.llm.tokens import count_tokens
 from bot.records import Kind
 

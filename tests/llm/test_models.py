@@ -7,9 +7,9 @@ import traceback
 import pytest
 
 from bot.errors import ContextOverflowError, ModelError
-from bot.llm import sdk
+from bot.llm import litellm_setup
+from bot.llm.model_info import ROOM_TO_THINK
 from bot.llm.request import Completion, Turn
-from bot.llm.routes import ROOM_TO_THINK
 from bot.llm.tokens import count_tokens
 from bot.records import Usage
 from tests.fakes.model import LEAK, Reply, embedding
@@ -28,7 +28,7 @@ def listed(provider, *, reasons):
     """The name and entry of a priced chat model in litellm's table."""
     return next(
         (f"{provider}/{name}", entry)
-        for name, entry in sdk.load().model_cost.items()
+        for name, entry in litellm_setup.load().model_cost.items()
         if (entry.get("litellm_provider"), entry.get("mode")) == (provider, "chat")
         and name.startswith("gpt-")
         and entry.get("cache_read_input_token_cost")

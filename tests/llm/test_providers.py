@@ -9,7 +9,7 @@ import pytest
 from aiohttp import web
 
 from bot.errors import ContextOverflowError, ModelError
-from bot.llm import sdk
+from bot.llm import litellm_setup
 from bot.llm.request import Completion
 from tests.llm.asking import STORY, EnoughError, ask, stop_reading
 
@@ -216,7 +216,7 @@ async def test_the_models_in_the_manual_are_current_and_answer(server, provider,
     usages = []
     assert await models.complete(ask(name, temperature=0.8), on_usage=usages.append) == Completion("Creak.")
     assert usages[0].cost > 0
-    assert not sdk.load().get_model_info(name).get("deprecation_date")
+    assert not litellm_setup.load().get_model_info(name).get("deprecation_date")
 
 
 async def test_ollama_is_told_its_window_and_asked_about_it_once(provider, models):

@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from bot.cli.state import State
+from bot.cli.state_dir import State
 from bot.memory.homes import Address
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.cli.state import State
+from bot.cli.state_dir import State
 from bot.errors import StorageError
 from bot.library.entries import Rule
 from bot.records import Scope

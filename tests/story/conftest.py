@@ -1,6 +1,6 @@
 import pytest
 
-from tests.story.chronicle import echo
+from tests.story.long_stories import echo
 
 
 @pytest.fixture

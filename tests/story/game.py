@@ -6,9 +6,9 @@ from bot.cli.wiring import open_engine
 from bot.library.entries import Character
 from bot.library.formats.read import Imported
 from bot.records import Actor, Scope, Thread
-from bot.story.posts import Post
-from bot.story.sessions import Wishes
-from tests.fakes.stage import FakeStage
+from bot.story.sessions.lifecycle import Wishes
+from bot.story.transcript.posts import Post
+from tests.fakes.frontend import FakeStage
 
 SCOPE = Scope(guild=1, channel=2)
 ALICE, BOB, CAROL = 11, 12, 13

@@ -9,9 +9,9 @@ from bot.memory.memory import Memory
 from bot.records import Kind, Scope, Task
 from bot.storage.database import Database
 from bot.storage.erasure import DERIVED, IMPERSONAL, MEMBER_RULES, Erasure
-from bot.story.access import Rank
+from bot.story.messages import Stamp
+from bot.story.permissions import Rank
 from bot.story.privacy import OfChannel, OfMember, OfServer, OfSessions, Tally
-from bot.story.turns import Stamp
 from tests.fakes.model import Reply, embedding
 from tests.storage.disk import contents, database, holders, vectors
 from tests.story.game import ALICE, BOB, CAROL, actor
@@ -337,7 +337,7 @@ async def test_admins_reach_their_own_server_only(game, session):
 
 async def test_pruning_spares_what_is_in_use(game, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("bot.story.sessions.time", type("Past", (), {"time": lambda: 1e9}))
+        patch.setattr("bot.story.sessions.lifecycle.time", type("Past", (), {"time": lambda: 1e9}))
         idle, revived = await game.start(), await game.start()
     recent = await game.start()
     with pytest.raises(ThreadbardError, match="7 days or more"):

@@ -4,12 +4,12 @@ import time
 
 import pytest
 
-from bot.cli.state import State
+from bot.cli.state_dir import State
 from bot.errors import ForbiddenError, LimitError, ThreadbardError
 from bot.records import Scope, Task, Usage
+from bot.story.messages import Stamp
 from bot.story.privacy import OfMember, OfServer
 from bot.story.spending import DAY, Allowance
-from bot.story.turns import Stamp
 from tests.fakes.model import Reply
 from tests.storage.disk import contents
 from tests.story.game import ALICE, BOB, CAROL, Game, actor

@@ -9,12 +9,12 @@ import pytest
 
 from bot.errors import ThreadbardError
 from bot.records import Session, Task
+from bot.story.frontend import Withdrawn
+from bot.story.messages import Stamp
 from bot.story.privacy import OfMember
-from bot.story.stage import Withdrawn
-from bot.story.turns import Stamp
 from tests.fakes.model import Reply
-from tests.story.chronicle import FILLER, SMALL, assert_sound, echo, is_summary, markers, prompt, story
 from tests.story.game import ALICE, BOB, CAROL, actor
+from tests.story.long_stories import FILLER, SMALL, assert_sound, echo, is_summary, markers, prompt, story
 
 pytestmark = SMALL
 STEPS = 90
@@ -170,7 +170,7 @@ class Players:
 
 @pytest.mark.parametrize("seed", range(3))
 async def test_nothing_derived_outlives_its_text_and_every_request_is_sound(game, model, monkeypatch, seed):
-    monkeypatch.setattr("bot.story.chores.RESTS", ())
+    monkeypatch.setattr("bot.story.background.jobs.RESTS", ())
     players = Players(game, model, seed)
     players.tables.append(Table(await game.start()))
     for _ in range(STEPS):

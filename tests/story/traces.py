@@ -2,11 +2,11 @@
 
 from bot.library.entries import Character, LoreEntry, Rule, World
 from bot.library.formats.read import Imported
-from bot.library.saga import Line, PinnedFact, Saga, Span
+from bot.library.formats.story_file import Line, PinnedFact, Saga, Span
 from bot.records import Actor, Kind, Persona, Role, Scope, Task
-from bot.story.posts import Post
-from bot.story.sessions import Wishes
-from bot.story.turns import Stamp
+from bot.story.messages import Stamp
+from bot.story.sessions.lifecycle import Wishes
+from bot.story.transcript.posts import Post
 from tests.story.game import ALICE, BOB, SCOPE, actor
 
 MARKER = "xylophagous"

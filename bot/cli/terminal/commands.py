@@ -9,7 +9,7 @@ from bot.cli.terminal import library, sessions, story
 from bot.cli.terminal.game import Game
 from bot.errors import NotFoundError, ThreadbardError
 from bot.records import Kind, Task
-from bot.story.posts import is_table_talk
+from bot.story.transcript.posts import is_table_talk
 
 
 @dataclass(frozen=True, slots=True)

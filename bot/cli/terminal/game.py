@@ -9,14 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.cli.display import Display
-from bot.cli.keyboard import Keyboard
-from bot.cli.terminal.stage import TerminalStage
+from bot.cli.stdin import Keyboard
+from bot.cli.terminal.frontend import TerminalStage
 from bot.errors import NotFoundError, StaleError
 from bot.records import Actor, Role, Scope, Session, Thread
 from bot.settings import BUILTIN_MODEL, TRIAL_MODEL
 from bot.story.engine import Engine
-from bot.story.posts import Post
-from bot.story.turns import Stamp
+from bot.story.messages import Stamp
+from bot.story.transcript.posts import Post
 from bot.text import listing
 
 GUILD = PLAYER = 1

@@ -12,7 +12,7 @@ from bot.errors import NotFoundError, ThreadbardError
 from bot.library.formats.read import read_saga
 from bot.library.formats.write import SagaFormat, write_saga
 from bot.records import Kind, Session
-from bot.story.sessions import Wishes
+from bot.story.sessions.lifecycle import Wishes
 from bot.text import age, counted, excerpt, listing
 
 STARTER = "The Nine-Day Ebb"

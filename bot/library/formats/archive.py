@@ -13,13 +13,13 @@ from pydantic import BaseModel, Field
 from bot.errors import BadFileError
 from bot.library.entries import Frozen
 from bot.library.formats import limits
-from bot.library.formats.documents import json_values, parse_json
 from bot.library.formats.fields import validated
+from bot.library.formats.json_yaml import json_values, parse_json
 from bot.library.formats.pictures import portrait_from
-from bot.library.formats.soundness import damaged, sound_saga
+from bot.library.formats.story_file import Line, Saga, Span
 from bot.library.formats.text import decode
+from bot.library.formats.validation import damaged, sound_saga
 from bot.library.formats.zips import Zip, is_zip, pack
-from bot.library.saga import Line, Saga, Span
 
 VERSION = 1
 

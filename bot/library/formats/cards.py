@@ -8,9 +8,9 @@ from pydantic import BeforeValidator, Field
 from bot.errors import BadFileError
 from bot.library.entries import Character
 from bot.library.formats import limits
-from bot.library.formats.documents import Document
 from bot.library.formats.fields import Lenient, Loose, Prose, Text, Texts, validated
 from bot.library.formats.imported import Imported
+from bot.library.formats.json_yaml import Document
 from bot.library.formats.lorebooks import Book, character_book, split_keys
 from bot.library.formats.pictures import portrait_from, portrait_from_uri
 from bot.library.formats.text import clean_name

@@ -12,11 +12,11 @@ from pydantic import AliasPath, BeforeValidator, Field
 
 from bot.errors import BadFileError
 from bot.library.formats import limits
-from bot.library.formats.documents import Document, json_values, looks_like_json
 from bot.library.formats.fields import Flag, Lenient, Loose, Text, validated
+from bot.library.formats.json_yaml import Document, json_values, looks_like_json
+from bot.library.formats.story_file import Line, Saga
 from bot.library.formats.text import clean_name
 from bot.library.macros import expand
-from bot.library.saga import Line, Saga
 from bot.records import Persona, Role
 
 _HEADER_FIELDS = {"user_name", "character_name", "chat_metadata"}

@@ -7,9 +7,9 @@ from pydantic import AliasChoices, BeforeValidator, Field
 
 from bot.library.entries import Logic, LoreEntry, World
 from bot.library.formats import limits
-from bot.library.formats.documents import Document
 from bot.library.formats.fields import Flag, Lenient, Loose, Number, Prose, Text, Texts, validated
 from bot.library.formats.imported import Imported
+from bot.library.formats.json_yaml import Document
 
 _LISTED_KEY = re.compile(r"\s*(/(?:\\.|[^/\\]){1,500}/[a-z]*(?=\s*(?:,|$))|[^,]+)")  # a regex may hold commas
 _DECORATOR = re.compile(r"\s*@@(@?)(\w+)(.*)\n?")

@@ -2,8 +2,8 @@
 
 import re
 
+from bot.library.formats.story_file import Line, Saga
 from bot.library.formats.text import clean_name
-from bot.library.saga import Line, Saga
 from bot.records import Role
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#&~]")

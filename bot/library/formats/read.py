@@ -10,16 +10,16 @@ from bot.library.formats import limits
 from bot.library.formats.archive import is_archive, read_archive
 from bot.library.formats.cards import REMOTE_PORTRAIT
 from bot.library.formats.chats import is_chat, read_chat
-from bot.library.formats.dialects import read_document
-from bot.library.formats.documents import looks_like_json, parse_json, parse_yaml
+from bot.library.formats.detect import read_document
 from bot.library.formats.imported import Imported
+from bot.library.formats.json_yaml import looks_like_json, parse_json, parse_yaml
 from bot.library.formats.limits import MAX_FILE_BYTES
 from bot.library.formats.pictures import embedded_json, is_picture, portrait_from
-from bot.library.formats.soundness import sound_entry
+from bot.library.formats.story_file import Saga
 from bot.library.formats.text import decode, split_filename
+from bot.library.formats.validation import sound_entry
 from bot.library.formats.zips import Zip, is_zip
 from bot.library.macros import expand
-from bot.library.saga import Saga
 from bot.records import Kind
 
 __all__ = ["MAX_FILE_BYTES", "Imported", "read_entry", "read_saga"]

@@ -14,11 +14,11 @@ from bot.library.entries import Character, Entry, World
 from bot.library.formats.archive import write_archive
 from bot.library.formats.cards import card_document
 from bot.library.formats.chats import write_chat
-from bot.library.formats.documents import Document
+from bot.library.formats.json_yaml import Document
 from bot.library.formats.lorebooks import world_info
 from bot.library.formats.markdown import write_markdown
 from bot.library.formats.pictures import PNG, with_cards
-from bot.library.saga import Saga
+from bot.library.formats.story_file import Saga
 
 _STEM_BYTES = 100
 _WINDOWS_DEVICE = regex.compile(r"con|prn|aux|nul|(com|lpt).", regex.IGNORECASE)

@@ -6,7 +6,7 @@ import pytest
 from discord.ext import commands
 
 from bot.records import Message, Role
-from cogs.delivery.courier import Courier, Voice
+from cogs.delivery.sender import Courier, Voice
 from tests.fakes.discord import FakeDiscord
 
 MIRA = Voice("Mira", "https://example.org/mira.png")

@@ -6,8 +6,8 @@ import gc
 import discord
 import pytest
 
-from cogs.delivery.pacing import Window
-from cogs.delivery.screen import ThreadScreen
+from cogs.delivery.rate_limiter import Window
+from cogs.delivery.streamed_reply import ThreadScreen
 from tests.fakes.discord.ratelimits import Limit
 
 PERIOD = 0.2

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from cogs.delivery.courier import Voice
+from cogs.delivery.sender import Voice
 from tests.fakes.discord.ratelimits import Limit
 
 AS_THE_BOT = ("Bard", "**Mira**\nWell met.", ["Reroll"])

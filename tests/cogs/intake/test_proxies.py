@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from cogs.intake import intake, proxies
+from cogs.intake import proxies, queue
 from tests.fakes.model import Reply
 
 ORDERS = ["original copy deletion", "original deletion copy", "copy original deletion"]
@@ -12,14 +12,14 @@ ORDERS = ["original copy deletion", "original deletion copy", "copy original del
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(intake, "COPY_SECONDS", 0.01)
+    monkeypatch.setattr(queue, "COPY_SECONDS", 0.01)
     monkeypatch.setattr(proxies, "COPY_SECONDS", 0.01)
 
 
 @pytest.fixture
 def no_strays(monkeypatch):
     """However slow the machine, a copy's original is in time."""
-    monkeypatch.setattr(intake, "COPY_SECONDS", 600)
+    monkeypatch.setattr(queue, "COPY_SECONDS", 600)
 
 
 async def proxied(member, thread, name, text):

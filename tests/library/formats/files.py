@@ -10,7 +10,7 @@ import zlib
 from PIL import Image
 
 from bot.library.entries import Character, Logic, LoreEntry, Rule, World
-from bot.library.saga import Line, PinnedFact, Saga, Span
+from bot.library.formats.story_file import Line, PinnedFact, Saga, Span
 from bot.records import Length, Mode, Persona, Role
 
 V1 = {

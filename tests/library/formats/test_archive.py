@@ -4,8 +4,8 @@ import pytest
 
 from bot.errors import BadFileError
 from bot.library.formats.read import read_saga
+from bot.library.formats.story_file import Line, PinnedFact, Saga, Span
 from bot.library.formats.write import SagaFormat, write_saga
-from bot.library.saga import Line, PinnedFact, Saga, Span
 from bot.records import Role
 from tests.library.formats.files import dumped, story, unzipped, zipped
 

@@ -3,8 +3,8 @@ import pytest
 from bot.errors import BadFileError
 from bot.library.entries import World
 from bot.library.formats.read import read_saga
+from bot.library.formats.story_file import Line, Saga
 from bot.library.formats.write import SagaFormat, write_entry, write_saga
-from bot.library.saga import Line, Saga
 from bot.records import Role
 from tests.library.formats.files import story
 

@@ -10,7 +10,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from bot.cli.state import State
+from bot.cli.state_dir import State
 from bot.library.entries import Character, LoreEntry, Rule, World
 from bot.library.formats.read import Imported
 from bot.records import Kind, Persona

@@ -1,0 +1,70 @@
+"""`threadbard reindex`: the vectors, made again from the stories."""
+
+import shutil
+
+from bot.cli.display import Display
+from bot.cli.probes import try_embedder
+from bot.cli.state_dir import State
+from bot.cli.terminal.frontend import TerminalStage
+from bot.cli.terminal.settings import for_terminal
+from bot.cli.wiring import open_engine
+from bot.errors import explain
+from bot.llm.models import Models
+from bot.memory.embedders import UnmeteredProvider
+from bot.memory.memory import Memory
+from bot.records import Session
+from bot.settings import Settings
+from bot.storage.store import Store
+from bot.text import counted
+
+
+async def command(settings: Settings) -> int:
+    state, display = State(settings.state_dir), Display()
+    await try_embedder(settings)  # before anything is dropped
+    done, failures = await _rebuild(settings, state, display)
+    if state.terminal.root.exists():
+        more, more_failures = await _rebuild(for_terminal(settings), state.terminal, display)
+        done, failures = done + more, failures + more_failures
+    for failure in failures:
+        display.complain(failure)
+    display.say(f"Reindexed {counted(done, 'session')}.")
+    return 1 if failures else 0
+
+
+async def drop_vectors(settings: Settings, state: State) -> None:
+    """Wherever they are, on a Chroma server too."""
+    memory = Memory(state.vectors, settings, UnmeteredProvider(Models(settings)))
+    try:
+        for guild in Store(state.servers).guilds():
+            await memory.erase(guild, None)
+    finally:
+        await memory.close()
+    if state.vectors.exists():  # it may hold those of a server whose database is gone
+        shutil.rmtree(state.vectors)
+
+
+async def _rebuild(settings: Settings, state: State, display: Display) -> tuple[int, list[str]]:
+    """How many sessions were indexed, and what went wrong with the rest."""
+    sessions: list[Session] = []
+    failures: list[str] = []
+    done = 0
+    async with open_engine(settings, TerminalStage(display), state, background=False) as engine:
+        await drop_vectors(settings, state)
+        for guild in engine.caretaker.guilds():
+            try:
+                sessions += await engine.caretaker.sessions(guild)
+            except Exception as error:
+                failures.append(f"Server {guild} was not reindexed. {explain(error)}")
+        with display.bar("Reindexing", len(sessions)) as advance:
+            for number, session in enumerate(sessions):
+
+                def advance_within(chunks: int, total: int, number: int = number) -> None:
+                    advance(number + chunks / max(total, 1))
+
+                try:
+                    await engine.upkeep.index(session, advance_within)
+                    done += 1
+                except Exception as error:
+                    failures.append(f"Session {session.id} was not reindexed. {explain(error)}")
+                advance(number + 1)
+    return done, failures

@@ -1,0 +1,81 @@
+"""`threadbard`: runs the bot."""
+
+import ctypes
+import gc
+import logging
+import platform
+import sys
+from contextlib import suppress
+
+from bot.cli.commands.health import beat
+from bot.cli.environment import prepare
+from bot.cli.state_dir import State
+from bot.cli.stdin import is_terminal
+from bot.errors import SettingsError
+from bot.settings import BUILTIN_MODEL, TRIAL_MODEL, Settings
+from bot.tasks import Tasks
+
+log = logging.getLogger(__name__)
+
+YOUNG_OBJECTS = 20_000  # by default, one long list is enough to set off a full collection, which stalls everything
+OPEN_FILES = 8192  # a reply takes a few sockets, and an open server three descriptors
+M_ARENA_MAX, ARENAS = -8, 2
+
+
+async def command(settings: Settings) -> int:
+    if not settings.discord_token:
+        if not is_terminal():
+            raise SettingsError(
+                "DISCORD_TOKEN is not set. Put it in the environment or in .env, run `threadbard` in a terminal for a "
+                "guided set-up, or try `threadbard play`, which needs no token."
+            )
+        from bot.cli.commands import play
+        from bot.cli.setup_wizard import guide
+
+        if not await guide():
+            return await play.command(prepare(verbose=False))
+        settings = prepare(verbose=True)
+    _allow_open_files()
+    _share_heaps()
+    await _serve(settings)
+    return 0
+
+
+async def _serve(settings: Settings) -> None:
+    log.info("Starting, with the state in %s.", settings.state_dir)
+    gc.disable()  # loading makes millions of objects that stay, and looking them over again and again is slow
+    from bot.cli.wiring import open_engine
+    from cogs.client import Threadbard
+
+    def on_ready(invite_link: str) -> None:
+        print(f"Threadbard is online. Invite it to a server with this link:\n{invite_link}", flush=True)
+        if settings.model == BUILTIN_MODEL:
+            print(TRIAL_MODEL, flush=True)
+
+    client, tasks = Threadbard(settings), Tasks()
+    async with open_engine(settings, client.stage, warm=True) as engine:
+        gc.freeze()
+        gc.set_threshold(YOUNG_OBJECTS)
+        gc.enable()
+        tasks.start(beat(State(settings.state_dir).heartbeat, lambda: client.is_connected))
+        try:
+            await client.serve(engine, on_ready)
+        finally:
+            await tasks.close()
+
+
+def _share_heaps() -> None:
+    """glibc gives each thread a heap of its own, and what lies free in them all adds up to about 100 MiB."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, ARENAS)
+
+
+def _allow_open_files() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

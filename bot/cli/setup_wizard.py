@@ -1,0 +1,82 @@
+"""The first run on a terminal: a few questions, whose answers go into `.env`."""
+
+import os
+import re
+
+from bot.cli.environment import ENV_FILE, remember
+from bot.cli.line_editor import Editor
+from bot.errors import SettingsError, ThreadbardError
+from bot.settings import BUILTIN_MODEL
+from cogs.token_check import PORTAL, look_up
+
+WELCOME = """Threadbard has no Discord token yet.
+
+  1  Set up the Discord bot
+  2  Play in this terminal, with no account
+"""
+TOKEN_STEPS = f"""
+Open {PORTAL} and press New Application. Under Bot,
+switch on Message Content Intent and save, then press Reset Token and copy the token.
+"""
+MODEL_STEPS = """
+Name a model as provider/model, such as anthropic/claude-sonnet-5 or ollama/the-model.
+For the small built-in model, which needs no key, just press Enter.
+"""
+KEYLESS = ("ollama", "ollama_chat")
+
+
+async def guide() -> bool:
+    """True once the bot is set up, and False if its operator would rather play."""
+    editor = Editor()
+    print(WELCOME)
+    while (choice := await _ask(editor, "Which? [1] ") or "1") not in ("1", "2"):
+        pass
+    if choice == "2":
+        return False
+    print(TOKEN_STEPS)
+    remember({"DISCORD_TOKEN": await _token(editor)})  # at once, since Discord shows a token only once
+    if not os.environ.get("THREADBARD_MODEL"):
+        print(MODEL_STEPS)
+        remember(await _model(editor))
+    print(f"\nSaved in {ENV_FILE.absolute()}. `threadbard doctor` checks it all.\n")
+    return True
+
+
+async def _token(editor: Editor) -> str:
+    token = ""
+    while True:
+        token = await _ask(editor, "Token (Enter to check again): " if token else "Token: ", secret=True) or token
+        try:
+            if token:
+                (await look_up(token)).require_intent()
+                return token
+        except ThreadbardError as error:
+            print(error)
+
+
+async def _model(editor: Editor) -> dict[str, str]:
+    while (model := await _ask(editor, "Model: ")) not in ("", BUILTIN_MODEL):
+        if not (name := re.fullmatch(r"(\w+)/\S+", model)):
+            print("A model's name starts with its provider and a slash.")
+            continue
+        values, key = {"THREADBARD_MODEL": model}, f"{name[1].upper()}_API_KEY"
+        if name[1] == "openai" and (address := await _address(editor)):
+            values["THREADBARD_API_BASE"], key = address, "THREADBARD_API_KEY"
+        if name[1] not in KEYLESS and not os.environ.get(key):
+            values[key] = await _ask(editor, f"{key} (Enter for none): ", secret=True)
+        return {name: value for name, value in values.items() if value}
+    return {}
+
+
+async def _address(editor: Editor) -> str:
+    while address := await _ask(editor, "Your own server's address (Enter for OpenAI's): "):
+        if re.fullmatch(r"https?://\S+", address):
+            break
+        print("An address looks like http://localhost:8080/v1.")
+    return address
+
+
+async def _ask(editor: Editor, prompt: str, *, secret: bool = False) -> str:
+    if (answer := await editor.read(prompt, secret=secret)) is None:
+        raise SettingsError("The set-up was left unfinished. Run `threadbard` again, or edit .env.")
+    return answer

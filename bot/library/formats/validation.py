@@ -1,0 +1,73 @@
+"""The last checks on what a file held, so that the engine can trust it."""
+
+from typing import TypeVar
+
+from bot.errors import BadFileError
+from bot.library.entries import Character, Rule, World
+from bot.library.formats import limits
+from bot.library.formats.chats import is_plausible
+from bot.library.formats.story_file import Line, Saga
+from bot.library.formats.text import clean_name
+from bot.records import Persona
+
+AnyEntry = TypeVar("AnyEntry", bound=Character | World | Rule)
+
+_MAX_TEMPERATURE = 2
+
+
+def damaged(cause: str) -> BadFileError:
+    return BadFileError(f"This archive is damaged: {cause}. Export the session again.")
+
+
+def sound_entry(entry: AnyEntry, fallback_name: str = "Unnamed") -> AnyEntry:
+    limits.check_size(len(entry.model_dump_json().encode()), limits.MAX_ENTRY_BYTES, f"The text of this {entry.kind}")
+    if not isinstance(entry, Rule):
+        limits.check_count(len(entry.entries), limits.MAX_LORE_ENTRIES, "lore entries")
+        for lore in entry.entries:
+            if not (0 <= lore.probability <= 100 and 0 <= (lore.scan_depth or 0) <= limits.MAX_MESSAGES):
+                raise damaged("a lore entry's chance or depth is out of range")
+    name = clean_name(entry.name).replace("\xa0", " ") or fallback_name  # a name has to be typed
+    return entry.model_copy(update={"name": name})  # type: ignore[return-value]
+
+
+def sound_saga(saga: Saga) -> Saga:
+    _check_chapters(saga)
+    if any(pin.line is not None and not 0 <= pin.line < len(saga.lines) for pin in saga.pins):
+        raise damaged("a pin points at a message that is not there")
+    if not 0 <= (saga.temperature or 0) <= _MAX_TEMPERATURE:
+        raise damaged("its temperature is out of range")
+    limits.check_count(len(saga.pins) + len(saga.rules) + len(saga.personas), limits.MAX_NOTES, "pins and rules")
+    return saga.model_copy(
+        update={
+            "title": clean_name(saga.title),
+            "character_name": clean_name(saga.character_name),
+            "character": saga.character and sound_entry(saga.character),
+            "world": saga.world and sound_entry(saga.world),
+            "rules": tuple(map(sound_entry, saga.rules)),
+            "personas": tuple(Persona(clean_name(one.name) or "Unnamed", one.description) for one in saga.personas),
+            "lines": tuple(_sound_line(index, line) for index, line in enumerate(saga.lines)),
+        }
+    )
+
+
+def _sound_line(index: int, line: Line) -> Line:
+    if not 0 <= line.take <= len(line.other_takes):
+        raise damaged(f"message {index + 1} chooses a take that it does not have")
+    if line.answers is not None and not 0 <= line.answers < index:
+        raise damaged(f"message {index + 1} answers one that does not come before it")
+    if line.at and not is_plausible(line.at):
+        raise damaged(f"message {index + 1} has an impossible date")
+    speaker = clean_name(line.speaker)
+    return line if speaker == line.speaker else line.model_copy(update={"speaker": speaker})
+
+
+def _check_chapters(saga: Saga) -> None:
+    edges = [0]
+    for span in (span for span in saga.chapters if not span.overview):
+        if not edges[-1] == span.first <= span.last < len(saga.lines):
+            raise damaged("its chapters do not follow each other through the messages")
+        edges.append(span.last + 1)
+    boundaries = set(edges)
+    for span in (span for span in saga.chapters if span.overview):
+        if span.first > span.last or not {span.first, span.last + 1} <= boundaries:
+            raise damaged("an overview does not span whole chapters")

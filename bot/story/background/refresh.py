@@ -1,0 +1,96 @@
+"""Keeps summaries and vectors up with the transcript, in the background and apart from each other."""
+
+import asyncio
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bot.memory.memory import Memory
+from bot.records import Actor, Message, Session
+from bot.storage.store import Store
+from bot.story.background.jobs import Chores
+from bot.story.frontend import Compacted
+from bot.story.permissions import Rank, reach, stored
+from bot.story.prompt import corpora
+from bot.story.prompt.builder import Layout, Prompts
+from bot.story.prompt.system import TooLargeError
+from bot.story.spending import Payer
+from bot.story.summaries.compaction import Chronicler
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    summarised: int
+    chapters: int
+    indexed: float  # from 0 to 1
+    working: bool  # false once all is done, and while what is left has to wait
+
+
+class Upkeep:
+    def __init__(self, store: Store, memory: Memory, prompts: Prompts, chronicler: Chronicler) -> None:
+        self._store = store
+        self._memory = memory
+        self._prompts = prompts
+        self._chronicler = chronicler
+        self._summaries = Chores("Summarising", self._summarise)
+        self._vectors = Chores("Indexing", self._index)
+        self._indexed: dict[str, float] = {}
+
+    def nudge(self, session: Session) -> None:
+        self._summaries.nudge(session)
+        self._vectors.nudge(session)
+
+    async def compact(self, actor: Actor) -> Compacted:
+        async with self._store.open(actor.guild) as db:
+            session = await reach(db, actor, Rank.OWNER)
+        try:
+            return await self._chronicler.compact(Payer(session, actor.id))
+        finally:
+            self.nudge(session)
+
+    def after(self, layout: Layout, reply: Message) -> None:
+        """A young story needs nothing, and is spared the looking."""
+        if layout.story.session.archive_revision or layout.frame.has_long_lore or layout.is_crowded(reply.tokens):
+            self.nudge(layout.story.session)
+
+    async def index(self, session: Session, progress: Callable[[int, int], None] | None = None) -> None:
+        with suppress(TooLargeError):  # it cannot be played for now, but its past can be searched
+            layout = await self._prompts.fit(session)
+            if (world := layout.story.cast.world) and layout.frame.has_long_lore:
+                await self._memory.index(corpora.long_lore(layout.story.session, world.lore))
+        async with self._store.open(session.guild) as db:
+            session = await stored(db, session)
+        if session.archive_revision:  # also when its past has become empty, to drop the vectors
+            await self._memory.index(corpora.past(self._store, session), progress)
+
+    async def progress(self, session: Session) -> Progress:
+        async with self._store.open(session.guild) as db:
+            chapters = [chapter for chapter in await db.chapters.of(session.id) if not chapter.overview]
+        summarised = sum(chapter.summary is not None for chapter in chapters)
+        return Progress(summarised, len(chapters), self._indexed.get(session.id, 1.0), self._is_working(session))
+
+    async def idle(self, session: Session) -> None:
+        while self._is_working(session):  # noqa: ASYNC110  (two chores, each of which may end or rest)
+            await asyncio.sleep(0.01)
+
+    async def cancel(self, ids: Collection[str]) -> None:
+        await self._summaries.cancel(ids)
+        await self._vectors.cancel(ids)
+
+    async def close(self) -> None:
+        await self._summaries.close()
+        await self._vectors.close()
+
+    def _is_working(self, session: Session) -> bool:
+        return self._summaries.is_working(session) or self._vectors.is_working(session)
+
+    async def _summarise(self, session: Session) -> None:
+        await self._chronicler.keep(session, on_compacted=lambda: self._vectors.nudge(session))
+
+    async def _index(self, session: Session) -> None:
+        def advance(done: int, total: int) -> None:
+            self._indexed[session.id] = done / total if total else 1.0
+
+        advance(0, 1)
+        await self.index(session, advance)
+        del self._indexed[session.id]

@@ -1,0 +1,77 @@
+"""Finishes what was interrupted, and clears away what has expired."""
+
+import asyncio
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+from bot.errors import explain
+from bot.library.catalog import Catalog
+from bot.records import Session
+from bot.storage.store import Store
+from bot.story.background.refresh import Upkeep
+from bot.story.privacy import Privacy
+from bot.story.spending import Spending
+from bot.story.transcript.edits import Revisions
+
+log = logging.getLogger(__name__)
+
+SHELF_SECONDS = 60
+SHELF_LOOKS_PER_ROUND = 60
+
+
+class Caretaker:
+    def __init__(
+        self, store: Store, catalog: Catalog, privacy: Privacy, revisions: Revisions, spending: Spending, upkeep: Upkeep
+    ) -> None:
+        self._store = store
+        self._catalog = catalog
+        self._privacy = privacy
+        self._revisions = revisions
+        self._spending = spending
+        self._upkeep = upkeep
+
+    def guilds(self) -> list[int]:
+        """The servers that have a database here."""
+        return self._store.guilds()
+
+    async def sessions(self, guild: int) -> list[Session]:
+        async with self._store.open(guild) as db:
+            return await db.sessions.all()
+
+    async def take_up(self, guild: int) -> list[Session]:
+        """Go on with the missing summaries. The answer is the sessions that have unfinished work of any kind."""
+        async with self._store.open(guild) as db:
+            sessions = await db.sessions.unfinished()
+        for session in sessions:
+            if session.live_from:
+                self._upkeep.nudge(session)
+        return sessions
+
+    async def tidy(self) -> None:
+        """One server's trouble does not keep the others from their turn."""
+        for guild in self.guilds():
+            with _logged(f"Server {guild} could not be tidied."):
+                await self._revisions.expire_purges(guild)
+                async with self._store.open(guild) as db:
+                    await db.entries.drop_unused()
+                await self._privacy.sweep(guild)
+        with _logged("The spending records could not be tidied."):
+            await self._spending.tidy()
+
+    async def run(self) -> NoReturn:
+        while True:
+            await self.tidy()
+            for _ in range(SHELF_LOOKS_PER_ROUND):
+                await asyncio.sleep(SHELF_SECONDS)
+                with _logged("The library's files could not be read."):
+                    await self._catalog.refresh()
+
+
+@contextmanager
+def _logged(what: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        log.error("%s %s", what, explain(error))

@@ -1,0 +1,79 @@
+"""Who may do what to a session. Every request from a member finds its session here."""
+
+from enum import IntEnum
+
+from bot.errors import ForbiddenError, NotFoundError
+from bot.records import Actor, Message, Seat, Session, State
+from bot.storage.store import Guild
+
+
+class Rank(IntEnum):
+    GUEST = 0  # can post in its thread
+    PLAYER = 1
+    OWNER = 2
+    MODERATOR = 3
+
+
+REFUSALS = {
+    Rank.PLAYER: "Only this session's players can do that. Join it by posting in its thread, or ask its owner.",
+    Rank.OWNER: "Only this session's owner, or someone with Manage Threads, can do that.",
+    Rank.MODERATOR: "Only someone with Manage Threads can do that.",
+}
+
+
+async def current(db: Guild, actor: Actor) -> Session | None:
+    """The session of the thread that the actor is in."""
+    session = await db.sessions.of_thread(actor.thread)
+    return session if session and (session.thread, session.scope) == (actor.thread, actor.scope) else None
+
+
+async def reach(db: Guild, actor: Actor, needed: Rank, id: str | None = None) -> Session:
+    """The session of that id, or else this thread's. One that the actor may not see does not exist."""
+    session = await db.sessions.get(id.strip().lower()) if id else await current(db, actor)
+    rank = await _rank(db, actor, session) if session else None
+    if session is None or rank is None:
+        if id:
+            raise NotFoundError("No session with that id was found in this channel. `/session list` shows them.")
+        if not session and await db.sessions.of_thread(actor.thread):
+            raise NotFoundError("This story has moved, so nothing was changed. `/session continue` leads to it.")
+        raise NotFoundError("There is no session here. Start one with `/session new`, or use `/session continue`.")
+    if rank < needed:
+        raise ForbiddenError(REFUSALS[needed])
+    return session
+
+
+async def turn(db: Guild, session: Session, reference: int) -> Message:
+    """A turn of this story, by the id of a front end's message that shows it, or by its own."""
+    _, id = await db.anchors.turn(reference) or (None, reference)
+    message = await db.messages.get(session.id, id)
+    if not message or message.state is not State.LIVE:
+        raise NotFoundError("That message is not part of this session's story.")
+    return message
+
+
+async def stored(db: Guild, session: Session) -> Session:
+    if not (now := await db.sessions.get(session.id)):
+        raise NotFoundError("This session has been deleted.")
+    return now
+
+
+def require_moderator(actor: Actor) -> None:
+    if not actor.moderator:
+        raise ForbiddenError(REFUSALS[Rank.MODERATOR])
+
+
+def require_admin(actor: Actor) -> None:
+    if not actor.admin:
+        raise ForbiddenError("Only someone with Manage Server can do that.")
+
+
+async def _rank(db: Guild, actor: Actor, session: Session) -> Rank | None:
+    if session.scope != actor.scope:
+        return None
+    if actor.moderator:
+        return Rank.MODERATOR
+    player = (await db.players.of(session.id)).get(actor.id)
+    if player and player.seat is Seat.PLAYING:
+        return Rank.OWNER if session.owner == actor.id else Rank.PLAYER
+    is_inside = actor.thread is not None and actor.thread == session.thread
+    return Rank.GUEST if is_inside or not session.private else None

@@ -1,0 +1,175 @@
+"""The part of a prompt that stays the same from turn to turn, and the room that it leaves. All of it is pure."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from bot.errors import ThreadbardError
+from bot.library.entries import LoreEntry, World
+from bot.library.lore import within_budget
+from bot.library.macros import example_blocks
+from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
+from bot.story.prompt.chapter_tree import cost, fitting, outline, readable
+from bot.story.prompt.context import Story
+from bot.story.prompt.templates import fill, paragraphs, texts
+
+# Each is a share of what those before it have left, so the live messages always have room.
+STANDING_LORE_SHARE = 0.3
+SUMMARY_SHARE = 0.25
+EXAMPLE_SHARE = 0.15
+RECALL_SHARE = 0.3
+PASSING_LORE_SHARE = 0.15
+
+SHORT_LORE_TOKENS = 2000
+HEADING_TOKENS = 150  # for headings, cues and the chat format's own tokens
+LEAST_ROOM = 100
+
+REMEDIES = {
+    "character": "Shorten it with `/character edit`",
+    "world": "Shorten it with `/world edit`",
+    "rules": "Remove some with `/rules remove`",
+    "personas": "Shorten them with `/persona set`",
+    "pins": "Remove some with `/memory unpin`",
+    "author's note": "Shorten it with `/session settings`",
+}
+
+
+class TooLargeError(ThreadbardError):
+    """The parts of a prompt that cannot be cut leave no room for the story."""
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    system: str
+    scene: str  # for the opening turn
+    closing: str  # standing instructions for the end of the last turn
+    tokens: int  # of those three
+    fixed: int  # the tokens among them that cannot be cut
+    standing_lore: Sequence[LoreEntry]
+    has_long_lore: bool  # the world's lore is searched instead of being sent whole
+    summary_share: int  # for chapters, beside the carried recap
+    recall_share: int
+    lore_share: int
+    room: int  # for the live messages
+
+
+def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_tokens: int, mature: bool) -> Frame:
+    words, cast = texts(), story.cast
+    world = cast.world or World(name="")
+    reach = 2 * budget * CHARACTERS_PER_TOKEN  # what lies beyond cannot fit, and would be slow to expand and count
+
+    def expand(text: str, original: str = "") -> str:
+        return story.expand(text[:reach], original)
+
+    rules = [rule for rule in cast.rules if mature or not rule.mature]
+    base = _base(story, expand, any(rule.mature for rule in rules))
+    parts = {
+        "rules": fill(words.rules, "\n".join(expand(rule.prompt) for rule in rules)),
+        "world": fill(words.world, expand(world.system_prompt), name=world.name),
+        "character": _character(story, expand),
+        "personas": fill(words.personas, _personas(story)),
+        "pins": fill(words.pins, "\n".join(f"- {pin.text}" for pin in story.pins)),
+    }
+    scene = fill(words.scene, expand(world.scene)) if story.is_opening else ""
+    orders = [
+        fill(words.instruction, expand(text)) for text in (cast.character.depth_prompt, cast.character.post_history)
+    ]
+    note = fill(words.note, expand(story.session.note))
+
+    sizes = {name: count_tokens(text[:reach]) for name, text in (parts | {"author's note": note}).items()}
+    sizes["character"] += sum(map(count_tokens, (base, *orders)))
+    sizes["world"] += count_tokens(scene)
+    fixed = sum(sizes.values()) + HEADING_TOKENS
+    if (left := budget - fixed) < LEAST_ROOM:
+        raise _too_large(sizes, fixed, budget)
+
+    lore_share = int(left * STANDING_LORE_SHARE)
+    world_lore = _short(expand(world.lore), min(lore_share, SHORT_LORE_TOKENS))
+    standing = within_budget(constant_lore, lore_share - count_tokens(world_lore), expand)
+    lore = paragraphs(world_lore, *(entry.content for entry in standing))
+    left -= count_tokens(lore)
+
+    summary_share = int(left * SUMMARY_SHARE)
+    recap = clip_tokens(story.session.recap, summary_share // 2 if story.chapters else summary_share)
+    recap_tokens = count_tokens(recap)
+    summary_share -= recap_tokens
+    summaries, summary_tokens = _summaries(story, summary_share)
+    left -= recap_tokens + summary_tokens
+
+    examples = _examples(story, cast.character.examples[:reach], int(left * EXAMPLE_SHARE))
+    left -= count_tokens(examples)
+
+    has_long_lore = bool(world.lore.strip()) and not world_lore
+    recall_share = min(recall_tokens, int(left * RECALL_SHARE)) if story.session.live_from else 0
+    may_pass = has_long_lore or len(world.entries) + len(cast.character.entries) > len(constant_lore)
+    passing_share = int((left - recall_share) * PASSING_LORE_SHARE) if may_pass else 0
+
+    system = paragraphs(
+        base,
+        parts["rules"],
+        parts["world"] or (words.world.format(name=world.name, text="") if world.name else ""),
+        parts["character"],
+        fill(words.examples, examples, name=cast.name),
+        parts["personas"],
+        fill(words.lore, lore),
+        parts["pins"],
+        fill(words.summaries, paragraphs(recap, summaries)),
+    )
+    shares = summary_share, recall_share, passing_share, left - recall_share - passing_share
+    return Frame(system, scene, paragraphs(*orders, note), budget - left, fixed, standing, has_long_lore, *shares)
+
+
+def _base(story: Story, expand: Callable[[str, str], str], mature: bool) -> str:
+    words, cast = texts(), story.cast
+    own = words.base.format(char=cast.name)
+    return paragraphs(
+        expand(cast.character.system_prompt, own).strip() or own,
+        f"{words.table.format(char=cast.name)} {words.lengths[story.session.length]}",
+        words.mature_audience if mature else words.general_audience,
+    )
+
+
+def _character(story: Story, expand: Callable[[str], str]) -> str:
+    words, character = texts(), story.cast.character
+    text = paragraphs(
+        expand(character.description),
+        fill(words.personality, expand(character.personality)),
+        fill(words.scenario, expand(character.scenario)),
+    )
+    return words.character.format(name=character.name, text=text)
+
+
+def _personas(story: Story) -> str:
+    return "\n".join(f"- {p.name}: {p.description}" if p.description else f"- {p.name}" for p in story.personas)
+
+
+def _short(lore: str, limit: int) -> str:
+    return lore if len(lore) <= limit * CHARACTERS_PER_TOKEN and count_tokens(lore) <= limit else ""
+
+
+def _summaries(story: Story, share: int) -> tuple[str, int]:
+    """The newest that fit, and their tokens."""
+    chapters = readable(outline(story.chapters))
+    shown = chapters[len(chapters) - fitting(list(map(cost, chapters)), share) :]
+    if chapters and not shown:
+        return clip_tokens(chapters[-1].summary or "", share), share
+    return paragraphs(*(chapter.summary or "" for chapter in shown)), sum(map(cost, shown))
+
+
+def _examples(story: Story, text: str, share: int) -> str:
+    """One player speaks the sample lines, however many there are."""
+    shown, speaker = [], story.personas[0].name if story.personas else story.user
+    for sample in example_blocks(text):
+        block = story.expand(sample).replace(f"{story.user}:", f"{speaker}:")
+        if (share := share - count_tokens(block) - 1) < 0:
+            break
+        shown.append(block)
+    return paragraphs(*shown)
+
+
+def _too_large(sizes: dict[str, int], fixed: int, budget: int) -> TooLargeError:
+    largest = max(sizes, key=sizes.__getitem__)
+    return TooLargeError(
+        f"This session's setup is too large for the model: it takes {fixed:,} tokens or more, of the {budget:,} that "
+        f"there is room for. The largest part is the {largest}, at {sizes[largest]:,}. {REMEDIES[largest]}, or choose "
+        "a model with a larger context."
+    )

@@ -1,0 +1,1 @@
+"""Deciding when a reply is written, writing it and showing it."""

@@ -1,0 +1,140 @@
+"""What is going on in a session at this moment. None of it is stored."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Collection, Coroutine, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakValueDictionary
+
+from cachetools import TTLCache
+
+from bot.errors import StaleError
+from bot.records import Session, Task
+from bot.story.frontend import Screen
+from bot.story.messages import Stamp
+from bot.story.prompt.builder import Prompt
+from bot.tasks import cancel
+
+QUIET_SECONDS = 2.0
+PATIENCE_SECONDS = 20.0
+TYPING_SECONDS = 10.0  # how long Discord shows one sign of typing
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    """A reply that a member has asked for, by posting or explicitly."""
+
+    member: int
+    task: Task = Task.ANSWER
+    explicit: bool = False
+    stamp: Stamp | None = None  # of the reply to reroll or continue
+    direction: str = ""
+
+
+class Attempt:
+    """One try at an order. Only its call to the model is ever cancelled, so saving and showing always complete."""
+
+    def __init__(self, order: Order, *, patient: bool) -> None:
+        self.order = order
+        self.patient = patient  # it may start over for a new post
+        self.message = 0
+        self.screen: Screen | None = None
+        self.prompt: Prompt | None = None
+        self.text = ""
+        self.stopped = self.interrupted = self.written = False
+        self._call: asyncio.Task[None] | None = None
+
+    @property
+    def yields_to_posts(self) -> bool:
+        return self.patient and self.order.task is Task.ANSWER and not (self.screen and self.screen.visible)
+
+    async def run(self, call: Coroutine[Any, Any, None]) -> None:
+        self._call = asyncio.create_task(call)
+        try:
+            if not (self.stopped or self.interrupted):
+                await asyncio.wait([self._call])
+        finally:
+            if not self._call.done():
+                await cancel(self._call)
+        if not self._call.cancelled():
+            self._call.result()
+
+    def stop(self) -> None:
+        """Keep the text so far."""
+        self.stopped = True
+        self._cancel()
+
+    def interrupt(self) -> None:
+        """Drop the text, and start over."""
+        self.interrupted = True
+        self._cancel()
+
+    def _cancel(self) -> None:
+        if self._call and not self._call.cancelling():
+            self._call.cancel()
+
+
+class Table:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.floor = asyncio.Lock()  # held by whoever is changing a reply on screen
+        self.order: Order | None = None
+        self.attempt: Attempt | None = None
+        self.runner: asyncio.Task[None] | None = None
+        self.company: Collection[int] = ()  # the players whose typing is waited for
+        self.quiet_at = 0.0
+        self.deadline: float | None = None
+        self.stirred = asyncio.Event()
+
+    def require_idle(self) -> None:
+        if self.order or (self.attempt and not self.attempt.written):
+            raise StaleError("A reply is being written. Try again once it has finished.")
+
+
+class Tables:
+    def __init__(self) -> None:
+        self._tables: WeakValueDictionary[str, Table] = WeakValueDictionary()
+        self._typing: TTLCache[tuple[int | None, int], float] = TTLCache(10_000, TYPING_SECONDS)
+
+    def of(self, session: Session) -> Table:
+        """It lasts for as long as something holds it."""
+        table = self._tables.setdefault(session.id, Table(session))
+        table.session = session
+        return table
+
+    def typing(self, thread: int, member: int) -> None:
+        self._typing[thread, member] = time.monotonic() + TYPING_SECONDS
+
+    def posted(self, session: Session, member: int | None) -> None:
+        if member and self._typing.pop((session.thread, member), None) and (table := self._tables.get(session.id)):
+            table.stirred.set()
+
+    async def lull(self, table: Table) -> bool:
+        """Wait until the players have fallen quiet. False if they did not, and patience ran out."""
+        table.deadline = deadline = table.deadline or time.monotonic() + PATIENCE_SECONDS
+        while True:
+            typing = (self._typing.get((table.session.thread, member), 0.0) for member in table.company)
+            if (wait := min(deadline, max([table.quiet_at, *typing])) - time.monotonic()) <= 0:
+                return time.monotonic() < deadline
+            table.stirred.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(table.stirred.wait(), wait)
+
+    def disturb(self, session: Session, message: int) -> None:
+        """That message has changed, so a reply that is being written from it starts over."""
+        if (table := self._tables.get(session.id)) and table.attempt and table.attempt.message >= message:
+            table.attempt.interrupt()
+
+    @asynccontextmanager
+    async def paused(self, sessions: Iterable[Session]) -> AsyncIterator[None]:
+        """Nothing is written in these sessions meanwhile. What was being written starts over afterwards."""
+        async with AsyncExitStack() as floors:
+            # Always in the same order, so that two callers cannot wait for each other.
+            tables = [self.of(session) for _, session in sorted({s.id: s for s in sessions}.items())]
+            for table in tables:
+                if table.attempt:
+                    table.attempt.interrupt()
+                await floors.enter_async_context(table.floor)
+            yield

@@ -1,0 +1,1 @@
+"""Sessions: starting, setting up, copying and moving them, and who plays in them."""

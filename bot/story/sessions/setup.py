@@ -1,0 +1,139 @@
+"""What a session plays with. Outside a session, the same requests set the member's selections for that channel."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+
+from bot.errors import ForbiddenError, NotFoundError
+from bot.library.catalog import Catalog
+from bot.library.entries import Entry, Rule
+from bot.library.shared_files import NARRATOR
+from bot.records import Actor, Kind, Length, Mode, Session, Setup
+from bot.settings import Settings
+from bot.storage.store import Guild, Store
+from bot.story.permissions import Rank, current, reach
+from bot.story.prompt.context import Stories
+from bot.text import excerpt, listing
+
+NONE = "-"  # typed instead of a name or a text, since an option cannot be left empty
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """A session's setup, or without one the member's selections."""
+
+    session: Session | None
+    character: Entry | None
+    world: Entry | None
+    model: str
+    rules: list[Rule]
+
+
+@dataclass(slots=True)
+class _Change:
+    db: Guild
+    setup: Setup
+    in_session: bool
+
+
+class Setups:
+    def __init__(self, settings: Settings, store: Store, catalog: Catalog, stories: Stories) -> None:
+        self.models = settings.listed_models
+        self._store = store
+        self._catalog = catalog
+        self._stories = stories
+
+    async def choices(self, actor: Actor) -> Choices:
+        async with self._store.open(actor.guild) as db:
+            session = await current(db, actor)
+            setup = session.setup if session else await db.sessions.selection(actor)
+            character, world, *rules = [
+                await self._catalog.load(db, id) for id in (setup.character, setup.world, *setup.rules)
+            ]
+        model = self._stories.model(setup.model)
+        return Choices(session, character, world, model, [rule for rule in rules if isinstance(rule, Rule)])
+
+    async def select(self, actor: Actor, kind: Kind, name: str) -> Choices:
+        await self._catalog.notice(actor.guild, kind, name)
+        async with self._changing(actor) as change:
+            db, setup = change.db, change.setup
+            match kind:
+                case Kind.WORLD:
+                    change.setup = replace(setup, world=await self.pick(db, kind, name))
+                case Kind.CHARACTER:
+                    name = NARRATOR if change.in_session and name == NONE else name
+                    change.setup = replace(setup, character=await self.pick(db, kind, name))
+                case Kind.RULE:
+                    rule = await self._catalog.load(db, id := await self._catalog.take(db, kind, name))
+                    if isinstance(rule, Rule) and rule.mature and not actor.age_restricted:
+                        raise ForbiddenError(f"“{rule.name}” is a mature rule. Use it in an age-restricted channel.")
+                    change.setup = replace(setup, rules=tuple(dict.fromkeys((*setup.rules, id))))
+        return await self.choices(actor)
+
+    async def pick(self, db: Guild, kind: Kind, name: str) -> int | None:
+        return None if name == NONE else await self._catalog.take(db, kind, name)
+
+    async def remove_rule(self, actor: Actor, name: str) -> Choices:
+        async with self._changing(actor) as change:
+            listed = await self._catalog.lookup(change.db, Kind.RULE, name)
+            wanted = (listed.entry.name if listed else name.strip()).casefold()
+            rules = {id: await self._catalog.load(change.db, id) for id in change.setup.rules}
+            left = tuple(id for id, rule in rules.items() if not rule or rule.name.casefold() != wanted)
+            if left == change.setup.rules:
+                raise NotFoundError(f"No rule named “{excerpt(name, 80)}” is on. `/rules list` shows which are.")
+            change.setup = replace(change.setup, rules=left)
+        return await self.choices(actor)
+
+    async def clear_rules(self, actor: Actor) -> Choices:
+        async with self._changing(actor) as change:
+            change.setup = replace(change.setup, rules=())
+        return await self.choices(actor)
+
+    async def set_model(self, actor: Actor, name: str) -> Choices:
+        async with self._changing(actor) as change:
+            change.setup = replace(change.setup, model=self.listed_model(name))
+        return await self.choices(actor)
+
+    def listed_model(self, name: str) -> str:
+        for model in self.models:
+            if model.casefold() == name.strip().casefold():
+                return model
+        raise NotFoundError(
+            f"That model is not one that the operator offers: {listing([f'`{m}`' for m in self.models])}."
+        )
+
+    async def adjust(
+        self,
+        actor: Actor,
+        mode: Mode | None = None,
+        open: bool | None = None,
+        length: Length | None = None,
+        temperature: float | None = None,
+        note: str | None = None,
+    ) -> Session:
+        """None leaves a setting as it is."""
+        async with self._store.open(actor.guild) as db:
+            before = await reach(db, actor, Rank.OWNER)
+            session = replace(
+                before,
+                mode=mode or before.mode,
+                open=before.open if open is None else open,
+                length=length or before.length,
+                temperature=before.temperature if temperature is None else temperature,
+                note=before.note if note is None else note.strip(),
+            )
+            await db.sessions.save(session)
+            if note is not None:
+                await db.sessions.credit_note(session.id, actor.id)
+        return session
+
+    @asynccontextmanager
+    async def _changing(self, actor: Actor) -> AsyncIterator[_Change]:
+        async with self._store.open(actor.guild) as db:
+            session = await reach(db, actor, Rank.OWNER) if await current(db, actor) else None
+            change = _Change(db, session.setup if session else await db.sessions.selection(actor), bool(session))
+            yield change
+            if session:
+                await db.sessions.save(replace(session, setup=change.setup))
+            else:
+                await db.sessions.select(actor, change.setup)

@@ -1,0 +1,68 @@
+"""What the engine knows of a front end's threads."""
+
+import hashlib
+from dataclasses import replace
+
+from bot.records import Session, Thread
+from bot.storage.store import Store
+from bot.story.permissions import stored
+from bot.story.replies.state import Tables
+
+
+def digest(name: str) -> str:
+    """A thread's name is a player's words, so only this is kept of it."""
+    return hashlib.blake2b(name.encode(), digest_size=8).hexdigest()
+
+
+class Threads:
+    def __init__(self, store: Store, tables: Tables) -> None:
+        self._store = store
+        self._tables = tables
+
+    async def session(self, guild: int, thread: int) -> Session | None:
+        """The session that is in that thread, or was the last to leave it."""
+        async with self._store.open(guild) as db:
+            return await db.sessions.of_thread(thread)
+
+    async def get(self, guild: int, id: int) -> Thread | None:
+        async with self._store.open(guild) as db:
+            return await db.threads.get(id)
+
+    async def in_play(self, guild: int) -> list[Thread]:
+        async with self._store.open(guild) as db:
+            return await db.threads.current()
+
+    async def enter(self, session: Session, thread: Thread, *, private: bool = False) -> Session:
+        """Move a session into a thread. The one that was there stays resumable, without a thread."""
+        displaced = await self.session(session.guild, thread.id)
+        async with self._tables.paused(filter(None, [session, displaced])), self._store.open(session.guild) as db:
+            session = await stored(db, session)
+            await db.threads.enter(thread)
+            await db.sessions.save(replace(session, private=session.private or private))
+            session = await stored(db, session)
+            self._tables.of(session)  # so that a reply which starts over does so in the new thread
+        return session
+
+    async def anchors(self, guild: int, thread: int, count: int) -> list[int]:
+        """The ids of the thread's last messages that are part of a story."""
+        async with self._store.open(guild) as db:
+            return await db.anchors.latest_in(thread, count)
+
+    async def mark_seen(self, guild: int, id: int, post: int) -> None:
+        async with self._store.open(guild) as db:
+            await db.threads.mark_seen(id, post)
+
+    async def mark_named(self, guild: int, id: int, name: str) -> None:
+        async with self._store.open(guild) as db:
+            await db.threads.mark_named(id, digest(name))
+
+    async def set_portrait(self, guild: int, id: int, url: str | None) -> None:
+        async with self._store.open(guild) as db:
+            await db.threads.set_portrait(id, url)
+
+    async def deleted(self, guild: int, id: int) -> None:
+        """The thread is gone. Its history is not."""
+        session = await self.session(guild, id)
+        if session:
+            async with self._tables.paused([session] if session.thread == id else []), self._store.open(guild) as db:
+                await db.threads.forget(id)

@@ -1,0 +1,1 @@
+"""How messages enter the story, change and leave it."""

@@ -1,0 +1,1 @@
+"""The slash commands, menus and buttons: a module for each family."""

@@ -1,0 +1,104 @@
+"""`/memory`: search, pins and forgetting, and the menu for pinning."""
+
+from typing import Literal
+
+import discord
+from discord import app_commands
+from discord.ext import commands
+
+from bot.records import Actor
+from bot.story.engine import Engine
+from bot.story.permissions import Rank
+from cogs.context import Cog, Interaction, actor_of, reader_of
+from cogs.ui import completion, session_cards
+from cogs.ui.answers import answer
+from cogs.ui.markup import jump, plain, reference
+from cogs.ui.views import confirm, paged
+
+
+@completion.completer
+async def _pins(engine: Engine, actor: Actor, interaction: Interaction, typed: str) -> completion.Options:
+    return [(pin.text, str(pin.id)) for pin, _ in await engine.pins.listed(actor)]
+
+
+class Memory(Cog, commands.GroupCog, group_name="memory"):
+    """See and steer what the story remembers."""
+
+    async def cog_load(self) -> None:
+        self.bot.add_menu("Pin to memory", self.pin_to_memory)
+
+    async def pin_to_memory(self, interaction: Interaction, message: discord.Message) -> None:
+        await self.engine.pins.pin_message(await reader_of(interaction), message.id)
+        await answer(interaction, "Pinned. The model always sees that message, as it reads at the time.")
+
+    @app_commands.command()
+    async def search(self, interaction: Interaction, query: app_commands.Range[str, 1, 1000]) -> None:
+        """Find passages of this story.
+
+        Args:
+            query: Some words, or a question.
+        """
+        actor = await reader_of(interaction)
+        session = await self.engine.sessions.get(actor, Rank.GUEST)
+        lines = [
+            session_cards.source(session, found, 400) + "\n"
+            for found in await self.engine.receipts.search(actor, query)
+        ]
+        await paged(interaction, "Found in this story", lines, empty="Nothing in this story matches that.", size=5)
+
+    @app_commands.command()
+    async def pin(
+        self,
+        interaction: Interaction,
+        text: app_commands.Range[str, 1, 2000],
+        scope: Literal["session", "channel"] = "session",
+    ) -> None:
+        """Keep a fact in every prompt, word for word.
+
+        Args:
+            text: The fact.
+            scope: This session, or every session of this channel.
+        """
+        await self.engine.pins.pin(actor_of(interaction), text, channel_wide=scope == "channel")
+        await answer(interaction, f"Pinned for this {scope}: {plain(text, 1900)}")
+
+    @app_commands.command()
+    @app_commands.autocomplete(pin=_pins)
+    async def unpin(self, interaction: Interaction, pin: str) -> None:
+        """Remove a pin.
+
+        Args:
+            pin: Its number or its text.
+        """
+        removed = await self.engine.pins.unpin(actor_of(interaction), pin)
+        await answer(interaction, f"Unpinned: {plain(removed.text, 1900)}")
+
+    @app_commands.command(name="list")
+    async def listed(self, interaction: Interaction) -> None:
+        """List the pins of this session and this channel."""
+        actor = actor_of(interaction)
+        lines = [
+            f"`{pin.id}` {plain(pin.text, 300)}"
+            + " (channel)" * pin.channel_wide
+            + (f" {jump(actor.guild, anchor, pin.message)}" if pin.message else "")
+            for pin, anchor in await self.engine.pins.listed(actor)
+        ]
+        await paged(
+            interaction, "Pins", lines, empty="Nothing is pinned here. `/memory pin` keeps a fact in mind.", size=8
+        )
+
+    @app_commands.command()
+    @app_commands.autocomplete(message=completion.turns)
+    async def forget(self, interaction: Interaction, message: str) -> None:
+        """Remove a turn that has no message in this thread, such as an imported one.
+
+        Args:
+            message: Type some of its words, or the number that a search shows.
+        """
+        turn = await self.engine.revisions.forgettable(actor_of(interaction), reference(message))
+
+        async def confirmed(interaction: Interaction) -> None:
+            await self.engine.revisions.forget(actor_of(interaction), turn.id)
+            await answer(interaction, "The story has forgotten that turn.")
+
+        await confirm(interaction, "Forget 1 turn for good?", plain(str(turn), 1000), confirmed)

@@ -1,0 +1,125 @@
+"""The cogs' one way to show replies. It also paces every other REST call that the bot makes."""
+
+import asyncio
+import contextlib
+from collections.abc import Sequence
+
+import discord
+from cachetools import LRUCache
+from discord.ext import commands
+
+from bot.records import Anchor
+from bot.story.frontend import SaveAnchors, Screen
+from bot.tasks import Tasks
+from cogs.delivery.errors import DeliveryError, persist
+from cogs.delivery.message_api import Mirror, Outbox, Voice
+from cogs.delivery.old_buttons import Claims
+from cogs.delivery.renames import Done, Renames
+from cogs.delivery.rest import Rest
+from cogs.delivery.shielded_task import Errand
+from cogs.delivery.streamed_reply import Controls, ThreadScreen
+from cogs.delivery.thread_state import Place
+from cogs.delivery.webhooks import Pool
+
+__all__ = ["Courier", "Voice"]
+
+POOLS = 1000  # channels whose webhooks are remembered; the others' are looked up again
+LAST_CALLS = 3.0  # seconds that calls under way get at shutdown, so that their messages are put on record
+
+
+class Courier:
+    """Make it before the client logs in."""
+
+    def __init__(self, client: discord.Client) -> None:
+        self._client = client
+        self._rest = Rest(client)
+        self._background, self._calls = Tasks(), Tasks()
+        self._mirror = Mirror()
+        self._claims = Claims(self._errand)
+        self._renames = Renames(self._rest, self._background)
+        self._pools: LRUCache[int, Pool] = LRUCache(POOLS)
+        # These only spare calls that would be refused. A plain client, which takes no listeners, learns from those.
+        if isinstance(client, commands.Bot | commands.AutoShardedBot):
+            client.add_listener(self._message_deleted, "on_raw_message_delete")
+            client.add_listener(self._messages_deleted, "on_raw_bulk_message_delete")
+            client.add_listener(self._webhooks_changed, "on_webhooks_update")
+            client.add_listener(self._removed, "on_guild_remove")
+
+    def screen(
+        self, thread: discord.Thread, voice: Voice, anchors: Sequence[Anchor], save: SaveAnchors, controls: Controls
+    ) -> Screen:
+        """A screen that takes over `anchors`. The views are only drawn: discord.py does not listen to them."""
+        claim = self._claims.claim(anchors)
+
+        async def record(current: Sequence[Anchor]) -> None:
+            self._claims.extend(claim, (anchor.id for anchor in current))
+            await save(current)
+
+        return ThreadScreen(self._outbox(thread), claim, self._errand, voice, anchors, record, controls)
+
+    async def prepare(self, channel: discord.abc.Snowflake) -> None:
+        """Get a webhook ready for the first reply in one of the channel's threads."""
+        await self._pool(channel.parent_id if isinstance(channel, discord.Thread) else channel.id).ready()
+
+    async def open(self, thread: discord.Thread) -> None:
+        """Make sure that the thread takes messages, or say why it does not."""
+        await Place(self._client, self._rest, thread).open()
+
+    def strip_controls(self, thread: discord.Thread, anchor: Anchor) -> None:
+        """Take the buttons off an older reply, when there is nothing better to do."""
+        self._claims.strip(self._outbox(thread), anchor)
+
+    def restore_controls(self, thread: discord.Thread, anchor: Anchor, view: discord.ui.View) -> None:
+        self._claims.strip(self._outbox(thread), anchor, view.to_components())
+
+    async def remove(self, thread: discord.Thread, anchor: Anchor) -> None:
+        """Delete a message of ours that shows no turn, if it is still there and Discord allows it."""
+        with contextlib.suppress(DeliveryError):
+            await persist(lambda: self._outbox(thread).delete(anchor))
+
+    def rename(self, thread: discord.Thread, name: str, done: Done) -> None:
+        """Await `done` once the thread has this name. A newer name, or a person's, takes its place."""
+        self._renames.request(Place(self._client, self._rest, thread), name, done)
+
+    def is_ours(self, message: discord.Message) -> bool:
+        if message.webhook_id is None:
+            return message.author == self._client.user
+        if message.application_id is not None:
+            return message.application_id == self._client.application_id
+        channel = message.channel.parent_id if isinstance(message.channel, discord.Thread) else message.channel.id
+        return message.webhook_id in self._pools.get(channel, ())
+
+    async def close(self) -> None:
+        """Call it before the client closes."""
+        await self._background.close()
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._calls.wait(), LAST_CALLS)
+        await self._calls.close()
+        await self._rest.close()
+
+    def _errand(self) -> Errand:
+        return Errand(self._background, self._calls)
+
+    def _pool(self, channel: int) -> Pool:
+        if channel not in self._pools:
+            self._pools[channel] = Pool(self._client, self._rest.pacer, self._background, channel)
+        return self._pools[channel]
+
+    def _outbox(self, thread: discord.Thread) -> Outbox:
+        return Outbox(self._rest, self._mirror, Place(self._client, self._rest, thread), self._pool(thread.parent_id))
+
+    async def _message_deleted(self, event: discord.RawMessageDeleteEvent) -> None:
+        self._mirror.note_deleted(event.message_id)
+
+    async def _messages_deleted(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        for message in event.message_ids:
+            self._mirror.note_deleted(message)
+
+    async def _webhooks_changed(self, channel: discord.abc.GuildChannel) -> None:
+        if pool := self._pools.get(channel.id):
+            pool.refresh()
+
+    async def _removed(self, guild: discord.Guild) -> None:
+        """The bot's webhooks leave the server with it."""
+        for channel in guild.channels:
+            self._pools.pop(channel.id, None)

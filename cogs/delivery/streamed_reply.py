@@ -1,0 +1,240 @@
+"""One reply's messages in a thread, kept in step with its text."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import discord
+
+from bot.records import Anchor, Message
+from bot.story.frontend import SaveAnchors
+from cogs.delivery import limits
+from cogs.delivery.errors import ClosedError, DeliveryError, RefusedError, SetbackError, UnknownMessageError, persist
+from cogs.delivery.message_api import Outbox, Voice
+from cogs.delivery.old_buttons import Claim
+from cogs.delivery.rate_limiter import Permit, Priority, Window
+from cogs.delivery.rest import Json
+from cogs.delivery.shielded_task import Errand
+from cogs.delivery.split import Part, split
+from cogs.delivery.webhooks import Hook
+
+log = logging.getLogger(__name__)
+
+Controls = Callable[[Message | None], discord.ui.View]
+
+# All in seconds. The bot may edit five times in five seconds, and one edit is kept for the final text.
+WEBHOOK_DRAFT_INTERVAL = 1.0
+BOT_DRAFT_INTERVAL = 1.25
+TYPING_DELAY = 1.0
+TYPING_INTERVAL = 8.0
+
+FRESH_STARTS = 2
+
+
+class ThreadScreen:
+    def __init__(
+        self,
+        outbox: Outbox,
+        claim: Claim,
+        errands: Callable[[], Errand],
+        voice: Voice,
+        anchors: Sequence[Anchor],
+        save: SaveAnchors,
+        controls: Controls,
+    ) -> None:
+        self._outbox, self._claim, self._voice, self._save, self._controls = outbox, claim, voice, save, controls
+        self._anchors = list(anchors)
+        self._surplus: list[Anchor] = []
+        self._text = ""
+        self._parts: list[Part] | None = None
+        self._buttons: list[Json] = []
+        self._writing = True
+        self._started = False
+        self._stalled = False
+        self._disguised = True
+        self._fresh_starts = 0
+        self._reserved: list[Window] = []
+        self._drafts, self._typing = errands(), errands()
+        if anchors:
+            outbox.mirror.doubt(anchors[-1].id)  # the answer to a button press can change the message that has them
+        else:
+            outbox.pool.replies.add(self)
+            outbox.pool.provide()
+            self._typing.start(self._show_typing())
+
+    @property
+    def visible(self) -> bool:
+        return bool(self._anchors or self._surplus) or self._drafts.calling
+
+    def update(self, text: str) -> None:
+        if not self._writing or self._stalled or text == self._text or not text.strip():
+            return
+        self._text, self._parts = text, None
+        if not self._drafts.running:
+            self._typing.cancel()
+            self._drafts.start(self._stream())
+
+    async def finish(self, message: Message, *, latest: bool = True) -> None:
+        with self._ending():
+            await self._drafts.wait()
+            self._text, self._parts = message.text, None
+            self._buttons = self._controls(message).to_components() if latest else []
+            await self._show(Priority.URGENT)
+            await self._save(tuple(self._anchors))
+
+    async def withdraw(self) -> None:
+        with self._ending():
+            await self._drafts.wait()
+            await self._claim.wait()
+            await self._trim(0)
+
+    @contextlib.contextmanager
+    def _ending(self) -> Iterator[None]:
+        self._writing = False
+        self._typing.cancel()
+        self._drafts.cancel()
+        try:
+            yield
+        finally:
+            self._reserve([])
+            self._outbox.pool.replies.discard(self)
+            self._claim.release()
+
+    async def _show_typing(self) -> None:
+        await asyncio.sleep(TYPING_DELAY)
+        with contextlib.suppress(DeliveryError):
+            while True:
+                await self._outbox.show_typing()
+                await asyncio.sleep(TYPING_INTERVAL)
+
+    async def _stream(self) -> None:
+        """Shows the newest text at intervals, and ends when it has caught up."""
+        self._buttons = self._buttons or self._controls(None).to_components()
+        shown = None
+        try:
+            while shown != self._text:
+                shown = self._text
+                await self._show(Priority.DRAFT if self._started else Priority.URGENT)
+                self._started = True
+                hooked = self._anchors and self._anchors[-1].webhook
+                await asyncio.sleep(WEBHOOK_DRAFT_INTERVAL if hooked else BOT_DRAFT_INTERVAL)
+        except DeliveryError as error:
+            log.info("Streaming in thread %d stopped: %s", self._outbox.place.id, type(error).__name__)
+            self._stalled = not isinstance(error, SetbackError)
+        except Exception:
+            self._stalled = True
+            raise
+
+    async def _show(self, priority: Priority) -> None:
+        await self._claim.wait()
+        while (index := self._first_outdated()) is not None:
+            await persist(partial(self._put, index, priority))
+            # A growing text is outdated again at once. Its last part waits for the next interval.
+            if self._writing and self._anchors and index >= len(self._split()) - 1:
+                break
+        await self._trim(len(self._split()))
+
+    def _split(self) -> list[Part]:
+        """Every part leaves room for the heading, so that the cuts do not depend on who posts."""
+        if self._parts is None:
+            self._parts = split(self._text, limits.MESSAGE_LENGTH - len(self._voice.heading), growing=self._writing)
+        return self._parts
+
+    def _body(self, index: int, webhook: object) -> Json:
+        parts = self._split()
+        headed = not webhook and (index == 0 or self._anchors[index - 1].webhook)
+        return {
+            "content": (self._voice.heading if headed else "") + parts[index].content,
+            "components": self._buttons if index == len(parts) - 1 else [],
+        }
+
+    def _first_outdated(self) -> int | None:
+        for index, part in enumerate(self._split()):
+            if index == len(self._anchors):
+                return index
+            anchor = self._anchors[index]
+            if not self._outbox.mirror.shows(anchor.id, self._body(index, anchor.webhook)):
+                return index
+            self._anchors[index] = replace(anchor, start=part.start, stop=part.stop)
+        return None
+
+    async def _put(self, index: int, priority: Priority) -> None:
+        await self._outbox.place.open()
+        if index < len(self._anchors):
+            await self._edit(index, priority)
+        else:
+            await self._add(priority)
+
+    async def _edit(self, index: int, priority: Priority) -> None:
+        try:
+            hook = await self._outbox.sender(self._anchors[index])
+        except UnknownMessageError:
+            self._start_over()
+            return
+        self._reserve(self._outbox.windows("PATCH", hook))
+        permit = await self._outbox.admit("PATCH", hook, priority)
+        await self._drafts.complete(self._rewrite(permit, hook, index))
+
+    def _start_over(self) -> None:
+        """A part cannot be edited. Posted again alone, it would be out of order."""
+        self._fresh_starts += 1
+        if self._fresh_starts > FRESH_STARTS:
+            raise DeliveryError("its messages keep being deleted", "Ask a moderator whether another bot removes them.")
+        self._surplus, self._anchors = self._surplus + self._anchors, []
+
+    async def _add(self, priority: Priority) -> None:
+        previous = self._anchors[-1].webhook if self._anchors else None
+        # A reply that has begun in the bot's name goes on in it.
+        disguised = self._disguised and (previous or not self._anchors)
+        self._reserve([])
+        hook = await self._outbox.pool.choose(previous) if disguised else None
+        self._reserve(self._outbox.windows("PATCH", hook))
+        permit = await self._outbox.admit("POST", hook, priority)
+        await self._drafts.complete(self._post(permit, hook))
+
+    async def _rewrite(self, permit: Permit, hook: Hook | None, index: int) -> None:
+        """Like `_post`, it reads the text only now, after the wait for a permit."""
+        with permit:
+            if index < len(self._split()):
+                await self._outbox.edit(permit, hook, self._anchors[index].id, self._body(index, hook))
+
+    async def _post(self, permit: Permit, hook: Hook | None) -> None:
+        index = len(self._anchors)
+        with permit:
+            if index >= len(self._split()):
+                return
+            part, newest = self._split()[index], max((a.id for a in self._anchors + self._surplus), default=0)
+            try:
+                message = await self._outbox.post(permit, hook, self._voice, self._body(index, hook), newest)
+            except RefusedError:
+                if not hook:
+                    raise
+                self._disguised = False  # most likely the name or the portrait
+                return
+        self._anchors.append(Anchor(message, self._outbox.place.id, hook.id if hook else None, part.start, part.stop))
+        await self._save(tuple(self._anchors))
+
+    async def _trim(self, keep: int) -> None:
+        """Deletes all other messages, once they are no longer on record as the reply's."""
+        self._surplus, self._anchors = self._surplus + self._anchors[keep:], self._anchors[:keep]
+        if self._surplus:
+            await self._save(tuple(self._anchors))
+        while self._surplus:
+            await persist(lambda: self._drafts.complete(self._delete_last()))
+
+    async def _delete_last(self) -> None:
+        with contextlib.suppress(ClosedError, RefusedError):
+            await self._outbox.delete(self._surplus[-1])
+        self._surplus.pop()
+
+    def _reserve(self, windows: list[Window]) -> None:
+        """Has these windows keep a call free for the final text."""
+        for window in self._reserved:
+            window.streams.discard(self)
+        for window in windows:
+            window.streams.add(self)
+        self._reserved = windows
+        self._outbox.pacer.wake()

@@ -1,0 +1,85 @@
+"""How a story looks in its thread: the character's voice, the title, and the sign that it is waiting."""
+
+import asyncio
+import base64
+import io
+import json
+
+import pytest
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+from cogs import frontend
+from tests.fakes.discord import File
+from tests.fakes.model import Reply
+
+
+async def test_the_character_speaks_with_its_portrait_from_the_sessions_card(tavern):
+    card, picture = PngInfo(), io.BytesIO()
+    card.add_text("chara", base64.b64encode(json.dumps({"name": "Clyde", "first_mes": "Howdy."}).encode()).decode())
+    Image.new("RGB", (8, 8)).save(picture, "PNG", pnginfo=card)
+    await tavern.alice.slash(tavern.hall, "character import", file=File("clyde.png", picture.getvalue()))
+    thread = await tavern.open(character="Clyde")
+    await tavern.restart()
+    _, reply = await tavern.play(thread, "Hello.", "Clyde: He tips his hat.")
+    assert reply.avatar == thread.messages[0].now.attachments[0].url
+    assert (await tavern.transcript(thread))[-1] == ("Clyde", reply.text) == ("Clyde", "He tips his hat.")
+
+
+async def test_only_the_characters_own_words_are_ever_shown_or_remembered(tavern):
+    thread = await tavern.open()
+    await tavern.bob.slash(thread, "persona set", name="Old Thorn")
+    await tavern.play(thread, "Hello.", "Welcome.", by=tavern.bob)
+    tavern.model.tokens_per_second = 300
+    outputs = [
+        (Reply("She nods.", reasoning="A secret plan."), "She nods."),
+        ("<think>A secret plan.</think> **Mira:** *nods*", "*nods*"),
+        ("She nods. <think>A secret plan", "She nods."),
+        ("She nods.\n\n**Old Thorn:** A secret plan.", "She nods."),
+        ('She nods.\nAlice (answering "Hello."): A secret plan.', "She nods."),
+        ('Alice, sit.\n"Old Thorn: that name again," she says to Alice: softly.', None),
+    ]
+    for output, kept in outputs:
+        _, reply = await tavern.play(thread, "Well?", output)
+        assert reply.text == (await tavern.transcript(thread))[-1][1] == (kept or output)
+    assert not [version for message in thread.log.values() for version in message.versions if "secret" in version.text]
+
+
+async def test_the_thread_is_named_after_its_first_post_until_a_person_names_it(tavern):
+    thread, alice, until = await tavern.open(), tavern.alice, tavern.discord.until
+    first, _ = await tavern.play(thread, "A long way. " * 9)
+    await until(lambda: thread.name == ("A long way. " * 5)[:59] + "…")
+    second, _ = await tavern.play(thread, "A short way.")
+    await alice.delete(first)
+    await until(lambda: thread.name == "A short way.")
+    await tavern.mod.rename(thread, "Our saga")
+    await alice.edit(second, "No way.")
+    await tavern.settled(thread)
+    await tavern.discord.quiet()
+    assert ((await tavern.session(thread)).title, thread.name) == ("No way.", "Our saga")
+
+
+async def test_a_title_that_is_deleted_leaves_the_threads_name(tavern):
+    thread = await tavern.open()
+    post, _ = await tavern.play(thread, "My secret.")
+    await tavern.discord.until(lambda: thread.name == "My secret.")
+    await tavern.alice.delete(post)
+    await tavern.discord.until(lambda: thread.name == "Mira")
+
+
+@pytest.fixture
+def one_at_a_time(monkeypatch):
+    monkeypatch.setattr("bot.cli.wiring.REPLIES_AT_ONCE", 1)
+    monkeypatch.setattr(frontend, "WAITING_SIGN_SECONDS", 0)
+
+
+async def test_a_reply_that_waits_its_turn_says_so_meanwhile(one_at_a_time, tavern):
+    busy, waiting, go_on = await tavern.open(), await tavern.open(), asyncio.Event()
+    tavern.model.script.append(Reply(hold=go_on))
+    await tavern.alice.say(busy, "Me first.")
+    await tavern.model.call(0)
+    post = await tavern.bob.say(waiting, "Me next.")
+    await tavern.discord.until(lambda: waiting.last.text == frontend.WAITING)
+    go_on.set()
+    await tavern.reply(waiting, after=post)
+    await tavern.discord.until(lambda: frontend.WAITING not in waiting.text)

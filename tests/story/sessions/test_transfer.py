@@ -1,0 +1,162 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from bot.errors import ForbiddenError, NotFoundError
+from bot.library.entries import LoreEntry, Rule, World
+from bot.library.formats.read import read_saga
+from bot.library.formats.story_file import Line, PinnedFact, Span
+from bot.library.formats.write import SagaFormat, write_saga
+from bot.records import Length, Mode, Persona, Role, Scope
+from bot.story.privacy import OfMember
+from bot.story.sessions.lifecycle import Wishes
+from tests.story.game import ALICE, BOB, MIRA, actor
+from tests.story.long_stories import FILLER, SMALL, adopt, chat, compact, echo, markers, prompt, story, travel
+
+pytestmark = [SMALL, pytest.mark.usefixtures("echoing")]
+ELSEWHERE = Scope(guild=7, channel=8)
+
+
+async def export(game, session):
+    return await game.engine.transfer.export(actor(ALICE, session))
+
+
+async def fork(game, session, reference=None, member=ALICE):
+    copy = await game.enter(await game.engine.transfer.fork(actor(member, session), reference))
+    await game.settled(copy)
+    return copy
+
+
+async def remembered(game, session):
+    found = await game.engine.receipts.search(actor(ALICE, session), "garnet")
+    return markers(f"{await prompt(game, session)} {await story(game, session)} {found}")
+
+
+async def through_an_archive(game, session):
+    [file] = write_saga(await export(game, session), SagaFormat.ARCHIVE, 2**20)
+    copy = await game.enter(await game.engine.transfer.adopt(actor(scope=ELSEWHERE), read_saga(file.data, file.name)))
+    await game.settled(copy)
+    return copy
+
+
+async def test_a_fork_from_any_message_remembers_all_before_it_and_nothing_later(game, model):
+    model.respond = lambda call: f"{echo(call)} {FILLER * 3}"
+    session, posts = await game.start(), []
+    for number in range(20):
+        posts.append(await game.play(session, f"The garnet is zq{number}."))
+        await game.engine.pins.pin(actor(ALICE, session), f"zq{number + 101}")
+        if number % 4 == 3 and number > 3:
+            await compact(game, session)
+    await game.play(session, f"{FILLER * 12}")
+    assert any(chapter.overview for chapter in (await story(game, session)).chapters)
+
+    for number in (0, 5, 6, 13, 19):
+        expected = {f"zq{n}" for n in (*range(number + 1), *range(101, 101 + number))}
+        assert await remembered(game, await fork(game, session, posts[number])) == expected
+
+
+async def test_a_fork_is_a_copy_that_only_erasure_reaches(game):
+    session = await game.start()
+    post = await game.play(session, "The garnet is zq1.")
+    await game.play(session, "The garnet is zq2.", BOB)
+    await travel(game, session, 4)
+    await compact(game, session)
+    copy = await fork(game, session)
+    await game.engine.revisions.delete(session.guild, [post])
+    await game.play(session, "The garnet is zq3.")
+    await game.play(copy, "The garnet is zq4.")
+
+    assert await remembered(game, copy) == {"zq1", "zq2", "zq4"}
+    await game.engine.privacy.erase(session.guild, OfMember(BOB))
+    assert await remembered(game, copy) == {"zq1", "zq4"}
+    assert await remembered(game, session) == {"zq3"}
+
+
+async def test_only_a_player_forks_or_exports_and_only_from_this_story(game):
+    session, other = await game.start(), await game.start()
+    post = await game.play(other, "Hello.")
+    with pytest.raises(ForbiddenError):
+        await fork(game, session, member=BOB)
+    with pytest.raises(ForbiddenError):
+        await game.engine.transfer.export(actor(BOB, session))
+    with pytest.raises(NotFoundError):
+        await fork(game, session, post)
+
+
+async def test_every_field_of_an_archive_survives_import_and_export(game):
+    at = datetime(2026, 1, 2, 3, 4, 5, 678_000, UTC)
+    lines = [line.model_copy(update={"at": at}) for line in chat(12).lines]
+    lines[0] = Line(role=Role.PLAYER, speaker="Wren", text="Hidden.", hidden=True, at=at)
+    lines[3] = Line(role=Role.CHARACTER, speaker="Mira", text="B", take=1, other_takes=("A", "C"), at=at)
+    lines[6] = Line(role=Role.PLAYER, speaker="Odo", text="Why?", answers=1, at=at)
+    lines[7] = Line(role=Role.EVENT, speaker="", text="Wren rolls 4", at=at)
+    saga = chat(0).model_copy(
+        update={
+            "title": f"Mile 2. {FILLER}"[:59] + "…",
+            "character": MIRA,
+            "world": World(name="Fen", lore="Wet.", entries=(LoreEntry(content="Eels.", keys=("eel",)),)),
+            "rules": (Rule(name="Terse", prompt="Be brief."),),
+            "model": "openai/fake",
+            "personas": (Persona("Wren", "A thief."),),
+            "pins": (PinnedFact(text="The key is red."), PinnedFact(text="Odo: Why?", line=6)),
+            "chapters": (
+                Span(first=0, last=3, summary="One."),
+                Span(first=4, last=7, summary="Two."),
+                Span(first=0, last=7, summary="Both.", overview=True),
+            ),
+            "lines": tuple(lines),
+        }
+        | {"mode": Mode.CALLED, "open": False, "length": Length.LONG, "temperature": 0.5, "note": "N", "recap": "R"}
+    )
+    copy = await through_an_archive(game, await adopt(game, saga))
+
+    assert await export(game, copy) == saga
+    assert "Hidden." not in await prompt(game, copy)
+    assert not await game.engine.receipts.search(actor(ALICE, copy), "Hidden")
+
+
+async def test_a_played_story_with_holes_in_it_round_trips(game, model):
+    model.respond = lambda call: f"{echo(call)} {FILLER * 3}"
+    session = await game.start()
+    posts = [await game.play(session, f"zq{number} {FILLER * 3}") for number in range(24)]
+    chapters = (await story(game, session)).chapters
+    assert any(chapter.overview for chapter in chapters)
+    await game.engine.pins.pin_message(actor(ALICE, session), posts[20])
+    await game.engine.revisions.delete(session.guild, [*posts[:8], *list(game.stage.shown)[:9]])
+    await game.engine.revisions.delete(session.guild, posts[12:14], restorable=True)
+    await game.settled(session)
+    copy = await through_an_archive(game, session)
+
+    assert await export(game, copy) == await export(game, session)
+    assert await prompt(game, copy) == await prompt(game, session)
+    assert markers(str(await export(game, copy))) == {f"zq{n}" for n in (*range(8, 12), *range(14, 24))}
+
+
+async def test_a_fork_of_an_import_does_not_know_its_later_pins(game):
+    session = await adopt(game, chat(6, {1: "Here."}, pins=(PinnedFact(text="zq1"),)))
+    [source] = await game.engine.receipts.turns(actor(ALICE, session), "Here.", 1)
+    assert await remembered(game, await fork(game, session, source.passage.key)) == set()
+    assert await remembered(game, await fork(game, session)) == {"zq1"}
+
+
+async def test_an_import_plays_the_wished_character_or_else_its_own_or_else_the_narrator(game):
+    async def cast_of(wishes=None):
+        return (await story(game, await game.engine.transfer.adopt(actor(), chat(2), wishes))).cast.name
+
+    assert await cast_of() == "Narrator"
+    await game.add(MIRA)
+    assert await cast_of() == "Mira"
+    assert await cast_of(Wishes("pannikin")) == "Pannikin"
+    with pytest.raises(NotFoundError):
+        await cast_of(Wishes("Nobody"))
+    assert len(await game.engine.sessions.visible(actor())) == 3
+
+
+async def test_an_import_is_playable_before_its_summaries_and_belongs_to_the_importer(game, model):
+    session = await game.enter(await game.engine.transfer.adopt(actor(BOB), chat(300)))
+    await game.post(session, "Onward.", BOB)
+    await game.engine.replies.idle(session)
+    assert (await game.transcript(session))[-2:] == ["Onward.", "Mira nods."]
+    assert any(call.prompt.endswith("Alice: Onward.") for call in model.calls)
+
+    assert (await game.engine.privacy.erase(session.guild, OfMember(BOB))).tally.messages == 302

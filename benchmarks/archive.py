@@ -18,13 +18,13 @@ import numpy as np
 
 from benchmarks.prose import Prose
 from bot.cli.wiring import open_engine
-from bot.library.formats.story_file import Line, Saga
+from bot.library.formats.story_file import Line, StoryFile
 from bot.memory.embedders import LocalEmbedder
 from bot.records import Actor, Scope
 from bot.settings import LOCAL_EMBEDDER, Settings
 from bot.story.engine import Engine
 from tests.fakes.discord.server import FIRST_ID_TIME
-from tests.fakes.frontend import FakeStage
+from tests.fakes.frontend import FakeFrontend
 from tests.fakes.model import FakeModel
 
 GUILD = FIRST_ID_TIME << 22  # the fake's first server
@@ -51,7 +51,7 @@ async def offline(state: Path, *, background: bool = False) -> AsyncIterator[Eng
             embedding_model=LOCAL_EMBEDDER,
             chroma_url=None,
         )
-        async with open_engine(settings, FakeStage(), background=background) as engine:
+        async with open_engine(settings, FakeFrontend(), background=background) as engine:
             yield engine
 
 
@@ -82,8 +82,8 @@ async def copy_of(
 
 
 async def _adopt(engine: Engine, channel: int, lines: Sequence[Line]) -> str:
-    session = await engine.transfer.adopt(Actor(OWNER, "Wren", Scope(GUILD, channel)), Saga(lines=tuple(lines)))
-    await engine.upkeep.idle(session)
+    session = await engine.transfer.adopt(Actor(OWNER, "Wren", Scope(GUILD, channel)), StoryFile(lines=tuple(lines)))
+    await engine.background.idle(session)
     return session.id
 
 

@@ -50,7 +50,7 @@ class Bench:
         seats = []
         async with offline(self.state) as engine:
             for server, wanted in places.items():
-                sessions = {session.id: session for session in await engine.caretaker.sessions(server.id)}
+                sessions = {session.id: session for session in await engine.housekeeping.sessions(server.id)}
                 for channel, id in wanted:
                     thread = await self.owner(server).open_thread(self._channel(server, channel))
                     await engine.threads.enter(sessions[id], Thread(thread.id, id))

@@ -26,7 +26,7 @@ from benchmarks.prose import Prose
 from benchmarks.turns import Figures, Seat, Threadbard
 from bot.library.entries import Character, LoreEntry, World
 from bot.library.formats.imported import Imported
-from bot.library.formats.story_file import Saga
+from bot.library.formats.story_file import StoryFile
 from bot.records import Actor, Scope
 from tests.fakes.discord import File, Interaction, Message
 from tests.fakes.model import Reply
@@ -55,13 +55,13 @@ async def _furnish(state: Path, size: Size) -> tuple[int, str]:
     prose, actor = Prose("library"), Actor(OWNER, "Wren", Scope(GUILD, CHANNELS[1]), admin=True)
     lore = tuple(LoreEntry(content=prose.text(60), keys=(prose.name(), prose.name())) for _ in range(size.lore))
     async with offline(state) as engine:
-        await engine.curator.add(actor, Imported(World(name=WORLD, lore=prose.text(200), entries=lore)))
+        await engine.library_editor.add(actor, Imported(World(name=WORLD, lore=prose.text(200), entries=lore)))
         for number in range(size.characters):
             character = Character(name=f"{prose.name()} {number}", description=prose.text(300))
-            await engine.curator.add(actor, Imported(character))
-        for _ in range(size.sessions - 1 - len(await engine.caretaker.sessions(GUILD))):
-            await engine.transfer.adopt(actor, Saga(lines=prose.story(10)))
-        return actor.scope.channel, (await engine.transfer.adopt(actor, Saga(lines=prose.story(40)))).id
+            await engine.library_editor.add(actor, Imported(character))
+        for _ in range(size.sessions - 1 - len(await engine.housekeeping.sessions(GUILD))):
+            await engine.transfer.adopt(actor, StoryFile(lines=prose.story(10)))
+        return actor.scope.channel, (await engine.transfer.adopt(actor, StoryFile(lines=prose.story(40)))).id
 
 
 class Tour:

@@ -16,8 +16,8 @@ from benchmarks.archive import GUILD, OWNER, Contents, copy_of, offline
 from benchmarks.bench import Bench, open_bench, parser, table
 from benchmarks.prose import Prose
 from benchmarks.turns import Seat
-from bot.cli.state_dir import State
-from bot.library.formats.story_file import Line, Saga, Span
+from bot.cli.state_dir import StateDir
+from bot.library.formats.story_file import Line, Span, StoryFile
 from bot.memory.chunks import split
 from bot.memory.corpus import Passage
 from bot.memory.embedders import LocalEmbedder
@@ -44,9 +44,9 @@ async def _prepare(state: Path, servers: int) -> Contents:
             server = number // SESSIONS
             scope = Scope(GUILD + (server << 22), channel=server + 1)
             session = await engine.transfer.adopt(
-                Actor(OWNER, "Wren", scope), Saga(lines=_story(number), chapters=(chapter,))
+                Actor(OWNER, "Wren", scope), StoryFile(lines=_story(number), chapters=(chapter,))
             )
-            await engine.upkeep.index(session)
+            await engine.background.index(session)
             contents.setdefault(str(scope.guild), []).append((scope.channel, session.id))
     return contents
 
@@ -68,7 +68,7 @@ async def _play(bench: Bench, seats: list[Seat]) -> list[list[float]]:
 async def _count_vectors(state: Path, contents: Contents) -> tuple[int, int]:
     """How many chunks there are, and how many of them a search for their own vector does not find."""
     embedder = LocalEmbedder()
-    vectors = Vectors(State(state).vectors, None, embedder.name)
+    vectors = Vectors(StateDir(state).vectors, None, embedder.name)
     plots = [[chunk for line in _story(n)[:PAST] for chunk in split(Passage(0, "", line.text))] for n in range(PLOTS)]
     queries = [await embedder.embed(0, [chunk.text for chunk in chunks], urgent=False) for chunks in plots]
     addresses = [Address.of(int(guild), id) for guild, places in contents.items() for _, id in places]

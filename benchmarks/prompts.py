@@ -28,20 +28,20 @@ from pathlib import Path
 from random import Random
 from statistics import mean
 
-from bot.library.formats.story_file import Line, Saga
+from bot.library.formats.story_file import Line, StoryFile
 from bot.llm.tokens import count_tokens
 from bot.records import Length, Role, Session
 from bot.settings import LOCAL_EMBEDDER, Settings
 from bot.story.frontend import Compacted
-from bot.story.prompt.templates import texts
-from bot.story.sessions.lifecycle import Wishes
+from bot.story.prompt.templates import templates
+from bot.story.sessions.lifecycle import SessionOptions
 from tests.fakes.model import Call, FakeModel
 from tests.story.game import ALICE, Game, actor
 
 CHARACTER = "Pannikin"
 LATE_TURN = 5000
 QUICK_EMBEDDER = "openai/fake-embedder"  # for imports, whose figures do not depend on the vectors
-RECALLED = texts().recalled.partition("\n")[0]
+RECALLED = templates().recalled.partition("\n")[0]
 
 SYLLABLES = "bar wen tol mir ash dun ket lor fen ric hal ost"
 THINGS = "lantern ledger compass rope key letter flask dagger map ring bell cloak purse banner kettle saddle"
@@ -82,17 +82,17 @@ class Author:
         return self._prose(round(words * self._random.uniform(0.5, 1.5)))
 
     def respond(self, call: Call) -> str:
-        if call.messages[0]["content"] == texts().summariser:
+        if call.messages[0]["content"] == templates().summariser:
             self.summaries.append(call)
             return self._prose(int(re.findall(r"(\d+) words", call.prompt)[-1]))
         self.replies.append(call)
         return self.about(self.mix.reply)
 
-    def chat(self, messages: int) -> Saga:
+    def chat(self, messages: int) -> StoryFile:
         seats = (Role.PLAYER, "Alice", self.mix.post), (Role.CHARACTER, CHARACTER, self.mix.reply)
         turns = (seats[number % 2] for number in range(messages))
         lines = tuple(Line(role=role, speaker=name, text=self.about(words)) for role, name, words in turns)
-        return Saga(character_name=CHARACTER, lines=lines)
+        return StoryFile(character_name=CHARACTER, lines=lines)
 
     def _prose(self, length: int) -> str:
         words: list[str] = []
@@ -128,11 +128,11 @@ def size(call: Call, settings: Settings) -> str:
 
 async def measure_prefix(mix: Mix, turns: int) -> None:
     async with playing(author := Author(mix)) as game:
-        session = await game.enter(await game.engine.sessions.new(actor(), Wishes(CHARACTER)))
+        session = await game.enter(await game.engine.sessions.new(actor(), SessionOptions(CHARACTER)))
         await game.engine.setups.adjust(actor(ALICE, session), length=mix.length)
         for _ in range(turns):
             await game.play(session, author.about(mix.post))
-    compactions = sum(isinstance(notice, Compacted) for notice in game.stage.notices)
+    compactions = sum(isinstance(notice, Compacted) for notice in game.frontend.notices)
     recalled = [call.messages[-1]["content"].partition(RECALLED)[2].partition("]")[0] for call in author.replies]
     print(
         f"{mix.length} ({mix.post} + {mix.reply} words): prefix {prefix_share(author.replies):.1%}, "
@@ -152,7 +152,7 @@ async def imported(game: Game, author: Author, messages: int) -> Session:
 async def measure_import(messages: int) -> None:
     async with playing(author := Author(MEDIUM), QUICK_EMBEDDER) as game:
         await imported(game, author, messages)
-    overviews = sum(texts().briefs.overview in call.prompt for call in author.summaries)
+    overviews = sum(templates().briefs.overview in call.prompt for call in author.summaries)
     tokens = sum(count_tokens(call.prompt) for call in author.summaries)
     print(f"import of {messages:,}: {len(author.summaries)} calls ({overviews} overviews), {tokens:,} tokens sent")
 

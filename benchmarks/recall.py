@@ -28,7 +28,7 @@ from statistics import mean
 import numpy as np
 
 from bot.cli.wiring import open_engine
-from bot.library.formats.story_file import Line, Saga, Span
+from bot.library.formats.story_file import Line, Span, StoryFile
 from bot.llm.tokens import count_tokens
 from bot.memory.chunks import sentences
 from bot.memory.embedders import LocalEmbedder, Matrix
@@ -36,7 +36,7 @@ from bot.records import Actor, Mode, Role, Scope, Session, Thread
 from bot.settings import LOCAL_EMBEDDER, Settings
 from bot.story.engine import Engine
 from bot.story.transcript.posts import Post
-from tests.fakes.frontend import FakeStage
+from tests.fakes.frontend import FakeFrontend
 
 PLAYER = Actor(1, "Player", Scope(guild=1, channel=1))
 POST_WORDS = 100
@@ -133,16 +133,18 @@ class Threadbard:
     @classmethod
     async def adopt(cls, engine: Engine, lines: Sequence[Line], thread: int) -> "Threadbard":
         chapter = Span(first=0, last=len(lines) - 1, summary="Two friends talked.")
-        session = await engine.transfer.adopt(PLAYER, Saga(lines=tuple(lines), chapters=(chapter,), mode=Mode.CALLED))
+        session = await engine.transfer.adopt(
+            PLAYER, StoryFile(lines=tuple(lines), chapters=(chapter,), mode=Mode.CALLED)
+        )
         session = await engine.threads.enter(session, Thread(thread, session.id))
-        await engine.upkeep.index(session)
+        await engine.background.index(session)
         return cls(engine, session)
 
     async def prompt(self, text: str) -> str:
         post = Post(1, self._session.thread or 0, PLAYER.id, PLAYER.name, text)
         await self._engine.posts.receive(PLAYER.guild, post)
         prompt = await self._engine.prompts.build(self._session)
-        await self._engine.revisions.delete(PLAYER.guild, [post.id])
+        await self._engine.edits.delete(PLAYER.guild, [post.id])
         return "\n".join(turn.text for turn in prompt.request.turns)
 
 
@@ -178,7 +180,7 @@ async def measure(
     settings = Settings(
         state_dir=state, recall_tokens=budget, model="openai/unused", embedding_model=LOCAL_EMBEDDER, chroma_url=None
     )
-    async with open_engine(settings, FakeStage(), warm=True) as engine:
+    async with open_engine(settings, FakeFrontend(), warm=True) as engine:
         for number, conversation in enumerate(conversations, 1):
             methods: dict[str, Threadbard | Baseline] = {
                 "Threadbard": await Threadbard.adopt(engine, conversation.lines, thread=number),

@@ -10,7 +10,7 @@ class Role(StrEnum):
     EVENT = "event"  # a dice roll or imported narration: part of the story, spoken by nobody
 
 
-class State(StrEnum):
+class MessageState(StrEnum):
     """Only a live message is part of the story."""
 
     LIVE = "live"
@@ -20,7 +20,7 @@ class State(StrEnum):
     PURGED = "purged"
 
 
-class Task(StrEnum):
+class ReplyKind(StrEnum):
     """The ways in which a reply comes to be written."""
 
     ANSWER = "answer"
@@ -131,7 +131,7 @@ class Message:
     text: str
     tokens: int = 0
     author: int | None = None
-    state: State = State.LIVE
+    state: MessageState = MessageState.LIVE
     take: int = 0  # where `text` stands among the takes
     other_takes: tuple[str, ...] = ()
     answers: int | None = None
@@ -173,7 +173,7 @@ class Draft:
     """A reply that may differ from what is on screen. One that outlives its process is put right by the next."""
 
     message: int
-    task: Task | None  # None once the text is saved
+    task: ReplyKind | None  # None once the text is saved
     stale: bool  # a message that it was written from has changed
 
 

@@ -39,7 +39,7 @@ class Tasks:
             log.error("%s failed. %s", task.get_name(), error if foreseen else "", exc_info=None if foreseen else error)
 
 
-async def whole(work: Coroutine[Any, Any, T]) -> T:
+async def uninterrupted(work: Coroutine[Any, Any, T]) -> T:
     """For short work that must not be left half done. A cancellation takes effect once it has ended."""
     task, cancellation = asyncio.create_task(work), None
     while not task.done():

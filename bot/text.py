@@ -10,7 +10,7 @@ def excerpt(text: str, length: int) -> str:
     return line if len(line) <= length else line[: length - 1] + "…"
 
 
-def listing(words: Sequence[str]) -> str:
+def join_names(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 

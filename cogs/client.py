@@ -14,30 +14,44 @@ from bot.errors import SettingsError, ThreadbardError
 from bot.settings import Settings
 from bot.story.engine import Engine
 from bot.tasks import Tasks
-from cogs.commands.admin import Admin
-from cogs.commands.help import Help
-from cogs.commands.library import Characters, Worlds
-from cogs.commands.lore import Lore
-from cogs.commands.memory import Memory
-from cogs.commands.persona import Personas
-from cogs.commands.play import Play
-from cogs.commands.privacy import Privacy
-from cogs.commands.reply_buttons import Controls
-from cogs.commands.rules import Rules
-from cogs.commands.session import Sessions
+from cogs.commands.admin import AdminCommands
+from cogs.commands.help import HelpCommand
+from cogs.commands.library import CharacterCommands, WorldCommands
+from cogs.commands.lore import LoreCommands
+from cogs.commands.memory import MemoryCommands
+from cogs.commands.persona import PersonaCommands
+from cogs.commands.play import PlayCommands
+from cogs.commands.privacy import PrivacyCommands
+from cogs.commands.reply_buttons import ReplyButtons
+from cogs.commands.rules import RuleCommands
+from cogs.commands.session import SessionCommands
 from cogs.context import Interaction
-from cogs.delivery.sender import Courier
-from cogs.frontend import DiscordStage
-from cogs.intake.listeners import Events
+from cogs.delivery.sender import Sender
+from cogs.frontend import DiscordFrontend
+from cogs.intake.listeners import Listeners
 from cogs.intake.queue import Intake
-from cogs.intake.recovery import OUTAGES, Arrears
-from cogs.threads import Venue
+from cogs.intake.recovery import OUTAGES, EventRecovery
+from cogs.threads import DiscordThreads
 from cogs.token_check import MISSING_INTENT, UNREACHABLE, WRONG_TOKEN
 from cogs.ui.answers import accept, apologise
 
 log = logging.getLogger(__name__)
 
-COGS = (Sessions, Play, Characters, Worlds, Lore, Rules, Personas, Memory, Privacy, Admin, Help, Controls, Events)
+COGS = (
+    SessionCommands,
+    PlayCommands,
+    CharacterCommands,
+    WorldCommands,
+    LoreCommands,
+    RuleCommands,
+    PersonaCommands,
+    MemoryCommands,
+    PrivacyCommands,
+    AdminCommands,
+    HelpCommand,
+    ReplyButtons,
+    Listeners,
+)
 
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True, guild_typing=True, webhooks=True)
 PERMISSIONS = discord.Permissions(
@@ -95,11 +109,11 @@ class Threadbard(commands.AutoShardedBot):
         )
         self._settings = settings
         self.background, self._listening = Tasks(), Tasks()
-        self.courier = Courier(self)
-        self.venue = Venue(self)
+        self.sender = Sender(self)
+        self.threads = DiscordThreads(self)
         self.intake = Intake(self)
-        self.stage = DiscordStage(self)
-        self._arrears = Arrears(self)
+        self.frontend = DiscordFrontend(self)
+        self._recovery = EventRecovery(self)
 
     @property
     def is_connected(self) -> bool:
@@ -145,7 +159,7 @@ class Threadbard(commands.AutoShardedBot):
 
     async def setup_hook(self) -> None:
         self._report_strays()
-        self.background.start(self.engine.caretaker.run())
+        self.background.start(self.engine.housekeeping.run())
         if not self.shard_ids or 0 in self.shard_ids:
             self.background.start(self._sync_commands())
 
@@ -154,7 +168,7 @@ class Threadbard(commands.AutoShardedBot):
 
     async def on_error(self, event: str, /, *args: object, **kwargs: object) -> None:
         if error := sys.exception():
-            await self._arrears.note(event, args[0] if args else None, error)
+            await self._recovery.note(event, args[0] if args else None, error)
 
     def _schedule_event(self, *args: Any, **kwargs: Any) -> asyncio.Task[Any]:
         """discord.py lets its listeners run on after it has closed. What they leave undone is in the history."""
@@ -177,7 +191,7 @@ class Threadbard(commands.AutoShardedBot):
 
     def _report_strays(self) -> None:
         if self.shard_ids and self.shard_count:
-            for guild in self.engine.caretaker.guilds():
+            for guild in self.engine.housekeeping.guilds():
                 if (shard := (guild >> 22) % self.shard_count) not in self.shard_ids:
                     log.warning(STRAY, {"guild": guild, "shard": shard})
 
@@ -187,6 +201,6 @@ class Threadbard(commands.AutoShardedBot):
             await self.remove_cog(cog)
         await self._listening.close()
         await self.engine.replies.close()
-        await self.engine.upkeep.close()
+        await self.engine.background.close()
         await self.background.close()
-        await self.courier.close()
+        await self.sender.close()

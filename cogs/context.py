@@ -58,7 +58,7 @@ async def session_for(interaction: Interaction, rank: Rank, id: str | None) -> S
     bot, actor = interaction.client, actor_of(interaction)
     session = await bot.engine.sessions.get(actor, rank, id)
     with suppress(discord.Forbidden):
-        if thread := await bot.venue.find(session) if session.private else bot.venue.active(session):
+        if thread := await bot.threads.find(session) if session.private else bot.threads.active(session):
             await bot.intake.catch_up(thread)
     return await bot.engine.sessions.get(actor, rank, session.id)
 

@@ -10,7 +10,7 @@ import discord
 from cachetools import LRUCache
 
 from bot.records import Anchor, Message, Session
-from bot.story.frontend import Compacted, Failure, Notice, SaveAnchors, Screen, Withdrawn
+from bot.story.frontend import Compacted, Failure, Notice, ReplyView, SaveAnchors, Withdrawn
 from bot.story.sessions.threads import digest
 from cogs.delivery.errors import ClosedError, DeliveryError, GoneError
 from cogs.delivery.sender import Voice
@@ -27,7 +27,7 @@ WAITING_SIGN_SECONDS = 1.0
 WAITING = "-# Many stories are being told at once. This one is waiting its turn."
 
 
-class DiscordStage:
+class DiscordFrontend:
     def __init__(self, bot: "Threadbard") -> None:
         self._bot = bot
         # A name is on record only once the thread has it, and the next title can come sooner than that.
@@ -36,23 +36,25 @@ class DiscordStage:
 
     async def prepare(self, session: Session) -> bool:
         thread = await self._thread(session)
-        await self._bot.courier.open(thread)
+        await self._bot.sender.open(thread)
         await self._bot.intake.catch_up(thread)
         return thread.is_nsfw()
 
-    async def screen(self, session: Session, message: Message, anchors: Sequence[Anchor], save: SaveAnchors) -> Screen:
+    async def open_reply(
+        self, session: Session, message: Message, anchors: Sequence[Anchor], save: SaveAnchors
+    ) -> ReplyView:
         def controls(finished: Message | None) -> discord.ui.View:
             return buttons.under_reply(finished) if finished else buttons.while_writing(message.id)
 
         thread = await self._thread(session)
         if thread.id in self._redos and self._redos[thread.id][0] < message.id:  # the story has moved on
-            self._bot.background.start(self._bot.courier.remove(thread, self._redos.pop(thread.id)[1]))
+            self._bot.background.start(self._bot.sender.remove(thread, self._redos.pop(thread.id)[1]))
         place = await self._bot.engine.threads.get(session.guild, thread.id)
         voice = Voice(message.speaker, place.portrait_url if place else None)
-        return self._bot.courier.screen(thread, voice, anchors, save, controls)
+        return self._bot.sender.screen(thread, voice, anchors, save, controls)
 
     async def notify(self, session: Session, notice: Notice) -> None:
-        post = self._bot.venue.post
+        post = self._bot.threads.post
         try:
             match notice:
                 case Failure(reason, task, message):
@@ -77,33 +79,33 @@ class DiscordStage:
             admitted.set()
 
     def retire(self, session: Session, anchor: Anchor) -> None:
-        if thread := self._bot.venue.active(session):
-            self._bot.courier.strip_controls(thread, anchor)
+        if thread := self._bot.threads.active(session):
+            self._bot.sender.strip_controls(thread, anchor)
 
     def revive(self, session: Session, message: Message, anchor: Anchor) -> None:
-        if thread := self._bot.venue.active(session):
-            self._bot.courier.restore_controls(thread, anchor, buttons.under_reply(message))
+        if thread := self._bot.threads.active(session):
+            self._bot.sender.restore_controls(thread, anchor, buttons.under_reply(message))
 
     def retitle(self, session: Session) -> None:
-        if thread := self._bot.venue.active(session):
+        if thread := self._bot.threads.active(session):
             self._bot.background.start(self._rename(thread, session))
 
     async def _thread(self, session: Session) -> discord.Thread:
-        if not (thread := await self._bot.venue.find(session)):
+        if not (thread := await self._bot.threads.find(session)):
             raise GoneError
         return thread
 
     async def _thread_by_now(self, session: Session) -> discord.Thread | None:
         """During slow work a session may have moved, or left its thread to another."""
         now = await self._bot.engine.threads.session(session.guild, session.thread) if session.thread else None
-        return self._bot.venue.active(now) if now and now.id == session.id else None
+        return self._bot.threads.active(now) if now and now.id == session.id else None
 
     async def _show_waiting(self, session: Session, admitted: asyncio.Event) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(admitted.wait(), WAITING_SIGN_SECONDS)
-        if not admitted.is_set() and (thread := self._bot.venue.active(session)):
+        if not admitted.is_set() and (thread := self._bot.threads.active(session)):
             with suppress(ClosedError, discord.NotFound):
-                sign = await self._bot.venue.post(thread, WAITING)
+                sign = await self._bot.threads.post(thread, WAITING)
                 await admitted.wait()
                 await sign.delete()
 
@@ -113,6 +115,6 @@ class DiscordStage:
         place, current = await engine.threads.get(session.guild, thread.id), digest(thread.name)
         if not place or not (place.name_digest == current or (thread.id, current) in self._names_asked):
             return
-        name = session.title or thread_name(session, (await engine.sessions.glimpse(session)).cast)
+        name = session.title or thread_name(session, (await engine.sessions.preview(session)).setup)
         self._names_asked[thread.id, digest(name)] = True
-        self._bot.courier.rename(thread, name, lambda: engine.threads.mark_named(session.guild, thread.id, name))
+        self._bot.sender.rename(thread, name, lambda: engine.threads.mark_named(session.guild, thread.id, name))

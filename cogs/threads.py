@@ -13,9 +13,9 @@ from cachetools import LRUCache
 from bot.errors import ForbiddenError, ThreadbardError
 from bot.records import Session, Thread
 from bot.story.privacy import OfSessions
-from bot.story.prompt.context import Cast
+from bot.story.prompt.context import LoadedSetup
 from bot.story.sessions.threads import digest
-from bot.text import excerpt, listing
+from bot.text import excerpt, join_names
 from cogs.context import Interaction
 from cogs.delivery.errors import DeniedError
 from cogs.delivery.limits import THREAD_NAME_LENGTH
@@ -33,8 +33,8 @@ PORTRAIT = "portrait.png"
 NO_VOICE = "I cannot post in that thread. Ask an admin to give me View Channel and Send Messages in Threads."
 
 
-def thread_name(session: Session, cast: Cast) -> str:
-    names = cast.character.name + (f" · {cast.world.name}" if cast.world else "")
+def thread_name(session: Session, setup: LoadedSetup) -> str:
+    names = setup.character.name + (f" · {setup.world.name}" if setup.world else "")
     return session.title or excerpt(names, THREAD_NAME_LENGTH)
 
 
@@ -69,7 +69,7 @@ def home_for(interaction: Interaction, private: bool) -> Home:
     return home
 
 
-class Venue:
+class DiscordThreads:
     def __init__(self, bot: "Threadbard") -> None:
         self._bot = bot
         self._moves: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -100,7 +100,7 @@ class Venue:
 
     async def post(self, thread: discord.Thread, text: str | None = None, **parts: Any) -> discord.Message:
         """A message of the bot's own, as far as it is allowed one."""
-        await self._bot.courier.open(thread)
+        await self._bot.sender.open(thread)
         return await thread.send(**_permitted(thread, {"content": text, **parts}))
 
     async def open_new(self, interaction: Interaction, home: Home, session: Session, text: str = "") -> discord.Thread:
@@ -108,7 +108,7 @@ class Venue:
         try:
             thread = await self.open(interaction, home, session, text)
         except discord.HTTPException:
-            if (await self._bot.engine.sessions.glimpse(session)).session.thread is None:
+            if (await self._bot.engine.sessions.preview(session)).session.thread is None:
                 await self._bot.engine.privacy.erase(session.guild, OfSessions((session.id,)))
             raise
         return thread
@@ -118,10 +118,10 @@ class Venue:
     ) -> discord.Thread:
         """Move a session into a new thread. With `replay`, the thread shows where the story stands."""
         engine = self._bot.engine
-        glimpse = await engine.sessions.glimpse(session)
-        name = thread_name(glimpse.session, glimpse.cast)
-        card = self._card(session, glimpse.cast, glimpse.portrait, text=text)
-        self._bot.background.start(self._bot.courier.prepare(home))
+        preview = await engine.sessions.preview(session)
+        name = thread_name(preview.session, preview.setup)
+        card = self._card(session, preview.setup, preview.portrait, text=text)
+        self._bot.background.start(self._bot.sender.prepare(home))
         if isinstance(home, discord.ForumChannel):
             thread, shown = await home.create_thread(
                 name=name, auto_archive_duration=WEEK_MINUTES, applied_tags=_tags(interaction), **_permitted(home, card)
@@ -142,10 +142,10 @@ class Venue:
         place = Thread(thread.id, session.id, shown.id, digest(thread.name), _portrait_url(shown))
         session = await self._enter(session, thread, place)
         if replay:
-            if glimpse.summary:
-                await self.post(thread, embed=session_cards.summary_note(glimpse.summary))
-            if glimpse.before_reply:
-                await self.post(thread, embed=session_cards.last_messages(glimpse.before_reply))
+            if preview.summary:
+                await self.post(thread, embed=session_cards.summary_note(preview.summary))
+            if preview.before_reply:
+                await self.post(thread, embed=session_cards.last_messages(preview.before_reply))
             await engine.replies.present(session)
         players = [player.member for player in await engine.players.playing(session)] if session.private else []
         await self.invite(thread, {interaction.user.id, *players})
@@ -159,21 +159,21 @@ class Venue:
         With a `heading`, it follows another session there, and its title names the thread if that one's did.
         """
         engine = self._bot.engine
-        glimpse = await engine.sessions.glimpse(session)
+        preview = await engine.sessions.preview(session)
         before = await engine.threads.get(session.guild, thread.id) if heading else None
-        self._bot.background.start(self._bot.courier.prepare(thread))
+        self._bot.background.start(self._bot.sender.prepare(thread))
         session = await self._enter(
             session, thread, Thread(thread.id, session.id, _now(), before.name_digest if before else None)
         )
         await self.introduce(thread, session, heading, text)
-        if glimpse.summary:
-            await self.post(thread, embed=session_cards.summary_note(glimpse.summary))
+        if preview.summary:
+            await self.post(thread, embed=session_cards.summary_note(preview.summary))
         await engine.replies.present(session)
 
     async def introduce(self, thread: discord.Thread, session: Session, heading: str | None, text: str = "") -> None:
         """Post the session's card. Its attachment gives the portrait a lasting link."""
-        glimpse = await self._bot.engine.sessions.glimpse(session)
-        shown = await self.post(thread, **self._card(session, glimpse.cast, glimpse.portrait, heading, text))
+        preview = await self._bot.engine.sessions.preview(session)
+        shown = await self.post(thread, **self._card(session, preview.setup, preview.portrait, heading, text))
         await self._bot.engine.threads.set_portrait(session.guild, thread.id, _portrait_url(shown))
 
     async def reopen(self, thread: discord.Thread) -> bool:
@@ -189,7 +189,7 @@ class Venue:
     async def require_voice(self, thread: discord.Thread) -> None:
         """Before a change that must not go unseen."""
         try:
-            await self._bot.courier.open(thread)
+            await self._bot.sender.open(thread)
         except DeniedError:
             raise ForbiddenError(NO_VOICE) from None
 
@@ -220,9 +220,11 @@ class Venue:
         return await self._bot.engine.threads.enter(session, place, private=thread.is_private())
 
     def _card(
-        self, session: Session, cast: Cast, portrait: bytes | None, heading: str | None = None, text: str = ""
+        self, session: Session, setup: LoadedSetup, portrait: bytes | None, heading: str | None = None, text: str = ""
     ) -> dict[str, Any]:
-        embed = session_cards.introduction(session, cast, heading or f"A story with {plain(cast.character.name)}", text)
+        embed = session_cards.introduction(
+            session, setup, heading or f"A story with {plain(setup.character.name)}", text
+        )
         return {"embed": embed, **({"file": discord.File(io.BytesIO(portrait), PORTRAIT)} if portrait else {})}
 
 
@@ -242,7 +244,7 @@ def _rights(place: discord.Thread | Home) -> discord.Permissions:
 
 def _missing(needed: discord.Permissions, held: discord.Permissions) -> str:
     names = [name.replace("read_messages", "view_channel") for name, is_set in needed & ~held if is_set]
-    return listing([name.replace("_", " ").title().replace(" In ", " in ") for name in names])
+    return join_names([name.replace("_", " ").title().replace(" In ", " in ") for name in names])
 
 
 def _permitted(place: discord.Thread | Home, parts: dict[str, Any]) -> dict[str, Any]:

@@ -8,18 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.errors import StorageError
 from bot.llm.builtin import REPO
 from bot.llm.builtin_worker import FILES
 from bot.llm.models import Models
-from bot.llm.request import Request, Turn
+from bot.llm.request import ChatMessage, Request
 from bot.memory.embedders import UnmeteredProvider, embedder_for
 from bot.memory.homes import Address
 from bot.memory.vectors import Vectors
 from bot.settings import BUILTIN_MODEL, Settings
 
-GREETING = (Turn("system", "Answer with one word."), Turn("user", "Hello."))
+GREETING = (ChatMessage("system", "Answer with one word."), ChatMessage("user", "Hello."))
 ANSWER_TOKENS = 100
 NO_GUILD = 0
 LEAST_FREE_BYTES = 100 * 2**20
@@ -48,7 +48,7 @@ async def try_embedder(settings: Settings) -> str:
 
 
 async def try_chroma_server(settings: Settings) -> str:
-    vectors = Vectors(State(settings.state_dir).vectors, settings.chroma_url, settings.embedding_model)
+    vectors = Vectors(StateDir(settings.state_dir).vectors, settings.chroma_url, settings.embedding_model)
     try:
         await vectors.exist(Address.of(NO_GUILD, "probe"))
     except StorageError:

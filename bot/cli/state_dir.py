@@ -11,7 +11,7 @@ from bot.errors import StorageError
 OWNER_ONLY = 0o700
 
 
-class State:
+class StateDir:
     def __init__(self, root: Path, holder: str = "Another Threadbard") -> None:
         self.root = root
         self._holder = holder
@@ -22,9 +22,9 @@ class State:
         self.heartbeat = root / "heartbeat"
 
     @property
-    def terminal(self) -> "State":
+    def terminal(self) -> "StateDir":
         """`threadbard play` has a state of its own, so that it can run beside the bot."""
-        return State(self.root / "terminal", "`threadbard play` in another terminal")
+        return StateDir(self.root / "terminal", "`threadbard play` in another terminal")
 
     def databases(self) -> dict[Path, str]:
         """The files that exist, the terminal's too, each with the name of its schema."""

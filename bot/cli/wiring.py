@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.library.catalog import Catalog
-from bot.library.editing import Curator
-from bot.library.shared_files import Shelf, starter_folders
+from bot.library.editing import LibraryEditor
+from bot.library.shared_files import SharedFiles, starter_folders
 from bot.llm.models import Models
 from bot.memory.embedders import UnmeteredProvider
 from bot.memory.memory import Memory
@@ -15,30 +15,30 @@ from bot.records import Session
 from bot.settings import BUILTIN_MODEL, Settings
 from bot.storage.spending import Ledger
 from bot.storage.store import Store
-from bot.story.background.refresh import Upkeep
+from bot.story.background.refresh import Background
 from bot.story.engine import Engine
-from bot.story.frontend import Stage
-from bot.story.housekeeping import Caretaker
+from bot.story.frontend import Frontend
+from bot.story.housekeeping import Housekeeping
 from bot.story.privacy import Privacy
-from bot.story.prompt.builder import Prompts
-from bot.story.prompt.context import Stories
-from bot.story.prompt.inspection import Receipts
-from bot.story.replies.display import Screens
-from bot.story.replies.queue import Replies
-from bot.story.replies.slots import Admission
-from bot.story.replies.state import Tables
-from bot.story.replies.writer import Writer
-from bot.story.sessions.lifecycle import Sessions
+from bot.story.prompt.builder import PromptBuilder
+from bot.story.prompt.context import StoryLoader
+from bot.story.prompt.inspection import Inspection
+from bot.story.replies.display import ReplyDisplay
+from bot.story.replies.queue import ReplyQueue
+from bot.story.replies.slots import ReplySlots
+from bot.story.replies.state import ReplyStates
+from bot.story.replies.writer import ReplyWriter
+from bot.story.sessions.lifecycle import SessionLifecycle
 from bot.story.sessions.players import Players
 from bot.story.sessions.setup import Setups
-from bot.story.sessions.threads import Threads
+from bot.story.sessions.threads import SessionThreads
 from bot.story.sessions.transfer import Transfer
 from bot.story.spending import Spending
-from bot.story.summaries.compaction import Chronicler
+from bot.story.summaries.compaction import Compaction
 from bot.story.summaries.recaps import Recaps
 from bot.story.summaries.summariser import Summariser
-from bot.story.transcript.edits import Revisions
-from bot.story.transcript.on_change import Aftermath
+from bot.story.transcript.edits import Edits
+from bot.story.transcript.on_change import OnChange
 from bot.story.transcript.pins import Pins
 from bot.story.transcript.posts import Posts
 from bot.story.transcript.takes import Takes
@@ -50,27 +50,27 @@ REPLIES_AT_ONCE = 120  # about as many as Discord's global rate limit lets throu
 @asynccontextmanager
 async def open_engine(
     settings: Settings,
-    stage: Stage,
-    state: State | None = None,
+    frontend: Frontend,
+    state: StateDir | None = None,
     *,
     warm: bool | asyncio.Event = False,
-    background: bool = True,
+    background_work: bool = True,
 ) -> AsyncIterator[Engine]:
     """Holds the state's lock until it closes.
 
     With `warm`, libraries load before the first turn needs them: now, or on the side once that event is set.
-    Without `background`, no summary or vector is made unasked.
+    Without `background_work`, no summary or vector is made unasked.
     """
-    state = state or State(settings.state_dir)
+    state = state or StateDir(settings.state_dir)
     async with AsyncExitStack() as stack:
         stack.enter_context(state.locked())
         store, models = Store(state.servers), Models(settings)
         memory = Memory(state.vectors, settings, UnmeteredProvider(models))
         spending = Spending(settings, Ledger(state.ledger), store, models)
-        catalog = Catalog(store, Shelf([*starter_folders(), State(settings.state_dir).library]))
-        engine = _assemble(settings, stage, store, models, memory, spending, catalog, background)
+        catalog = Catalog(store, SharedFiles([*starter_folders(), StateDir(settings.state_dir).library]))
+        engine = _assemble(settings, frontend, store, models, memory, spending, catalog, background_work)
         warming = Tasks()
-        for part in (store, models, memory, spending, engine.upkeep, engine.replies, warming):
+        for part in (store, models, memory, spending, engine.background, engine.replies, warming):
             stack.push_async_callback(part.close)
         await spending.start()
         await catalog.refresh()
@@ -88,57 +88,57 @@ async def _warm_up(models: Models, memory: Memory, after: asyncio.Event | None =
     await asyncio.to_thread(memory.warm_up)
 
 
-class _DormantUpkeep(Upkeep):
-    def nudge(self, session: Session) -> None:
+class _DormantBackground(Background):
+    def schedule(self, session: Session) -> None:
         """What is due can be read off the rows, so the bot takes it up later."""
 
 
 def _assemble(
     settings: Settings,
-    stage: Stage,
+    frontend: Frontend,
     store: Store,
     models: Models,
     memory: Memory,
     spending: Spending,
     catalog: Catalog,
-    background: bool,
+    background_work: bool,
 ) -> Engine:
-    curator = Curator(store, catalog)
-    stories = Stories(settings, catalog)
-    tables = Tables()
-    screens = Screens(store, stage)
-    prompts = Prompts(settings, store, stories, models, memory)
-    receipts = Receipts(store, prompts, memory)
-    summariser = Summariser(settings, stories, models, spending)
+    library_editor = LibraryEditor(store, catalog)
+    loader = StoryLoader(settings, catalog)
+    reply_states = ReplyStates()
+    display = ReplyDisplay(store, frontend)
+    prompts = PromptBuilder(settings, store, loader, models, memory)
+    inspection = Inspection(store, prompts, memory)
+    summariser = Summariser(settings, loader, models, spending)
     recaps = Recaps(store, summariser)
-    chronicler = Chronicler(store, stage, prompts, summariser)
-    upkeep = (Upkeep if background else _DormantUpkeep)(store, memory, prompts, chronicler)
-    aftermath = Aftermath(store, stage, tables, upkeep)
-    admission = Admission(1 if settings.listed_models == (BUILTIN_MODEL,) else REPLIES_AT_ONCE)
-    writer = Writer(store, stage, screens, stories, prompts, spending, admission, upkeep, receipts)
-    replies = Replies(store, tables, screens, writer, spending)
-    revisions = Revisions(store, aftermath)
-    setups = Setups(settings, store, catalog, stories)
-    privacy = Privacy(store, catalog, memory, tables, replies, upkeep, aftermath)
+    compaction = Compaction(store, frontend, prompts, summariser)
+    background = (Background if background_work else _DormantBackground)(store, memory, prompts, compaction)
+    on_change = OnChange(store, frontend, reply_states, background)
+    slots = ReplySlots(1 if settings.listed_models == (BUILTIN_MODEL,) else REPLIES_AT_ONCE)
+    writer = ReplyWriter(store, frontend, display, loader, prompts, spending, slots, background, inspection)
+    replies = ReplyQueue(store, reply_states, display, writer, spending)
+    edits = Edits(store, on_change)
+    setups = Setups(settings, store, catalog, loader)
+    privacy = Privacy(store, catalog, memory, reply_states, replies, background, on_change)
     return Engine(
-        caretaker=Caretaker(store, catalog, privacy, revisions, spending, upkeep),
+        housekeeping=Housekeeping(store, catalog, privacy, edits, spending, background),
         catalog=catalog,
-        curator=curator,
+        library_editor=library_editor,
         pins=Pins(settings, store),
         players=Players(store),
-        posts=Posts(store, stories, tables, screens, replies, aftermath),
+        posts=Posts(store, loader, reply_states, display, replies, on_change),
         privacy=privacy,
         prompts=prompts,
         recaps=recaps,
-        receipts=receipts,
+        inspection=inspection,
         replies=replies,
-        revisions=revisions,
-        sessions=Sessions(store, catalog, stories, setups, recaps),
+        edits=edits,
+        sessions=SessionLifecycle(store, catalog, loader, setups, recaps),
         setups=setups,
         spending=spending,
-        tables=tables,
-        takes=Takes(store, stage, tables, screens, aftermath),
-        threads=Threads(store, tables),
-        transfer=Transfer(store, catalog, curator, stories, upkeep),
-        upkeep=upkeep,
+        reply_states=reply_states,
+        takes=Takes(store, frontend, reply_states, display, on_change),
+        threads=SessionThreads(store, reply_states),
+        transfer=Transfer(store, catalog, library_editor, loader, background),
+        background=background,
     )

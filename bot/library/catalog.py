@@ -9,10 +9,10 @@ from cachetools import LRUCache
 from bot.errors import NotFoundError
 from bot.library.entries import COMMANDS, Character, Entry, Rule, World
 from bot.library.formats.read import Imported
-from bot.library.shared_files import Shelf
+from bot.library.shared_files import SharedFiles
 from bot.records import Kind, Listing, Shelving
-from bot.storage.store import Guild, Store
-from bot.text import excerpt, listing
+from bot.storage.store import Store, Transaction
+from bot.text import excerpt, join_names
 
 MODELS: dict[Kind, type[Entry]] = {Kind.CHARACTER: Character, Kind.WORLD: World, Kind.RULE: Rule}
 CACHED_CHARACTERS = 16_000_000
@@ -33,34 +33,34 @@ class _Parsed:
 
 
 class Catalog:
-    def __init__(self, store: Store, shelf: Shelf) -> None:
+    def __init__(self, store: Store, shared_files: SharedFiles) -> None:
         self._store = store
-        self._shelf = shelf
+        self._shared_files = shared_files
         self._parsed: LRUCache[tuple[int, int], _Parsed] = LRUCache(CACHED_CHARACTERS, lambda parsed: parsed.size)
 
     async def refresh(self) -> None:
-        await asyncio.to_thread(self._shelf.refresh)
+        await asyncio.to_thread(self._shared_files.refresh)
 
     async def listings(self, guild: int, kind: Kind) -> list[Listing]:
-        async with self._store.open(guild) as db:
+        async with self._store.transaction(guild) as db:
             return await self._listings(db, kind)
 
     async def find(self, guild: int, kind: Kind, name: str) -> Item:
         await self.notice(guild, kind, name)
-        async with self._store.open(guild) as db:
+        async with self._store.transaction(guild) as db:
             return await self.item(db, kind, name)
 
     async def notice(self, guild: int, kind: Kind, name: str | None) -> None:
         """Look at the shelf's folders again if this name is unknown: its file may just have been put there."""
-        if name and not self._shelf.find(kind, name):
-            async with self._store.open(guild) as db:
+        if name and not self._shared_files.find(kind, name):
+            async with self._store.transaction(guild) as db:
                 known = await db.entries.named(kind, name.strip(), Shelving.LISTED)
             if not known:
                 await self.refresh()
 
-    async def lookup(self, db: Guild, kind: Kind, name: str) -> Item | None:
+    async def lookup(self, db: Transaction, kind: Kind, name: str) -> Item | None:
         """By name or Flower Engine id. An id never hides a name."""
-        own, file = await db.entries.named(kind, name.strip(), Shelving.LISTED), self._shelf.find(kind, name)
+        own, file = await db.entries.named(kind, name.strip(), Shelving.LISTED), self._shared_files.find(kind, name)
         if file and (not own or same_name(file.entry.name, name)):
             own = await db.entries.named(kind, file.entry.name, Shelving.LISTED)
             own = own if own and same_name(own.name, file.entry.name) else None
@@ -72,25 +72,25 @@ class Catalog:
             return Item(copy or _listing_of(file), file.entry, file.portrait)
         return None
 
-    async def item(self, db: Guild, kind: Kind, name: str) -> Item:
+    async def item(self, db: Transaction, kind: Kind, name: str) -> Item:
         if item := await self.lookup(db, kind, name):
             return item
         names = [listed.name for listed in await self._listings(db, kind)]
         close = difflib.get_close_matches(name, names, 3) or [n for n in names if name.casefold() in n.casefold()][:3]
-        advice = f"Close to it: {listing(close)}." if close else f"`{COMMANDS[kind]} list` shows them all."
+        advice = f"Close to it: {join_names(close)}." if close else f"`{COMMANDS[kind]} list` shows them all."
         raise NotFoundError(f"There is no {kind} named “{excerpt(name, 80)}” here. {advice}")
 
-    async def take(self, db: Guild, kind: Kind, name: str) -> int:
+    async def take(self, db: Transaction, kind: Kind, name: str) -> int:
         """The id by which a session can play with it. A shared file is copied, so that its removal breaks nothing."""
         item = await self.item(db, kind, name)
         return await self.save(db, item) if item.listing.shelving is Shelving.SHARED else item.listing.id
 
-    async def save(self, db: Guild, item: Item, alias: str = "") -> int:
+    async def save(self, db: Transaction, item: Item, alias: str = "") -> int:
         id = await db.entries.save(item.listing, body_of(item.entry), item.portrait, alias)
         self._parsed.pop((db.id, id), None)
         return id
 
-    async def load(self, db: Guild, id: int | None) -> Entry | None:
+    async def load(self, db: Transaction, id: int | None) -> Entry | None:
         if id is None:
             return None
         if not (parsed := self._parsed.get((db.id, id))):
@@ -99,7 +99,7 @@ class Catalog:
             listed, body = row
             entry = MODELS[listed.kind].model_validate_json(body)
             parsed = self._parsed[db.id, id] = _Parsed(entry, listed.shelving is Shelving.SHARED, len(body) + 1000)
-        file = self._shelf.find(parsed.entry.kind, parsed.entry.name) if parsed.shared else None
+        file = self._shared_files.find(parsed.entry.kind, parsed.entry.name) if parsed.shared else None
         return file.entry if file else parsed.entry
 
     def forget(self, guild: int) -> None:
@@ -107,8 +107,8 @@ class Catalog:
         for key in [key for key in self._parsed if key[0] == guild]:
             del self._parsed[key]
 
-    async def _listings(self, db: Guild, kind: Kind) -> list[Listing]:
-        shared = map(_listing_of, self._shelf.entries(kind))
+    async def _listings(self, db: Transaction, kind: Kind) -> list[Listing]:
+        shared = map(_listing_of, self._shared_files.entries(kind))
         by_name = {listed.name.casefold(): listed for listed in (*shared, *await db.entries.listed(kind))}
         return [by_name[name] for name in sorted(by_name)]
 

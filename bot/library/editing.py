@@ -9,13 +9,13 @@ from bot.library.entries import Entry
 from bot.library.formats.read import Imported
 from bot.library.formats.validation import sound_entry
 from bot.records import Actor, Kind, Listing, Shelving
-from bot.storage.store import Guild, Store
+from bot.storage.store import Store, Transaction
 
 MAX_ENTRIES = 5000
 MAX_BYTES = 2**30
 
 
-class Curator:
+class LibraryEditor:
     def __init__(self, store: Store, catalog: Catalog) -> None:
         self._store = store
         self._catalog = catalog
@@ -23,7 +23,7 @@ class Curator:
     async def add(self, actor: Actor, imported: Imported, *, overwrite: bool = False) -> Entry:
         """Raises NameTakenError where the caller could go on with `overwrite`."""
         entry = sound_entry(imported.entry)
-        async with self._store.open(actor.guild) as db:
+        async with self._store.transaction(actor.guild) as db:
             listing = Listing(0, entry.kind, entry.name, Shelving.LISTED, actor.id)
             if taken := await self._named(db, entry):
                 clash = f"This server already has a {entry.kind} named “{taken.entry.name}”."
@@ -35,7 +35,7 @@ class Curator:
                 if taken.listing.author != actor.id:
                     await db.entries.vacate(listing.id)
             await self.shelve(db, Item(listing, entry, imported.portrait), imported.alias)
-        await self._store.scrub(actor.guild)
+        await self._store.checkpoint(actor.guild)
         return entry
 
     async def editable(self, actor: Actor, kind: Kind, name: str) -> Item:
@@ -43,7 +43,7 @@ class Curator:
 
     async def edit(self, actor: Actor, kind: Kind, name: str, change: Callable[[Entry], Entry]) -> Entry:
         """`change` is given the entry as it is now. A shared file's entry becomes this server's own copy."""
-        async with self._store.open(actor.guild) as db:
+        async with self._store.transaction(actor.guild) as db:
             item = _changeable(actor, await self._catalog.item(db, kind, name))
             entry = sound_entry(change(item.entry))
             if not same_name(entry.name, item.entry.name) and await self._named(db, entry):
@@ -52,23 +52,23 @@ class Curator:
             id = await self.shelve(db, Item(listing, entry, item.portrait))
             if listing.author != actor.id:
                 await db.contributions.credit(id, actor.id, body_of(item.entry), body_of(entry))
-        await self._store.scrub(actor.guild)
+        await self._store.checkpoint(actor.guild)
         return entry
 
     async def deletable(self, actor: Actor, kind: Kind, name: str) -> tuple[Item, int]:
         """The entry, and how many sessions play with it."""
-        async with self._store.open(actor.guild) as db:
+        async with self._store.transaction(actor.guild) as db:
             item = await self._deletable(db, actor, kind, name)
             return item, await db.entries.sessions_using(item.listing.id)
 
     async def delete(self, actor: Actor, kind: Kind, name: str) -> None:
         """It leaves the library at once, and the disk with the last session that plays with it."""
-        async with self._store.open(actor.guild) as db:
+        async with self._store.transaction(actor.guild) as db:
             await db.entries.unlist((await self._deletable(db, actor, kind, name)).listing.id)
             self._catalog.forget(actor.guild)
-        await self._store.scrub(actor.guild)
+        await self._store.checkpoint(actor.guild)
 
-    async def shelve(self, db: Guild, item: Item, alias: str = "") -> int:
+    async def shelve(self, db: Transaction, item: Item, alias: str = "") -> int:
         """A library that is full can still be made smaller."""
         count_before, size_before = await db.entries.extent()
         id = await self._catalog.save(db, item, alias)
@@ -78,12 +78,12 @@ class Curator:
             raise ThreadbardError(f"This server's library is full, at {limits}. Delete some entries, and try again.")
         return id
 
-    async def _named(self, db: Guild, entry: Entry) -> Item | None:
+    async def _named(self, db: Transaction, entry: Entry) -> Item | None:
         """An entry of the same name. One that merely has that name as its id does not count."""
         item = await self._catalog.lookup(db, entry.kind, entry.name)
         return item if item and same_name(item.entry.name, entry.name) else None
 
-    async def _deletable(self, db: Guild, actor: Actor, kind: Kind, name: str) -> Item:
+    async def _deletable(self, db: Transaction, actor: Actor, kind: Kind, name: str) -> Item:
         item = await self._catalog.item(db, kind, name)
         if item.listing.shelving is Shelving.SHARED:
             raise ForbiddenError(f"“{item.entry.name}” is a file of the operator's, so it cannot be deleted from here.")

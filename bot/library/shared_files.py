@@ -34,7 +34,7 @@ def starter_folders() -> list[Path]:
 class _Reading:
     """What a file held, or why it was refused, when it had this size and modification time."""
 
-    stamp: tuple[int, int] | None
+    version: tuple[int, int] | None
     result: Imported | str
 
 
@@ -45,7 +45,7 @@ class _Contents:
     problems: tuple[str, ...] = ()
 
 
-class Shelf:
+class SharedFiles:
     """Empty until the first refresh. Where two folders hold the same kind and name, the later one wins."""
 
     def __init__(self, folders: Sequence[Path]) -> None:
@@ -91,15 +91,15 @@ class Shelf:
     def _read(self, path: Path, folder: Path) -> _Reading:
         try:
             status = path.stat()
-            stamp = (status.st_size, status.st_mtime_ns)
-            if (known := self._readings.get(path)) and known.stamp == stamp:
+            version = (status.st_size, status.st_mtime_ns)
+            if (known := self._readings.get(path)) and known.version == version:
                 return known
             if not path.is_file():
-                return _Reading(stamp, "It is not an ordinary file.")
+                return _Reading(version, "It is not an ordinary file.")
             check_size(status.st_size, MAX_FILE_BYTES, "This file")
-            return _Reading(stamp, read_entry(path.read_bytes(), path.name, _expected(path, folder)))
+            return _Reading(version, read_entry(path.read_bytes(), path.name, _expected(path, folder)))
         except BadFileError as error:
-            return _Reading(stamp, str(error))
+            return _Reading(version, str(error))
         except OSError as error:  # with no stamp, it is tried again: mending permissions leaves the mtime alone
             return _Reading(None, _unreadable(error))
 

@@ -17,7 +17,7 @@ from bot.records import Usage
 USAGE_PATIENCE = 2  # seconds for which a finished reply waits for its token counts
 
 
-class Attempt:
+class ModelCall:
     def __init__(self, route: Route, request: Request, on_text: Callable[[str], object] | None) -> None:
         self._route = route
         self._request = request

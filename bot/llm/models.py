@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from bot.errors import ContextOverflowError, ModelError
 from bot.llm import litellm_setup
-from bot.llm.attempt import Attempt
+from bot.llm.attempt import ModelCall
 from bot.llm.builtin import REPO, Builtin
 from bot.llm.failures import AttemptError, Fault, diagnose
 from bot.llm.model_info import Route, connection, find_route
@@ -115,7 +115,7 @@ class Models:
         if stand_in and route.window < self._routes[request.model].window:
             request = _fit(request, route.window)
         async with self._builtin.turn() if route.name == BUILTIN_MODEL else contextlib.nullcontext():
-            attempt = Attempt(route, request, on_text)
+            attempt = ModelCall(route, request, on_text)
             try:
                 return await attempt.run(self._settings.model_timeout)
             finally:

@@ -6,7 +6,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class ChatMessage:
     role: Literal["system", "user", "assistant"]
     text: str
 
@@ -16,7 +16,7 @@ class Request:
     """All turns but the last are expected to open the next request too, and are marked for caches that need it."""
 
     model: str
-    turns: Sequence[Turn]
+    turns: Sequence[ChatMessage]
     max_tokens: int
     temperature: float | None = None
 

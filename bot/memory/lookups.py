@@ -54,9 +54,7 @@ class Lookups:
                     return await self._look_up(address, gists)
             except Exception as error:
                 log_fallback(error)
-                if not isinstance(
-                    error, StorageError | LimitError
-                ):  # quick, and may concern one server alone
+                if not isinstance(error, StorageError | LimitError):  # quick, and may concern one server alone
                     self._rest(began)
                 return {}
 

@@ -10,7 +10,7 @@ from bot.storage.database import Queries
 COLUMNS = "id, thread, webhook, start, stop"
 
 
-class Anchors(Queries):
+class AnchorQueries(Queries):
     async def turn(self, id: int) -> tuple[str, int] | None:
         """The session and the message that an anchor shows."""
         rows = await self._sql.rows(

@@ -6,7 +6,7 @@ from bot.records import Chapter
 from bot.storage.database import Queries
 
 
-class Chapters(Queries):
+class ChapterQueries(Queries):
     async def of(self, session: str) -> list[Chapter]:
         rows = await self._sql.rows(
             "SELECT id, first, last, overview, summary, tokens FROM chapters WHERE session = ? ORDER BY last, id",

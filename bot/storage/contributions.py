@@ -14,7 +14,7 @@ from bot.storage.database import Queries
 SENTENCE = re.compile(r"\S.*?(?:[。！？]|[.!?](?=\s)|$)", re.MULTILINE)
 
 
-class Contributions(Queries):
+class ContributionQueries(Queries):
     async def credit(self, entry: int, member: int, before: str, after: str) -> None:
         """The member has changed the entry's body from one to the other."""
         added = set(_sentences(json.loads(after))) - set(_sentences(json.loads(before)))

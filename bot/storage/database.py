@@ -12,7 +12,7 @@ import aiosqlite
 
 from bot.errors import StorageError
 from bot.storage.connection import Connection
-from bot.tasks import whole
+from bot.tasks import uninterrupted
 
 Row = Sequence[Any]
 
@@ -94,33 +94,33 @@ class Database:
                 if connection.in_transaction:
                     await connection.commit()
             except BaseException:
-                await whole(connection.rollback())
+                await uninterrupted(connection.rollback())
                 raise
 
-    async def scrub(self) -> bool:
+    async def checkpoint(self) -> bool:
         """Get deleted text out of the log. False while a backup reads it."""
         async with self._connected() as connection:
-            return await whole(_empty_log(connection))
+            return await uninterrupted(_empty_log(connection))
 
-    async def scour(self) -> None:
+    async def vacuum(self) -> None:
         """Get deleted text out of every byte. `secure_delete` misses the copies that a row leaves when it moves."""
         async with self._connected() as connection:
             await connection.execute_fetchall("VACUUM")
         deadline = time.monotonic() + BUSY_SECONDS
-        while not await self.scrub():
+        while not await self.checkpoint():
             if time.monotonic() > deadline:
                 raise self._trouble(TROUBLES[sqlite3.SQLITE_BUSY])
             await asyncio.sleep(BUSY_SECONDS / 50)
 
     async def close(self) -> None:
         async with self._lock:
-            await whole(self._disconnect())
+            await uninterrupted(self._disconnect())
 
     @asynccontextmanager
     async def _connected(self) -> AsyncIterator[aiosqlite.Connection]:
         async with self._lock:
             with self._explained():
-                yield self._connection or await whole(self._open())
+                yield self._connection or await uninterrupted(self._open())
 
     async def _open(self) -> aiosqlite.Connection:
         self._connection = await self._connect()

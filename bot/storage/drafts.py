@@ -1,15 +1,15 @@
 """The one reply of a session that is being written or shown."""
 
-from bot.records import Draft, Task
+from bot.records import Draft, ReplyKind
 from bot.storage.database import Queries
 
 
-class Drafts(Queries):
+class DraftQueries(Queries):
     async def of(self, session: str) -> Draft | None:
         rows = await self._sql.rows("SELECT message, task, stale FROM drafts WHERE session = ?", session)
-        return next((Draft(message, task and Task(task), bool(stale)) for message, task, stale in rows), None)
+        return next((Draft(message, task and ReplyKind(task), bool(stale)) for message, task, stale in rows), None)
 
-    async def open(self, session: str, message: int, task: Task | None = None) -> None:
+    async def open(self, session: str, message: int, task: ReplyKind | None = None) -> None:
         await self._sql.run("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, false)", session, message, task)
 
     async def mark_saved(self, session: str) -> bool:

@@ -11,7 +11,7 @@ IN_PLAY = """(
 DROP_UNUSED = f"DELETE FROM entries WHERE shelving = 'unlisted' AND id NOT IN {IN_PLAY}"
 
 
-class Entries(Queries):
+class EntryQueries(Queries):
     async def listed(self, kind: Kind) -> list[Listing]:
         rows = await self._sql.rows(f"SELECT {COLUMNS} FROM entries WHERE kind = ? AND shelving = 'listed'", kind)
         return [_listing(row) for row in rows]

@@ -5,10 +5,10 @@ import json
 from dataclasses import astuple, dataclass, replace
 from typing import Any
 
-from bot.storage.contributions import Contributions
+from bot.storage.contributions import ContributionQueries
 from bot.storage.database import Queries
 from bot.storage.entries import DROP_UNUSED, IN_PLAY
-from bot.text import counted, listing
+from bot.text import counted, join_names
 
 EDITED = "editors IS NOT NULL AND ?1 IN (SELECT value FROM json_each(editors))"
 CONTRIBUTED = "(SELECT entry FROM contributions WHERE member = ?1)"
@@ -146,10 +146,10 @@ class Tally:
             (self.entries, "library entry", "library entries"),
         ]
         traces = counted(self.traces, "name or note", "names and notes") if self.traces else "nothing"
-        return listing([counted(*count) for count in counts if count[0]]) or traces
+        return join_names([counted(*count) for count in counts if count[0]]) or traces
 
 
-class Erasure(Queries):
+class ErasureQueries(Queries):
     async def touched(self, target: Target) -> list[str]:
         """The sessions that it deletes or changes."""
         match target:
@@ -200,7 +200,7 @@ class Erasure(Queries):
         data = {name: await self._sql.records(statement, member) for name, statement in MEMBER_DATA.items()}
         for record in itertools.chain(*data.values()):
             record.update({column: json.loads(record[column] or "[]") for column in JSON_COLUMNS & record.keys()})
-        contributions = Contributions(self._sql)
+        contributions = ContributionQueries(self._sql)
         own_parts = await contributions.own_parts(member)
         for entry in data["library"]:
             entry["body"] = own_parts.get(entry["id"], entry["body"])
@@ -211,7 +211,7 @@ class Erasure(Queries):
         own = await self._sql.column("SELECT id FROM entries WHERE author = ?", member)
         # Vectors leave the disk only with their whole corpus, which is then rebuilt from what survives.
         await self._sql.run(f"INSERT INTO tombstones (corpus) {PLAYED}", member)
-        await Contributions(self._sql).strike(member)
+        await ContributionQueries(self._sql).strike(member)
         for statements in MEMBER_RULES.values():
             for statement in statements:
                 await self._sql.run(statement, member)

@@ -6,17 +6,17 @@ from bot.storage.database import Queries
 
 
 @dataclass(frozen=True, slots=True)
-class Chosen:
+class ChosenLimits:
     """None leaves a limit to the default."""
 
     member_replies: int | None = None
     server_tokens: int | None = None
 
 
-class Limits(Queries):
-    async def get(self) -> Chosen:
+class LimitQueries(Queries):
+    async def get(self) -> ChosenLimits:
         rows = await self._sql.rows("SELECT member_replies, server_tokens FROM limits")
-        return Chosen(*rows[0]) if rows else Chosen()
+        return ChosenLimits(*rows[0]) if rows else ChosenLimits()
 
-    async def set(self, chosen: Chosen) -> None:
+    async def set(self, chosen: ChosenLimits) -> None:
         await self._sql.run("INSERT OR REPLACE INTO limits VALUES (1, ?, ?)", *astuple(chosen))

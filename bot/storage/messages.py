@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from bot.records import Message, Role, State
+from bot.records import Message, MessageState, Role
 from bot.storage.database import Queries, Row
 
 END = sys.maxsize
@@ -16,7 +16,7 @@ INSERT = f"INSERT INTO messages (session, {COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?
 LIVE = "session = ? AND state = 'live'"
 
 
-class Messages(Queries):
+class MessageQueries(Queries):
     async def get(self, session: str, id: int) -> Message | None:
         return next(iter(await self._select("session = ? AND id = ?", session, id)), None)
 
@@ -111,7 +111,7 @@ class Messages(Queries):
 def _message(row: Row) -> Message:
     id, role, speaker, text, tokens, author, state, take, others, answers, created_at, editors = row
     return Message(
-        *(id, Role(role), speaker, text, tokens, author, State(state)),
+        *(id, Role(role), speaker, text, tokens, author, MessageState(state)),
         *(take, _unpacked(others), answers, created_at, _unpacked(editors)),
     )
 

@@ -7,7 +7,7 @@ from bot.records import Pin
 from bot.storage.database import Queries, Row
 
 
-class Pins(Queries):
+class PinQueries(Queries):
     async def of(self, session: str | None, channel: int | None = None) -> list[Pin]:
         """The channel's, then the session's. One that was made from a message reads as that message does now."""
         rows = await self._sql.rows(

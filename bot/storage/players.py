@@ -4,7 +4,7 @@ from bot.records import Persona, Player, Seat
 from bot.storage.database import Queries
 
 
-class Players(Queries):
+class PlayerQueries(Queries):
     async def of(self, session: str) -> dict[int, Player]:
         """By member, in the order in which they came."""
         rows = await self._sql.rows(

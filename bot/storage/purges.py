@@ -3,7 +3,7 @@
 from bot.storage.database import Queries
 
 
-class Purges(Queries):
+class PurgeQueries(Queries):
     async def text_of(self, message: int) -> str | None:
         text: str | None = await self._sql.value("SELECT text FROM purges WHERE message = ?", message)
         return text

@@ -22,7 +22,7 @@ SELECT = """
 """
 
 
-class Sessions(Queries):
+class SessionQueries(Queries):
     def __init__(self, sql: Sql, guild: int) -> None:
         super().__init__(sql)
         self._guild = guild

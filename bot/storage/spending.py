@@ -77,7 +77,7 @@ class Ledger:
         async with self._database.transaction() as sql:
             for table in ("calls", "told", "replies"):
                 await sql.run(f"DELETE FROM {table} WHERE day < ?", before)
-        await self._database.scrub()
+        await self._database.checkpoint()
 
     async def forget_told(self, guild: int) -> None:
         async with self._database.transaction() as sql:

@@ -6,43 +6,43 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from bot.storage.anchors import Anchors
-from bot.storage.chapters import Chapters
-from bot.storage.contributions import Contributions
+from bot.storage.anchors import AnchorQueries
+from bot.storage.chapters import ChapterQueries
+from bot.storage.contributions import ContributionQueries
 from bot.storage.database import Database, Sql
-from bot.storage.drafts import Drafts
-from bot.storage.entries import Entries
-from bot.storage.erasure import Erasure
-from bot.storage.limits import Limits
-from bot.storage.messages import Messages
-from bot.storage.pins import Pins
-from bot.storage.players import Players
-from bot.storage.purges import Purges
-from bot.storage.sessions import Sessions
-from bot.storage.threads import Threads
-from bot.tasks import whole
+from bot.storage.drafts import DraftQueries
+from bot.storage.entries import EntryQueries
+from bot.storage.erasure import ErasureQueries
+from bot.storage.limits import LimitQueries
+from bot.storage.messages import MessageQueries
+from bot.storage.pins import PinQueries
+from bot.storage.players import PlayerQueries
+from bot.storage.purges import PurgeQueries
+from bot.storage.sessions import SessionQueries
+from bot.storage.threads import ThreadQueries
+from bot.tasks import uninterrupted
 
 OPEN_FILES = 32  # each costs a thread and three descriptors
 
 
-class Guild:
+class Transaction:
     """One server's records, for the length of a transaction."""
 
     def __init__(self, id: int, sql: Sql) -> None:
         self.id = id
-        self.anchors = Anchors(sql)
-        self.chapters = Chapters(sql)
-        self.contributions = Contributions(sql)
-        self.drafts = Drafts(sql)
-        self.entries = Entries(sql)
-        self.erasure = Erasure(sql)
-        self.limits = Limits(sql)
-        self.messages = Messages(sql)
-        self.pins = Pins(sql)
-        self.players = Players(sql)
-        self.purges = Purges(sql)
-        self.sessions = Sessions(sql, id)
-        self.threads = Threads(sql)
+        self.anchors = AnchorQueries(sql)
+        self.chapters = ChapterQueries(sql)
+        self.contributions = ContributionQueries(sql)
+        self.drafts = DraftQueries(sql)
+        self.entries = EntryQueries(sql)
+        self.erasure = ErasureQueries(sql)
+        self.limits = LimitQueries(sql)
+        self.messages = MessageQueries(sql)
+        self.pins = PinQueries(sql)
+        self.players = PlayerQueries(sql)
+        self.purges = PurgeQueries(sql)
+        self.sessions = SessionQueries(sql, id)
+        self.threads = ThreadQueries(sql)
 
 
 class Store:
@@ -57,24 +57,24 @@ class Store:
         return sorted(int(path.stem) for path in self._folder.glob("*.db") if path.stem.isdecimal())
 
     @asynccontextmanager
-    async def open(self, guild: int) -> AsyncIterator[Guild]:
+    async def transaction(self, guild: int) -> AsyncIterator[Transaction]:
         """A transaction. They do not nest, and nothing slow belongs in one."""
         async with self._use(guild) as database, database.transaction() as sql:
-            yield Guild(guild, sql)
+            yield Transaction(guild, sql)
 
-    async def scrub(self, guild: int) -> None:
+    async def checkpoint(self, guild: int) -> None:
         """Quick, for after an edit or a deletion."""
         async with self._use(guild) as database:
-            await database.scrub()
+            await database.checkpoint()
 
-    async def scour(self, guild: int) -> None:
+    async def vacuum(self, guild: int) -> None:
         """Thorough, for after an erasure."""
         async with self._use(guild) as database:
-            await database.scour()
+            await database.vacuum()
 
     async def close(self) -> None:
         while self._recent:
-            await whole(self._recent.popitem()[1].close())
+            await uninterrupted(self._recent.popitem()[1].close())
 
     @asynccontextmanager
     async def _use(self, guild: int) -> AsyncIterator[Database]:
@@ -93,4 +93,4 @@ class Store:
         while len(self._recent) > OPEN_FILES:
             if (idle := next((guild for guild in self._recent if not self._users[guild]), None)) is None:
                 break
-            await whole(self._recent.pop(idle).close())
+            await uninterrupted(self._recent.pop(idle).close())

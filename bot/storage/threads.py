@@ -6,7 +6,7 @@ from bot.records import Thread
 from bot.storage.database import Queries
 
 
-class Threads(Queries):
+class ThreadQueries(Queries):
     async def get(self, id: int) -> Thread | None:
         rows = await self._sql.rows("SELECT * FROM threads WHERE id = ?", id)
         return Thread(*rows[0]) if rows else None

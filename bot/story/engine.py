@@ -3,22 +3,22 @@
 from dataclasses import dataclass
 
 from bot.library.catalog import Catalog
-from bot.library.editing import Curator
-from bot.story.background.refresh import Upkeep
-from bot.story.housekeeping import Caretaker
+from bot.library.editing import LibraryEditor
+from bot.story.background.refresh import Background
+from bot.story.housekeeping import Housekeeping
 from bot.story.privacy import Privacy
-from bot.story.prompt.builder import Prompts
-from bot.story.prompt.inspection import Receipts
-from bot.story.replies.queue import Replies
-from bot.story.replies.state import Tables
-from bot.story.sessions.lifecycle import Sessions
+from bot.story.prompt.builder import PromptBuilder
+from bot.story.prompt.inspection import Inspection
+from bot.story.replies.queue import ReplyQueue
+from bot.story.replies.state import ReplyStates
+from bot.story.sessions.lifecycle import SessionLifecycle
 from bot.story.sessions.players import Players
 from bot.story.sessions.setup import Setups
-from bot.story.sessions.threads import Threads
+from bot.story.sessions.threads import SessionThreads
 from bot.story.sessions.transfer import Transfer
 from bot.story.spending import Spending
 from bot.story.summaries.recaps import Recaps
-from bot.story.transcript.edits import Revisions
+from bot.story.transcript.edits import Edits
 from bot.story.transcript.pins import Pins
 from bot.story.transcript.posts import Posts
 from bot.story.transcript.takes import Takes
@@ -26,23 +26,23 @@ from bot.story.transcript.takes import Takes
 
 @dataclass(frozen=True, slots=True)
 class Engine:
-    caretaker: Caretaker
+    housekeeping: Housekeeping
     catalog: Catalog
-    curator: Curator
+    library_editor: LibraryEditor
     pins: Pins
     players: Players
     posts: Posts
     privacy: Privacy
-    prompts: Prompts
+    prompts: PromptBuilder
     recaps: Recaps
-    receipts: Receipts
-    replies: Replies
-    revisions: Revisions
-    sessions: Sessions
+    inspection: Inspection
+    replies: ReplyQueue
+    edits: Edits
+    sessions: SessionLifecycle
     setups: Setups
     spending: Spending
-    tables: Tables
+    reply_states: ReplyStates
     takes: Takes
-    threads: Threads
+    threads: SessionThreads
     transfer: Transfer
-    upkeep: Upkeep
+    background: Background

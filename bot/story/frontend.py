@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
-from bot.records import Anchor, Message, Session, Task
+from bot.records import Anchor, Message, ReplyKind, Session
 
 SaveAnchors = Callable[[Sequence[Anchor]], Awaitable[None]]
 
@@ -15,7 +15,7 @@ class Failure:
     """No reply came. A retry does `task` again, unless the story has moved on from `message`."""
 
     reason: str
-    task: Task
+    task: ReplyKind
     message: int
 
 
@@ -37,7 +37,7 @@ class Compacted:
 Notice = Failure | Withdrawn | Compacted
 
 
-class Screen(Protocol):
+class ReplyView(Protocol):
     """One reply's place in the front end. It ends with `finish`, with `withdraw`, or with both in that order."""
 
     @property
@@ -54,11 +54,13 @@ class Screen(Protocol):
         """Take all of it off the screen."""
 
 
-class Stage(Protocol):
+class Frontend(Protocol):
     async def prepare(self, session: Session) -> bool:
         """Catch up with the thread before a reply. The answer says whether it allows mature rules."""
 
-    async def screen(self, session: Session, message: Message, anchors: Sequence[Anchor], save: SaveAnchors) -> Screen:
+    async def open_reply(
+        self, session: Session, message: Message, anchors: Sequence[Anchor], save: SaveAnchors
+    ) -> ReplyView:
         """A screen that takes over `anchors`, and calls `save` after it adds one and before it deletes one."""
 
     async def notify(self, session: Session, notice: Notice) -> None: ...

@@ -10,51 +10,51 @@ from bot.errors import explain
 from bot.library.catalog import Catalog
 from bot.records import Session
 from bot.storage.store import Store
-from bot.story.background.refresh import Upkeep
+from bot.story.background.refresh import Background
 from bot.story.privacy import Privacy
 from bot.story.spending import Spending
-from bot.story.transcript.edits import Revisions
+from bot.story.transcript.edits import Edits
 
 log = logging.getLogger(__name__)
 
-SHELF_SECONDS = 60
-SHELF_LOOKS_PER_ROUND = 60
+SHARED_FILES_SECONDS = 60
+SHARED_FILES_LOOKS_PER_ROUND = 60
 
 
-class Caretaker:
+class Housekeeping:
     def __init__(
-        self, store: Store, catalog: Catalog, privacy: Privacy, revisions: Revisions, spending: Spending, upkeep: Upkeep
+        self, store: Store, catalog: Catalog, privacy: Privacy, edits: Edits, spending: Spending, background: Background
     ) -> None:
         self._store = store
         self._catalog = catalog
         self._privacy = privacy
-        self._revisions = revisions
+        self._edits = edits
         self._spending = spending
-        self._upkeep = upkeep
+        self._background = background
 
     def guilds(self) -> list[int]:
         """The servers that have a database here."""
         return self._store.guilds()
 
     async def sessions(self, guild: int) -> list[Session]:
-        async with self._store.open(guild) as db:
+        async with self._store.transaction(guild) as db:
             return await db.sessions.all()
 
     async def take_up(self, guild: int) -> list[Session]:
         """Go on with the missing summaries. The answer is the sessions that have unfinished work of any kind."""
-        async with self._store.open(guild) as db:
+        async with self._store.transaction(guild) as db:
             sessions = await db.sessions.unfinished()
         for session in sessions:
             if session.live_from:
-                self._upkeep.nudge(session)
+                self._background.schedule(session)
         return sessions
 
     async def tidy(self) -> None:
         """One server's trouble does not keep the others from their turn."""
         for guild in self.guilds():
             with _logged(f"Server {guild} could not be tidied."):
-                await self._revisions.expire_purges(guild)
-                async with self._store.open(guild) as db:
+                await self._edits.expire_purges(guild)
+                async with self._store.transaction(guild) as db:
                     await db.entries.drop_unused()
                 await self._privacy.sweep(guild)
         with _logged("The spending records could not be tidied."):
@@ -63,8 +63,8 @@ class Caretaker:
     async def run(self) -> NoReturn:
         while True:
             await self.tidy()
-            for _ in range(SHELF_LOOKS_PER_ROUND):
-                await asyncio.sleep(SHELF_SECONDS)
+            for _ in range(SHARED_FILES_LOOKS_PER_ROUND):
+                await asyncio.sleep(SHARED_FILES_SECONDS)
                 with _logged("The library's files could not be read."):
                     await self._catalog.refresh()
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from bot.llm.tokens import count_tokens
-from bot.records import Message, Role, State
+from bot.records import Message, MessageState, Role
 
 FRAMING_TOKENS = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Stamp:
+class ReplyVersion:
     """A reply as it was when its buttons were drawn."""
 
     message: int
@@ -23,19 +23,21 @@ class Stamp:
         return cls(message.id, message.take, len(message.takes))
 
 
-def new_turn(role: Role, speaker: str, text: str, author: int | None = None, state: State = State.LIVE) -> Message:
-    return reworded(Message(0, role, speaker, "", author=author, state=state, created_at=time.time()), text)
+def new_message(
+    role: Role, speaker: str, text: str, author: int | None = None, state: MessageState = MessageState.LIVE
+) -> Message:
+    return with_text(Message(0, role, speaker, "", author=author, state=state, created_at=time.time()), text)
 
 
-def reworded(message: Message, text: str) -> Message:
+def with_text(message: Message, text: str) -> Message:
     """Tokens are counted here, once, and never for a prompt."""
     return replace(message, text=text, tokens=count_tokens(f"{message.speaker}: {text}") + FRAMING_TOKENS)
 
 
 def with_new_take(message: Message, text: str) -> Message:
-    return reworded(replace(message, take=len(message.takes), other_takes=message.takes), text)
+    return with_text(replace(message, take=len(message.takes), other_takes=message.takes), text)
 
 
 def with_take(message: Message, take: int) -> Message:
     takes = message.takes
-    return reworded(replace(message, take=take, other_takes=takes[:take] + takes[take + 1 :]), takes[take])
+    return with_text(replace(message, take=take, other_takes=takes[:take] + takes[take + 1 :]), takes[take])

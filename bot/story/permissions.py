@@ -3,8 +3,8 @@
 from enum import IntEnum
 
 from bot.errors import ForbiddenError, NotFoundError
-from bot.records import Actor, Message, Seat, Session, State
-from bot.storage.store import Guild
+from bot.records import Actor, Message, MessageState, Seat, Session
+from bot.storage.store import Transaction
 
 
 class Rank(IntEnum):
@@ -21,15 +21,15 @@ REFUSALS = {
 }
 
 
-async def current(db: Guild, actor: Actor) -> Session | None:
+async def session_here(db: Transaction, actor: Actor) -> Session | None:
     """The session of the thread that the actor is in."""
     session = await db.sessions.of_thread(actor.thread)
     return session if session and (session.thread, session.scope) == (actor.thread, actor.scope) else None
 
 
-async def reach(db: Guild, actor: Actor, needed: Rank, id: str | None = None) -> Session:
+async def require_session(db: Transaction, actor: Actor, needed: Rank, id: str | None = None) -> Session:
     """The session of that id, or else this thread's. One that the actor may not see does not exist."""
-    session = await db.sessions.get(id.strip().lower()) if id else await current(db, actor)
+    session = await db.sessions.get(id.strip().lower()) if id else await session_here(db, actor)
     rank = await _rank(db, actor, session) if session else None
     if session is None or rank is None:
         if id:
@@ -42,16 +42,16 @@ async def reach(db: Guild, actor: Actor, needed: Rank, id: str | None = None) ->
     return session
 
 
-async def turn(db: Guild, session: Session, reference: int) -> Message:
+async def require_message(db: Transaction, session: Session, reference: int) -> Message:
     """A turn of this story, by the id of a front end's message that shows it, or by its own."""
     _, id = await db.anchors.turn(reference) or (None, reference)
     message = await db.messages.get(session.id, id)
-    if not message or message.state is not State.LIVE:
+    if not message or message.state is not MessageState.LIVE:
         raise NotFoundError("That message is not part of this session's story.")
     return message
 
 
-async def stored(db: Guild, session: Session) -> Session:
+async def reload_session(db: Transaction, session: Session) -> Session:
     if not (now := await db.sessions.get(session.id)):
         raise NotFoundError("This session has been deleted.")
     return now
@@ -67,7 +67,7 @@ def require_admin(actor: Actor) -> None:
         raise ForbiddenError("Only someone with Manage Server can do that.")
 
 
-async def _rank(db: Guild, actor: Actor, session: Session) -> Rank | None:
+async def _rank(db: Transaction, actor: Actor, session: Session) -> Rank | None:
     if session.scope != actor.scope:
         return None
     if actor.moderator:

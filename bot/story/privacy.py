@@ -12,11 +12,11 @@ from bot.memory.memory import Memory
 from bot.records import Actor, Session
 from bot.storage.erasure import OfChannel, OfMember, OfServer, OfSessions, Tally, Target
 from bot.storage.store import Store
-from bot.story.background.refresh import Upkeep
-from bot.story.permissions import Rank, reach, require_admin
-from bot.story.replies.queue import Replies
-from bot.story.replies.state import Tables
-from bot.story.transcript.on_change import Aftermath
+from bot.story.background.refresh import Background
+from bot.story.permissions import Rank, require_admin, require_session
+from bot.story.replies.queue import ReplyQueue
+from bot.story.replies.state import ReplyStates
+from bot.story.transcript.on_change import OnChange
 
 __all__ = ["OfChannel", "OfMember", "OfServer", "OfSessions", "Plan", "Privacy", "Tally", "Target"]
 
@@ -43,22 +43,22 @@ class Privacy:
         store: Store,
         catalog: Catalog,
         memory: Memory,
-        tables: Tables,
-        replies: Replies,
-        upkeep: Upkeep,
-        aftermath: Aftermath,
+        reply_states: ReplyStates,
+        replies: ReplyQueue,
+        background: Background,
+        on_change: OnChange,
     ) -> None:
         self._store = store
         self._catalog = catalog
         self._memory = memory
-        self._tables = tables
+        self._reply_states = reply_states
         self._replies = replies
-        self._upkeep = upkeep
-        self._aftermath = aftermath
+        self._background = background
+        self._on_change = on_change
 
     async def plan_session(self, actor: Actor, id: str | None) -> Plan:
-        async with self._store.open(actor.guild) as db:
-            session = await reach(db, actor, Rank.OWNER, id)
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.OWNER, id)
         target = OfSessions((session.id,), sole_author=None if actor.moderator else actor.id)
         if not (plan := await self.plan(actor.guild, target)).sessions:
             raise ForbiddenError(HOLDS_OTHERS)
@@ -83,24 +83,24 @@ class Privacy:
                 f"Only sessions that have been unused for {LEAST_PRUNE_DAYS} days or more can be pruned."
             )
         since = time.time() - days * 86_400
-        async with self._store.open(actor.guild) as db:
+        async with self._store.transaction(actor.guild) as db:
             ids = tuple(session.id for session in await db.sessions.all() if session.used_at < since)
         return await self.plan(actor.guild, OfSessions(ids, since))
 
     async def plan(self, guild: int, target: Target) -> Plan:
         """With no check of rights: for the operator."""
-        async with self._store.open(guild) as db:
+        async with self._store.transaction(guild) as db:
             sessions = await db.sessions.among(await db.erasure.touched(target))
             return Plan(guild, target, await db.erasure.preview(target), sessions)
 
     async def erase(self, guild: int, target: Target) -> Plan:
         """Carry out a plan's target, and say what went. The rows go in one transaction, and `sweep` does the rest."""
-        async with self._store.open(guild) as db:
+        async with self._store.transaction(guild) as db:
             sessions = await db.sessions.among(await db.erasure.touched(target))
         ids = [session.id for session in sessions]
-        async with self._tables.paused(sessions):
-            await self._upkeep.cancel(ids)
-            async with self._store.open(guild) as db:
+        async with self._reply_states.paused(sessions):
+            await self._background.cancel(ids)
+            async with self._store.transaction(guild) as db:
                 tally = await db.erasure.erase(target)
                 self._catalog.forget(guild)
                 survivors = {session.id for session in await db.sessions.among(ids)}
@@ -112,7 +112,7 @@ class Privacy:
                     self._replies.forget(session, target.id)
         for session in sessions:
             if session.id in survivors:
-                await self._aftermath.catch_up(session)
+                await self._on_change.catch_up(session)
         try:
             await self.sweep(guild)
         except StorageError as error:
@@ -122,20 +122,20 @@ class Privacy:
 
     async def sweep(self, guild: int) -> None:
         """Get what has been deleted off the disk. Until that is done, tombstones say so, also after a crash."""
-        async with self._store.open(guild) as db:
+        async with self._store.transaction(guild) as db:
             tombstones = await db.erasure.tombstones()
         if tombstones:
             corpora = set(filter(None, tombstones.values()))
             try:
                 await self._memory.erase(guild, corpora)
             finally:  # the text must go even while a Chroma server is down
-                await self._store.scour(guild)
-            async with self._store.open(guild) as db:
+                await self._store.vacuum(guild)
+            async with self._store.transaction(guild) as db:
                 await db.erasure.clear_tombstones(max(tombstones))
             await self._rebuild(guild, corpora)
 
     async def export(self, actor: Actor) -> bytes:
-        async with self._store.open(actor.guild) as db:
+        async with self._store.transaction(actor.guild) as db:
             data = await db.erasure.data_of(actor.id)
         for entry in data["library"]:
             entry["portrait"] = entry["portrait"] and base64.b64encode(entry["portrait"]).decode()
@@ -144,8 +144,8 @@ class Privacy:
 
     async def _rebuild(self, guild: int, ids: Iterable[str]) -> None:
         """Those of these sessions that go on get their summaries and vectors back."""
-        async with self._store.open(guild) as db:
+        async with self._store.transaction(guild) as db:
             sessions = await db.sessions.among(ids)
         for session in sessions:
             if session.live_from:
-                self._upkeep.nudge(session)
+                self._background.schedule(session)

@@ -120,7 +120,7 @@ class Spending:
         return True
 
     async def allowance(self, guild: int) -> Allowance:
-        async with self._store.open(guild) as db:
+        async with self._store.transaction(guild) as db:
             chosen, operator = await db.limits.get(), self._settings
         server_tokens = chosen.server_tokens or (operator.daily_tokens and DEFAULT_SERVER_TOKENS)
         return Allowance(
@@ -131,7 +131,7 @@ class Spending:
     async def set_limits(self, actor: Actor, member_replies: int | None, server_tokens: int | None) -> Allowance:
         """None leaves a limit as it is, and 0 puts it back to its default."""
         require_admin(actor)
-        async with self._store.open(actor.guild) as db:
+        async with self._store.transaction(actor.guild) as db:
             chosen = before = await db.limits.get()
             if member_replies is not None:
                 chosen = replace(chosen, member_replies=_within(member_replies, self._settings.member_daily_replies))
@@ -170,7 +170,7 @@ class Spending:
     async def _settle(self, call: Call, session: Session, usages: Sequence[Usage], answered: bool) -> None:
         await self._ledger.settle(call, usages, answered=answered)
         if usages:
-            async with self._store.open(session.guild) as db:
+            async with self._store.transaction(session.guild) as db:
                 for usage in usages:
                     await db.sessions.charge(session.id, usage)
 

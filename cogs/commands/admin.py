@@ -46,7 +46,7 @@ async def _deleted_channels(engine: Engine, actor: Actor, interaction: Interacti
 
 
 @app_commands.default_permissions(manage_guild=True)
-class Admin(Cog, commands.GroupCog, group_name="admin"):
+class AdminCommands(Cog, commands.GroupCog, group_name="admin"):
     """Look after Threadbard on this server."""
 
     delete = app_commands.Group(name="delete", description="Delete for good, anywhere on this server.")
@@ -117,9 +117,9 @@ class Admin(Cog, commands.GroupCog, group_name="admin"):
         actor = actor_of(interaction)
 
         async def lines(sessions: Sequence[Session]) -> list[str]:
-            casts = await self.engine.sessions.casts(actor.guild, sessions)
+            setups = await self.engine.sessions.loaded_setups(actor.guild, sessions)
             return [
-                f"{session_cards.line(s, casts.get(s.id), hidden=_is_hidden(interaction, s))} · <#{s.channel}> · "
+                f"{session_cards.line(s, setups.get(s.id), hidden=_is_hidden(interaction, s))} · <#{s.channel}> · "
                 + (f"<@{s.owner}> · " if s.owner else "")
                 + f"{s.tokens:,} tokens"
                 for s in sessions

@@ -55,8 +55,8 @@ async def _lock_threads(interaction: Interaction, done: Plan) -> None:
         for session in done.sessions:
             if session.thread and not await bot.engine.threads.session(session.guild, session.thread):
                 with suppress(discord.HTTPException):
-                    if thread := await bot.venue.find(session) if is_single else bot.venue.active(session):
-                        await bot.venue.lock(thread)
+                    if thread := await bot.threads.find(session) if is_single else bot.threads.active(session):
+                        await bot.threads.lock(thread)
 
     if is_single := len(done.sessions) == 1:
         await lock_all()

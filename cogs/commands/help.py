@@ -36,7 +36,7 @@ TOPICS = {
 }
 
 
-class Help(Cog):
+class HelpCommand(Cog):
     @app_commands.command()
     async def help(self, interaction: Interaction) -> None:
         """Learn how to play."""

@@ -41,7 +41,7 @@ async def import_file(interaction: Interaction, kind: Kind, file: discord.Attach
 
 
 async def _add(interaction: Interaction, imported: Imported, *, overwrite: bool) -> None:
-    entry = await interaction.client.engine.curator.add(actor_of(interaction), imported, overwrite=overwrite)
+    entry = await interaction.client.engine.library_editor.add(actor_of(interaction), imported, overwrite=overwrite)
     view = discord.utils.MISSING
     if persona := imported.persona:
         view = OwnView(interaction, {"Use as persona": lambda press: adopt(press, persona)})

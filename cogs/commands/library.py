@@ -31,7 +31,7 @@ async def _names(interaction: Interaction, typed: str) -> list[app_commands.Choi
     return await completion.entries(kind)(interaction, typed)
 
 
-class Library(Cog):
+class LibraryCommands(Cog):
     blank: ClassVar[Character | World]
 
     @property
@@ -53,7 +53,9 @@ class Library(Cog):
             await answer(interaction, f"Your new sessions here play with {chosen}. Start one with `/session new`.")
             return
         with suppress(ClosedError):
-            await self.bot.venue.introduce(thread_of(interaction), choices.session, f"The story goes on with {chosen}")
+            await self.bot.threads.introduce(
+                thread_of(interaction), choices.session, f"The story goes on with {chosen}"
+            )
         await answer(interaction, f"This session now plays with {chosen}.")
 
     @app_commands.command(name="list")
@@ -91,7 +93,9 @@ class Library(Cog):
 
         async def submit(interaction: Interaction, changed: dict[str, str]) -> None:
             try:
-                entry = await self.engine.curator.add(actor_of(interaction), Imported(filled(self.blank, changed)))
+                entry = await self.engine.library_editor.add(
+                    actor_of(interaction), Imported(filled(self.blank, changed))
+                )
             except NameTakenError as clash:
                 raise ThreadbardError(f"{clash} Choose another name, or use `/{self.kind} edit`.") from None
             await answer(interaction, "Saved. Play with `/session new`.", embed=entry_card(entry, interaction.user.id))
@@ -108,11 +112,11 @@ class Library(Cog):
             name: Its name.
         """
         await hold(interaction)
-        entry = (await self.engine.curator.editable(actor_of(interaction), self.kind, name)).entry
+        entry = (await self.engine.library_editor.editable(actor_of(interaction), self.kind, name)).entry
         assert isinstance(entry, Character | World), "it was looked up by its kind"
 
         async def submit(interaction: Interaction, changed: dict[str, str]) -> None:
-            saved = await self.engine.curator.edit(
+            saved = await self.engine.library_editor.edit(
                 actor_of(interaction), self.kind, entry.name, lambda e: filled(e, changed)
             )
             await answer(interaction, "Saved. Every session that uses it follows.", embed=entry_card(saved, None))
@@ -157,24 +161,24 @@ class Library(Cog):
         await files.deliver(interaction, f"Here is **{plain(item.entry.name)}**.", [file])
 
 
-class Characters(Library, commands.GroupCog, group_name="character"):
+class CharacterCommands(LibraryCommands, commands.GroupCog, group_name="character"):
     """Whom the model plays."""
 
     blank = Character(name="")
 
 
-class Worlds(Library, commands.GroupCog, group_name="world"):
+class WorldCommands(LibraryCommands, commands.GroupCog, group_name="world"):
     """Where stories are set."""
 
     blank = World(name="")
 
 
 async def ask_to_delete(interaction: Interaction, kind: Kind, name: str) -> None:
-    curator = interaction.client.engine.curator
-    item, sessions = await curator.deletable(actor_of(interaction), kind, name)
+    library_editor = interaction.client.engine.library_editor
+    item, sessions = await library_editor.deletable(actor_of(interaction), kind, name)
 
     async def confirmed(interaction: Interaction) -> None:
-        await curator.delete(actor_of(interaction), kind, item.entry.name)
+        await library_editor.delete(actor_of(interaction), kind, item.entry.name)
         await answer(interaction, f"**{plain(item.entry.name)}** is deleted from the library.")
 
     use = f"It stays in the {counted(sessions, 'session')} playing with it." if sessions else "No session uses it."

@@ -27,7 +27,7 @@ async def _entries(engine: Engine, actor: Actor, interaction: Interaction, typed
     return ((f"{number}. {label(entry)}: {entry.content[:200]}", str(number)) for number, entry in numbered)
 
 
-class Lore(Cog, commands.GroupCog, group_name="lore"):
+class LoreCommands(Cog, commands.GroupCog, group_name="lore"):
     """A world's lore entries."""
 
     @app_commands.command()
@@ -42,7 +42,7 @@ class Lore(Cog, commands.GroupCog, group_name="lore"):
         """
         words = tuple(filter(None, map(str.strip, split_keys(keys))))
         entry = LoreEntry(content=text.strip(), keys=words, constant=not words)
-        saved = await self.engine.curator.edit(
+        saved = await self.engine.library_editor.edit(
             actor_of(interaction), Kind.WORLD, world, lambda old: _with_lore(old, (*_lore(old), entry))
         )
         await answer(interaction, f"Added to **{plain(saved.name)}**:\n{_line(len(_lore(saved)), entry)}")
@@ -56,7 +56,7 @@ class Lore(Cog, commands.GroupCog, group_name="lore"):
             world: The world.
             entry: Its number, its title or one of its keys.
         """
-        found = (await self.engine.curator.editable(actor_of(interaction), Kind.WORLD, world)).entry
+        found = (await self.engine.library_editor.editable(actor_of(interaction), Kind.WORLD, world)).entry
         number, unwanted = _find(found, entry)
 
         def without(old: Entry) -> Entry:
@@ -66,7 +66,7 @@ class Lore(Cog, commands.GroupCog, group_name="lore"):
             return _with_lore(old, tuple(entries))
 
         async def confirmed(interaction: Interaction) -> None:
-            await self.engine.curator.edit(actor_of(interaction), Kind.WORLD, found.name, without)
+            await self.engine.library_editor.edit(actor_of(interaction), Kind.WORLD, found.name, without)
             await answer(interaction, f"The entry is removed from **{plain(found.name)}**.")
 
         await confirm(interaction, "Remove 1 lore entry for good?", _line(number, unwanted), confirmed)

@@ -21,7 +21,7 @@ async def _pins(engine: Engine, actor: Actor, interaction: Interaction, typed: s
     return [(pin.text, str(pin.id)) for pin, _ in await engine.pins.listed(actor)]
 
 
-class Memory(Cog, commands.GroupCog, group_name="memory"):
+class MemoryCommands(Cog, commands.GroupCog, group_name="memory"):
     """See and steer what the story remembers."""
 
     async def cog_load(self) -> None:
@@ -42,7 +42,7 @@ class Memory(Cog, commands.GroupCog, group_name="memory"):
         session = await self.engine.sessions.get(actor, Rank.GUEST)
         lines = [
             session_cards.source(session, found, 400) + "\n"
-            for found in await self.engine.receipts.search(actor, query)
+            for found in await self.engine.inspection.search(actor, query)
         ]
         await paged(interaction, "Found in this story", lines, empty="Nothing in this story matches that.", size=5)
 
@@ -95,10 +95,10 @@ class Memory(Cog, commands.GroupCog, group_name="memory"):
         Args:
             message: Type some of its words, or the number that a search shows.
         """
-        turn = await self.engine.revisions.forgettable(actor_of(interaction), reference(message))
+        turn = await self.engine.edits.forgettable(actor_of(interaction), reference(message))
 
         async def confirmed(interaction: Interaction) -> None:
-            await self.engine.revisions.forget(actor_of(interaction), turn.id)
+            await self.engine.edits.forget(actor_of(interaction), turn.id)
             await answer(interaction, "The story has forgotten that turn.")
 
         await confirm(interaction, "Forget 1 turn for good?", plain(str(turn), 1000), confirmed)

@@ -12,7 +12,7 @@ from cogs.ui.cards import card
 from cogs.ui.markup import plain, prose
 
 
-class Personas(Cog, commands.GroupCog, group_name="persona"):
+class PersonaCommands(Cog, commands.GroupCog, group_name="persona"):
     """Choose whom you play."""
 
     @app_commands.command(name="set")

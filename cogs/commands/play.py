@@ -9,7 +9,7 @@ from bot.errors import StaleError
 from bot.records import Session
 from bot.story.permissions import Rank
 from bot.story.replies.queue import MOVED_ON
-from bot.text import counted, listing
+from bot.text import counted, join_names
 from cogs.context import Cog, Interaction, actor_of, reader_of, reviser_of, speaker_of, thread_of
 from cogs.threads import home_for, require_unlocked
 from cogs.ui import completion, session_cards
@@ -19,7 +19,7 @@ from cogs.ui.markup import prose
 from cogs.ui.views import confirm
 
 
-class Play(Cog):
+class PlayCommands(Cog):
     @app_commands.command()
     async def go(self, interaction: Interaction, direction: app_commands.Range[str, 1, 1000] = "") -> None:
         """Have the character go on without a post.
@@ -57,8 +57,8 @@ class Play(Cog):
     async def compact(self, interaction: Interaction) -> None:
         """Summarise all but the last few turns now. The originals are kept."""
         session = await self.engine.sessions.get(speaker_of(interaction), Rank.OWNER)
-        compacted = await self.engine.upkeep.compact(await reader_of(interaction))
-        await self.bot.stage.notify(session, compacted)
+        compacted = await self.engine.background.compact(await reader_of(interaction))
+        await self.bot.frontend.notify(session, compacted)
         await answer(interaction, session_cards.compaction_sizes(compacted))
 
     @app_commands.command()
@@ -103,7 +103,9 @@ class Play(Cog):
         choices = await (setups.set_model(actor, name) if name else setups.choices(actor))
         subject = "This session is written by" if choices.session else "Your new sessions here are written by"
         others = [f"`{model}`" for model in setups.models if model != choices.model]
-        text = f"{subject} {session_cards.model(choices.model)}." + f" Also on offer: {listing(others)}." * bool(others)
+        text = f"{subject} {session_cards.model(choices.model)}." + f" Also on offer: {join_names(others)}." * bool(
+            others
+        )
         await answer(interaction, prose(text, 2000), public=bool(name and choices.session))
 
     async def _fresh(self, interaction: Interaction, carry: bool) -> None:
@@ -111,24 +113,24 @@ class Play(Cog):
         thread = thread_of(interaction)
         divider = f"The story above is session `{old.id}`. `/session continue` reopens it in a new thread."
         async with self._moving(interaction, old.id):
-            await self.bot.venue.require_voice(thread)
+            await self.bot.threads.require_voice(thread)
             session = await self.engine.sessions.fresh(actor_of(interaction), carry=carry)
-            await self.bot.venue.settle(thread, session, "A fresh start", divider)
+            await self.bot.threads.settle(thread, session, "A fresh start", divider)
         await answer(interaction, f"This thread is session `{session.id}` now. The one before was `{old.id}`.")
 
     async def _clear(self, interaction: Interaction, id: str) -> str:
-        venue, old = self.bot.venue, thread_of(interaction)
+        threads, old = self.bot.threads, thread_of(interaction)
         async with self._moving(interaction, id) as session:
             require_unlocked(interaction, old)
             home = home_for(interaction, session.private)
-            new = await venue.open(interaction, home, session, f"The story goes on from {old.mention}.", replay=False)
-        await venue.leave(old, f"This story goes on in {new.mention}.")
+            new = await threads.open(interaction, home, session, f"The story goes on from {old.mention}.", replay=False)
+        await threads.leave(old, f"This story goes on in {new.mention}.")
         return f"Session `{session.id}` goes on in {new.mention}."
 
     @asynccontextmanager
     async def _moving(self, interaction: Interaction, id: str) -> AsyncIterator[Session]:
         """Of two members who take a session out of this thread at once, the second changes nothing."""
-        async with self.bot.venue.moving(id):
+        async with self.bot.threads.moving(id):
             session = await self.engine.sessions.get(await reader_of(interaction), Rank.OWNER)
             if session.id != id:
                 raise StaleError(MOVED_ON)

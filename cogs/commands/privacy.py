@@ -9,7 +9,7 @@ from cogs.context import Cog, Interaction, actor_of
 from cogs.ui import files
 
 
-class Privacy(Cog, commands.GroupCog, group_name="privacy"):
+class PrivacyCommands(Cog, commands.GroupCog, group_name="privacy"):
     """Your own data on this server."""
 
     @app_commands.command()

@@ -7,8 +7,8 @@ from contextlib import suppress
 import discord
 
 from bot.errors import StaleError
-from bot.records import Message, Task
-from bot.story.messages import Stamp
+from bot.records import Message, ReplyKind
+from bot.story.messages import ReplyVersion
 from bot.text import counted
 from cogs.context import Cog, Interaction, actor_of, reviser_of, speaker_of
 from cogs.delivery.split import split
@@ -20,7 +20,7 @@ PART_LENGTH = 3000  # leaves room in each field to write more
 UNCLAIMED_SECONDS = 0.2
 
 
-class Controls(Cog):
+class ReplyButtons(Cog):
     async def cog_load(self) -> None:
         self.bot.add_menu("Edit reply", self.edit_reply)
 
@@ -49,7 +49,7 @@ class Controls(Cog):
             case "Stop", [message]:
                 await replies.stop(actor_of(interaction), int(message))
             case (("Reroll" | "Continue"), _):
-                await replies.rewrite(speaker_of(interaction), Task(label.lower()), _stamp(details))
+                await replies.rewrite(speaker_of(interaction), ReplyKind(label.lower()), _stamp(details))
             case (("Previous" | "Next"), _):
                 await takes.turn_to(await reviser_of(interaction), _stamp(details), 1 if label == "Next" else -1)
             case "Edit", _:
@@ -61,13 +61,13 @@ class Controls(Cog):
                 await takes.redo(await reviser_of(interaction), int(message))
                 await _clear_away(interaction)
             case "Retry", [session, task, last_reply]:
-                await replies.retry(speaker_of(interaction), session, Task(task), int(last_reply))
+                await replies.retry(speaker_of(interaction), session, ReplyKind(task), int(last_reply))
                 await _clear_away(interaction)
             case "Restore", [session, batch]:
-                turns = await self.engine.revisions.restore(actor_of(interaction), session, int(batch))
+                turns = await self.engine.edits.restore(actor_of(interaction), session, int(batch))
                 await revise(interaction, f"The story remembers those {counted(turns, 'turn')} again.")
 
-    async def _edit(self, interaction: Interaction, reference: Stamp | int) -> None:
+    async def _edit(self, interaction: Interaction, reference: ReplyVersion | int) -> None:
         await hold(interaction)
         message = await self.engine.takes.editable(await reviser_of(interaction), reference)
         spans = [(part.start, part.stop) for part in split(message.text, PART_LENGTH)][:FIELDS]
@@ -83,8 +83,8 @@ class Controls(Cog):
         await open_form(interaction, "Edit reply", fields, submit)
 
 
-def _stamp(details: Sequence[str]) -> Stamp:
-    return Stamp(*map(int, details))
+def _stamp(details: Sequence[str]) -> ReplyVersion:
+    return ReplyVersion(*map(int, details))
 
 
 def _spliced(message: Message, spans: Sequence[tuple[int, int]], changed: dict[str, str]) -> str:

@@ -25,7 +25,7 @@ async def _switched_on(engine: Engine, actor: Actor, interaction: Interaction, t
     return [(rule.name, rule.name) for rule in (await engine.setups.choices(actor)).rules]
 
 
-class Rules(Cog, commands.GroupCog, group_name="rules"):
+class RuleCommands(Cog, commands.GroupCog, group_name="rules"):
     """Style instructions for this session. Outside a session, for your new ones."""
 
     @app_commands.command()

@@ -15,7 +15,7 @@ from cogs.delivery import limits
 from cogs.delivery.errors import CALL_ERRORS, ArchivedError, OutageError, UnknownMessageError, UnknownWebhookError
 from cogs.delivery.rate_limiter import Permit, Priority, Window
 from cogs.delivery.rest import Json, Rest
-from cogs.delivery.thread_state import Place
+from cogs.delivery.thread_state import ThreadState
 from cogs.delivery.webhooks import Hook, Pool, webhook_name
 
 REMEMBERED = 10_000  # messages
@@ -69,11 +69,11 @@ def _digest(body: Json) -> dict[str, int]:
     return {key: hash(repr(value)) for key, value in body.items()}
 
 
-class Outbox:
+class MessageApi:
     """Each method makes one attempt, and notes what a failure teaches before raising it."""
 
-    def __init__(self, rest: Rest, mirror: Mirror, place: Place, pool: Pool) -> None:
-        self.pacer, self.mirror, self.place, self.pool = rest.pacer, mirror, place, pool
+    def __init__(self, rest: Rest, mirror: Mirror, place: ThreadState, pool: Pool) -> None:
+        self.rate_limiter, self.mirror, self.place, self.pool = rest.rate_limiter, mirror, place, pool
         self._rest = rest
         self._salt = secrets.token_hex()
 
@@ -81,7 +81,7 @@ class Outbox:
         return self._rest.windows(method, self.place.id, hook.id if hook else None)
 
     async def admit(self, method: str, hook: Hook | None, priority: Priority) -> Permit:
-        return await self.pacer.admit(self.windows(method, hook), priority, self.place.guild)
+        return await self.rate_limiter.admit(self.windows(method, hook), priority, self.place.guild)
 
     async def sender(self, anchor: Anchor) -> Hook | None:
         """The message's webhook, or None for the bot. Raises UnknownMessageError if it cannot be edited any more."""
@@ -144,7 +144,9 @@ class Outbox:
         self.mirror.note_deleted(anchor.id)
 
     async def show_typing(self) -> None:
-        with await self.pacer.admit([self.pacer.window(limits.BOT)], Priority.IDLE, self.place.guild) as permit:
+        with await self.rate_limiter.admit(
+            [self.rate_limiter.window(limits.BOT)], Priority.IDLE, self.place.guild
+        ) as permit:
             self.place.require_open()
             await self._rest.call(permit, self.place.route("POST", "/typing"))
 

@@ -7,10 +7,10 @@ from weakref import WeakValueDictionary
 
 from bot.records import Anchor
 from cogs.delivery.errors import DeliveryError, UnknownMessageError, persist
-from cogs.delivery.message_api import Outbox
+from cogs.delivery.message_api import MessageApi
 from cogs.delivery.rate_limiter import Permit, Priority
 from cogs.delivery.rest import Json
-from cogs.delivery.shielded_task import Errand
+from cogs.delivery.shielded_task import ShieldedTask
 from cogs.delivery.webhooks import Hook
 
 DEFERENCE = 60  # seconds after which a bot that is never idle fits it in among the drafts
@@ -20,24 +20,24 @@ PATIENCE = 300  # seconds after which the buttons stay; a stale one does no harm
 class Claim:
     """A screen's hold on messages."""
 
-    def __init__(self, interrupted: list[Errand]) -> None:
+    def __init__(self, interrupted: list[ShieldedTask]) -> None:
         self.released = asyncio.Event()
         self._interrupted = interrupted
 
     async def wait(self) -> None:
         """Return once nothing else is on its way to those messages."""
-        for errand in self._interrupted:
-            await errand.wait()
+        for shielded_task in self._interrupted:
+            await shielded_task.wait()
 
     def release(self) -> None:
         self.released.set()
 
 
-class Claims:
-    def __init__(self, errands: Callable[[], Errand]) -> None:
-        self._errands = errands
+class OldButtons:
+    def __init__(self, new_task: Callable[[], ShieldedTask]) -> None:
+        self._new_task = new_task
         self._claims: WeakValueDictionary[int, Claim] = WeakValueDictionary()
-        self._strips: WeakValueDictionary[int, Errand] = WeakValueDictionary()
+        self._strips: WeakValueDictionary[int, ShieldedTask] = WeakValueDictionary()
 
     def claim(self, anchors: Iterable[Anchor]) -> Claim:
         """Calls off the removal of these messages' buttons: the screen decides what they show now."""
@@ -52,35 +52,42 @@ class Claims:
     def extend(self, claim: Claim, messages: Iterable[int]) -> None:
         self._claims.update(dict.fromkeys(messages, claim))
 
-    def strip(self, outbox: Outbox, anchor: Anchor, buttons: Sequence[Json] = ()) -> None:
+    def strip(self, message_api: MessageApi, anchor: Anchor, buttons: Sequence[Json] = ()) -> None:
         """Leave the message with only these buttons, whatever was asked for it before."""
         if earlier := self._strips.get(anchor.id):
             earlier.cancel()
-        errand = self._strips[anchor.id] = self._errands()
-        errand.start(self._strip(errand, outbox, anchor, {"components": list(buttons)}, earlier))
+        shielded_task = self._strips[anchor.id] = self._new_task()
+        shielded_task.start(self._strip(shielded_task, message_api, anchor, {"components": list(buttons)}, earlier))
 
-    async def _strip(self, errand: Errand, outbox: Outbox, anchor: Anchor, body: Json, earlier: Errand | None) -> None:
+    async def _strip(
+        self,
+        shielded_task: ShieldedTask,
+        message_api: MessageApi,
+        anchor: Anchor,
+        body: Json,
+        earlier: ShieldedTask | None,
+    ) -> None:
         async def attempt() -> None:
-            if outbox.place.is_open and not outbox.mirror.shows(anchor.id, body):
+            if message_api.place.is_open and not message_api.mirror.shows(anchor.id, body):
                 with contextlib.suppress(UnknownMessageError):
-                    hook = await outbox.sender(anchor)
-                    await errand.complete(edit(await _admit(outbox, hook), hook))
+                    hook = await message_api.sender(anchor)
+                    await shielded_task.complete(edit(await _admit(message_api, hook), hook))
 
         async def edit(permit: Permit, hook: Hook | None) -> None:
             with permit:
-                await outbox.edit(permit, hook, anchor.id, body)
+                await message_api.edit(permit, hook, anchor.id, body)
 
         with contextlib.suppress(DeliveryError, TimeoutError):
             async with asyncio.timeout(PATIENCE):
                 if earlier:
-                    await errand.complete(earlier.wait())
+                    await shielded_task.complete(earlier.wait())
                 if claim := self._claims.get(anchor.id):
                     await claim.released.wait()
                 await persist(attempt)
 
 
-async def _admit(outbox: Outbox, hook: Hook | None) -> Permit:
+async def _admit(message_api: MessageApi, hook: Hook | None) -> Permit:
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(DEFERENCE):
-            return await outbox.admit("PATCH", hook, Priority.IDLE)
-    return await outbox.admit("PATCH", hook, Priority.DRAFT)
+            return await message_api.admit("PATCH", hook, Priority.IDLE)
+    return await message_api.admit("PATCH", hook, Priority.DRAFT)

@@ -48,10 +48,10 @@ class Window:
 class Permit:
     """The right to make one call. Unless it has been spent, it is handed back when its block ends."""
 
-    def __init__(self, pacer: "Pacer", windows: Sequence[Window]) -> None:
+    def __init__(self, rate_limiter: "RateLimiter", windows: Sequence[Window]) -> None:
         self.windows = windows
         self.spent = False
-        self._pacer = pacer
+        self._rate_limiter = rate_limiter
         for window in windows:
             window.used += 1
 
@@ -67,7 +67,7 @@ class Permit:
 
     def _free(self, window: Window) -> None:
         window.used -= 1
-        self._pacer.wake()
+        self._rate_limiter.wake()
 
 
 @dataclass(slots=True)
@@ -79,7 +79,7 @@ class Ticket:
     permit: asyncio.Future[Permit] = field(default_factory=asyncio.Future)
 
 
-class Pacer:
+class RateLimiter:
     def __init__(self) -> None:
         self._windows: WeakValueDictionary[tuple[Limit, int], Window] = WeakValueDictionary()
         self._queue: list[Ticket] = []

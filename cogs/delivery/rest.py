@@ -16,7 +16,7 @@ import discord
 from discord.http import Route, json_or_text
 
 from cogs.delivery import errors, limits
-from cogs.delivery.rate_limiter import Pacer, Permit, Priority, Window
+from cogs.delivery.rate_limiter import Permit, Priority, RateLimiter, Window
 
 Json = dict[str, Any]
 
@@ -36,7 +36,7 @@ ERRORS: Mapping[int, Callable[[], errors.DeliveryError]] = {
 
 class Rest:
     def __init__(self, client: discord.Client) -> None:
-        self.pacer = Pacer()
+        self.rate_limiter = RateLimiter()
         self._client = client
         self._closed = False
         # discord.py builds its session from this trace when it logs in.
@@ -48,9 +48,9 @@ class Rest:
     def windows(self, method: str, thread: int, webhook: int | None = None) -> list[Window]:
         """What a call about a message counts against: the global limit, then its own."""
         if webhook:
-            return [self.pacer.window(limits.ADDRESS), self.pacer.window(limits.WEBHOOK, webhook)]
+            return [self.rate_limiter.window(limits.ADDRESS), self.rate_limiter.window(limits.WEBHOOK, webhook)]
         own = {"POST": limits.POSTS, "PATCH": limits.EDITS, "DELETE": limits.DELETIONS}[method]
-        return [self.pacer.window(limits.BOT), self.pacer.window(own, thread)]
+        return [self.rate_limiter.window(limits.BOT), self.rate_limiter.window(own, thread)]
 
     async def call(self, permit: Permit, route: Route, body: Json | None = None, shared: Window | None = None) -> Any:
         """One attempt, in which Discord's word on the limits is passed to the pacer."""
@@ -107,20 +107,20 @@ class Rest:
         else:
             return
         for window in own:
-            self.pacer.pause(window, seconds)
+            self.rate_limiter.pause(window, seconds)
 
     async def _admit(self, _: object, context: SimpleNamespace, request: aiohttp.TraceRequestStartParams) -> None:
         """Holds back a call of discord.py's. Interaction responses carry no token, and never wait."""
         context.permit = None
         if "Authorization" not in request.headers:
             return
-        windows, guild = [self.pacer.window(limits.BOT)], None
+        windows, guild = [self.rate_limiter.window(limits.BOT)], None
         if path := CHANNEL_PATH.search(request.url.path):
             channel = self._client.get_channel(int(path["channel"]))
             guild = channel.guild.id if isinstance(channel, discord.abc.GuildChannel | discord.Thread) else None
             if path["messages"] and request.method != "GET":
                 windows = self.windows(request.method, int(path["channel"]))
-        context.permit = await self.pacer.admit(windows, Priority.URGENT, guild)
+        context.permit = await self.rate_limiter.admit(windows, Priority.URGENT, guild)
         context.permit.spent = True
 
     async def _release(self, _: object, context: SimpleNamespace, outcome: object) -> None:

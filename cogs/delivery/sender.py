@@ -9,25 +9,25 @@ from cachetools import LRUCache
 from discord.ext import commands
 
 from bot.records import Anchor
-from bot.story.frontend import SaveAnchors, Screen
+from bot.story.frontend import ReplyView, SaveAnchors
 from bot.tasks import Tasks
 from cogs.delivery.errors import DeliveryError, persist
-from cogs.delivery.message_api import Mirror, Outbox, Voice
-from cogs.delivery.old_buttons import Claims
+from cogs.delivery.message_api import MessageApi, Mirror, Voice
+from cogs.delivery.old_buttons import OldButtons
 from cogs.delivery.renames import Done, Renames
 from cogs.delivery.rest import Rest
-from cogs.delivery.shielded_task import Errand
-from cogs.delivery.streamed_reply import Controls, ThreadScreen
-from cogs.delivery.thread_state import Place
+from cogs.delivery.shielded_task import ShieldedTask
+from cogs.delivery.streamed_reply import Controls, StreamedReply
+from cogs.delivery.thread_state import ThreadState
 from cogs.delivery.webhooks import Pool
 
-__all__ = ["Courier", "Voice"]
+__all__ = ["Sender", "Voice"]
 
 POOLS = 1000  # channels whose webhooks are remembered; the others' are looked up again
 LAST_CALLS = 3.0  # seconds that calls under way get at shutdown, so that their messages are put on record
 
 
-class Courier:
+class Sender:
     """Make it before the client logs in."""
 
     def __init__(self, client: discord.Client) -> None:
@@ -35,7 +35,7 @@ class Courier:
         self._rest = Rest(client)
         self._background, self._calls = Tasks(), Tasks()
         self._mirror = Mirror()
-        self._claims = Claims(self._errand)
+        self._claims = OldButtons(self._shielded_task)
         self._renames = Renames(self._rest, self._background)
         self._pools: LRUCache[int, Pool] = LRUCache(POOLS)
         # These only spare calls that would be refused. A plain client, which takes no listeners, learns from those.
@@ -47,7 +47,7 @@ class Courier:
 
     def screen(
         self, thread: discord.Thread, voice: Voice, anchors: Sequence[Anchor], save: SaveAnchors, controls: Controls
-    ) -> Screen:
+    ) -> ReplyView:
         """A screen that takes over `anchors`. The views are only drawn: discord.py does not listen to them."""
         claim = self._claims.claim(anchors)
 
@@ -55,7 +55,7 @@ class Courier:
             self._claims.extend(claim, (anchor.id for anchor in current))
             await save(current)
 
-        return ThreadScreen(self._outbox(thread), claim, self._errand, voice, anchors, record, controls)
+        return StreamedReply(self._message_api(thread), claim, self._shielded_task, voice, anchors, record, controls)
 
     async def prepare(self, channel: discord.abc.Snowflake) -> None:
         """Get a webhook ready for the first reply in one of the channel's threads."""
@@ -63,23 +63,23 @@ class Courier:
 
     async def open(self, thread: discord.Thread) -> None:
         """Make sure that the thread takes messages, or say why it does not."""
-        await Place(self._client, self._rest, thread).open()
+        await ThreadState(self._client, self._rest, thread).open()
 
     def strip_controls(self, thread: discord.Thread, anchor: Anchor) -> None:
         """Take the buttons off an older reply, when there is nothing better to do."""
-        self._claims.strip(self._outbox(thread), anchor)
+        self._claims.strip(self._message_api(thread), anchor)
 
     def restore_controls(self, thread: discord.Thread, anchor: Anchor, view: discord.ui.View) -> None:
-        self._claims.strip(self._outbox(thread), anchor, view.to_components())
+        self._claims.strip(self._message_api(thread), anchor, view.to_components())
 
     async def remove(self, thread: discord.Thread, anchor: Anchor) -> None:
         """Delete a message of ours that shows no turn, if it is still there and Discord allows it."""
         with contextlib.suppress(DeliveryError):
-            await persist(lambda: self._outbox(thread).delete(anchor))
+            await persist(lambda: self._message_api(thread).delete(anchor))
 
     def rename(self, thread: discord.Thread, name: str, done: Done) -> None:
         """Await `done` once the thread has this name. A newer name, or a person's, takes its place."""
-        self._renames.request(Place(self._client, self._rest, thread), name, done)
+        self._renames.request(ThreadState(self._client, self._rest, thread), name, done)
 
     def is_ours(self, message: discord.Message) -> bool:
         if message.webhook_id is None:
@@ -97,16 +97,18 @@ class Courier:
         await self._calls.close()
         await self._rest.close()
 
-    def _errand(self) -> Errand:
-        return Errand(self._background, self._calls)
+    def _shielded_task(self) -> ShieldedTask:
+        return ShieldedTask(self._background, self._calls)
 
     def _pool(self, channel: int) -> Pool:
         if channel not in self._pools:
-            self._pools[channel] = Pool(self._client, self._rest.pacer, self._background, channel)
+            self._pools[channel] = Pool(self._client, self._rest.rate_limiter, self._background, channel)
         return self._pools[channel]
 
-    def _outbox(self, thread: discord.Thread) -> Outbox:
-        return Outbox(self._rest, self._mirror, Place(self._client, self._rest, thread), self._pool(thread.parent_id))
+    def _message_api(self, thread: discord.Thread) -> MessageApi:
+        return MessageApi(
+            self._rest, self._mirror, ThreadState(self._client, self._rest, thread), self._pool(thread.parent_id)
+        )
 
     async def _message_deleted(self, event: discord.RawMessageDeleteEvent) -> None:
         self._mirror.note_deleted(event.message_id)

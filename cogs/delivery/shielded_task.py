@@ -7,7 +7,7 @@ from typing import Any
 from bot.tasks import Tasks
 
 
-class Errand:
+class ShieldedTask:
     def __init__(self, background: Tasks, calls: Tasks) -> None:
         self._background, self._calls = background, calls
         self._work: asyncio.Task[Any] | None = None

@@ -13,11 +13,11 @@ from bot.records import Anchor, Message
 from bot.story.frontend import SaveAnchors
 from cogs.delivery import limits
 from cogs.delivery.errors import ClosedError, DeliveryError, RefusedError, SetbackError, UnknownMessageError, persist
-from cogs.delivery.message_api import Outbox, Voice
+from cogs.delivery.message_api import MessageApi, Voice
 from cogs.delivery.old_buttons import Claim
 from cogs.delivery.rate_limiter import Permit, Priority, Window
 from cogs.delivery.rest import Json
-from cogs.delivery.shielded_task import Errand
+from cogs.delivery.shielded_task import ShieldedTask
 from cogs.delivery.split import Part, split
 from cogs.delivery.webhooks import Hook
 
@@ -34,18 +34,24 @@ TYPING_INTERVAL = 8.0
 FRESH_STARTS = 2
 
 
-class ThreadScreen:
+class StreamedReply:
     def __init__(
         self,
-        outbox: Outbox,
+        message_api: MessageApi,
         claim: Claim,
-        errands: Callable[[], Errand],
+        new_task: Callable[[], ShieldedTask],
         voice: Voice,
         anchors: Sequence[Anchor],
         save: SaveAnchors,
         controls: Controls,
     ) -> None:
-        self._outbox, self._claim, self._voice, self._save, self._controls = outbox, claim, voice, save, controls
+        self._message_api, self._claim, self._voice, self._save, self._controls = (
+            message_api,
+            claim,
+            voice,
+            save,
+            controls,
+        )
         self._anchors = list(anchors)
         self._surplus: list[Anchor] = []
         self._text = ""
@@ -57,12 +63,14 @@ class ThreadScreen:
         self._disguised = True
         self._fresh_starts = 0
         self._reserved: list[Window] = []
-        self._drafts, self._typing = errands(), errands()
+        self._drafts, self._typing = new_task(), new_task()
         if anchors:
-            outbox.mirror.doubt(anchors[-1].id)  # the answer to a button press can change the message that has them
+            message_api.mirror.doubt(
+                anchors[-1].id
+            )  # the answer to a button press can change the message that has them
         else:
-            outbox.pool.replies.add(self)
-            outbox.pool.provide()
+            message_api.pool.replies.add(self)
+            message_api.pool.provide()
             self._typing.start(self._show_typing())
 
     @property
@@ -100,14 +108,14 @@ class ThreadScreen:
             yield
         finally:
             self._reserve([])
-            self._outbox.pool.replies.discard(self)
+            self._message_api.pool.replies.discard(self)
             self._claim.release()
 
     async def _show_typing(self) -> None:
         await asyncio.sleep(TYPING_DELAY)
         with contextlib.suppress(DeliveryError):
             while True:
-                await self._outbox.show_typing()
+                await self._message_api.show_typing()
                 await asyncio.sleep(TYPING_INTERVAL)
 
     async def _stream(self) -> None:
@@ -122,7 +130,7 @@ class ThreadScreen:
                 hooked = self._anchors and self._anchors[-1].webhook
                 await asyncio.sleep(WEBHOOK_DRAFT_INTERVAL if hooked else BOT_DRAFT_INTERVAL)
         except DeliveryError as error:
-            log.info("Streaming in thread %d stopped: %s", self._outbox.place.id, type(error).__name__)
+            log.info("Streaming in thread %d stopped: %s", self._message_api.place.id, type(error).__name__)
             self._stalled = not isinstance(error, SetbackError)
         except Exception:
             self._stalled = True
@@ -156,13 +164,13 @@ class ThreadScreen:
             if index == len(self._anchors):
                 return index
             anchor = self._anchors[index]
-            if not self._outbox.mirror.shows(anchor.id, self._body(index, anchor.webhook)):
+            if not self._message_api.mirror.shows(anchor.id, self._body(index, anchor.webhook)):
                 return index
             self._anchors[index] = replace(anchor, start=part.start, stop=part.stop)
         return None
 
     async def _put(self, index: int, priority: Priority) -> None:
-        await self._outbox.place.open()
+        await self._message_api.place.open()
         if index < len(self._anchors):
             await self._edit(index, priority)
         else:
@@ -170,12 +178,12 @@ class ThreadScreen:
 
     async def _edit(self, index: int, priority: Priority) -> None:
         try:
-            hook = await self._outbox.sender(self._anchors[index])
+            hook = await self._message_api.sender(self._anchors[index])
         except UnknownMessageError:
             self._start_over()
             return
-        self._reserve(self._outbox.windows("PATCH", hook))
-        permit = await self._outbox.admit("PATCH", hook, priority)
+        self._reserve(self._message_api.windows("PATCH", hook))
+        permit = await self._message_api.admit("PATCH", hook, priority)
         await self._drafts.complete(self._rewrite(permit, hook, index))
 
     def _start_over(self) -> None:
@@ -190,16 +198,16 @@ class ThreadScreen:
         # A reply that has begun in the bot's name goes on in it.
         disguised = self._disguised and (previous or not self._anchors)
         self._reserve([])
-        hook = await self._outbox.pool.choose(previous) if disguised else None
-        self._reserve(self._outbox.windows("PATCH", hook))
-        permit = await self._outbox.admit("POST", hook, priority)
+        hook = await self._message_api.pool.choose(previous) if disguised else None
+        self._reserve(self._message_api.windows("PATCH", hook))
+        permit = await self._message_api.admit("POST", hook, priority)
         await self._drafts.complete(self._post(permit, hook))
 
     async def _rewrite(self, permit: Permit, hook: Hook | None, index: int) -> None:
         """Like `_post`, it reads the text only now, after the wait for a permit."""
         with permit:
             if index < len(self._split()):
-                await self._outbox.edit(permit, hook, self._anchors[index].id, self._body(index, hook))
+                await self._message_api.edit(permit, hook, self._anchors[index].id, self._body(index, hook))
 
     async def _post(self, permit: Permit, hook: Hook | None) -> None:
         index = len(self._anchors)
@@ -208,13 +216,15 @@ class ThreadScreen:
                 return
             part, newest = self._split()[index], max((a.id for a in self._anchors + self._surplus), default=0)
             try:
-                message = await self._outbox.post(permit, hook, self._voice, self._body(index, hook), newest)
+                message = await self._message_api.post(permit, hook, self._voice, self._body(index, hook), newest)
             except RefusedError:
                 if not hook:
                     raise
                 self._disguised = False  # most likely the name or the portrait
                 return
-        self._anchors.append(Anchor(message, self._outbox.place.id, hook.id if hook else None, part.start, part.stop))
+        self._anchors.append(
+            Anchor(message, self._message_api.place.id, hook.id if hook else None, part.start, part.stop)
+        )
         await self._save(tuple(self._anchors))
 
     async def _trim(self, keep: int) -> None:
@@ -227,7 +237,7 @@ class ThreadScreen:
 
     async def _delete_last(self) -> None:
         with contextlib.suppress(ClosedError, RefusedError):
-            await self._outbox.delete(self._surplus[-1])
+            await self._message_api.delete(self._surplus[-1])
         self._surplus.pop()
 
     def _reserve(self, windows: list[Window]) -> None:
@@ -237,4 +247,4 @@ class ThreadScreen:
         for window in windows:
             window.streams.add(self)
         self._reserved = windows
-        self._outbox.pacer.wake()
+        self._message_api.rate_limiter.wake()

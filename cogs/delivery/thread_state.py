@@ -11,7 +11,7 @@ from cogs.delivery.rate_limiter import Priority
 from cogs.delivery.rest import Rest
 
 
-class Place:
+class ThreadState:
     def __init__(self, client: discord.Client, rest: Rest, thread: discord.Thread) -> None:
         self.id, self.channel, self.guild = thread.id, thread.parent_id, thread.guild.id
         self._client, self._rest, self._thread = client, rest, thread
@@ -65,8 +65,8 @@ class Place:
         return Route(method, f"/channels/{self.id}{path}")
 
     async def _reopen(self) -> None:
-        pacer = self._rest.pacer
-        with await pacer.admit([pacer.window(limits.BOT)], Priority.URGENT, self.guild) as permit:
+        rate_limiter = self._rest.rate_limiter
+        with await rate_limiter.admit([rate_limiter.window(limits.BOT)], Priority.URGENT, self.guild) as permit:
             await self._rest.call(permit, self.route("PATCH"), {"archived": False})
         # The gateway's word may come later than this answer.
         self._thread, self._cached = copy.copy(self._thread), False

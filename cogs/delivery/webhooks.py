@@ -14,7 +14,7 @@ import discord
 from bot.tasks import Tasks
 from cogs.delivery import limits
 from cogs.delivery.errors import CALL_ERRORS, OutageError
-from cogs.delivery.rate_limiter import Pacer, Priority, Window
+from cogs.delivery.rate_limiter import Priority, RateLimiter, Window
 
 log = logging.getLogger(__name__)
 
@@ -44,10 +44,10 @@ class Hook:
 
 
 class Pool:
-    def __init__(self, client: discord.Client, pacer: Pacer, tasks: Tasks, channel: int) -> None:
+    def __init__(self, client: discord.Client, rate_limiter: RateLimiter, tasks: Tasks, channel: int) -> None:
         self.replies: WeakSet[object] = WeakSet()  # those being written in the channel
-        self.posts = pacer.window(limits.WEBHOOK_POSTS, channel)
-        self._client, self._pacer, self._tasks, self._channel = client, pacer, tasks, channel
+        self.posts = rate_limiter.window(limits.WEBHOOK_POSTS, channel)
+        self._client, self._rate_limiter, self._tasks, self._channel = client, rate_limiter, tasks, channel
         self._hooks: dict[int, Hook] = {}
         self._listed = False
         self._resting_until = 0.0
@@ -116,7 +116,9 @@ class Pool:
 
     def _is_slower(self) -> bool:
         """Whether webhooks have used up their global limit, while the bot has some of its own left."""
-        webhooks, bot = (self._pacer.window(limit).admits(Priority.URGENT) for limit in (limits.ADDRESS, limits.BOT))
+        webhooks, bot = (
+            self._rate_limiter.window(limit).admits(Priority.URGENT) for limit in (limits.ADDRESS, limits.BOT)
+        )
         return bot and not webhooks
 
     def _calmest(self, share: int) -> Hook | None:
@@ -150,7 +152,9 @@ class Pool:
 
     def _adopt(self, webhook: discord.Webhook) -> None:
         if webhook.token and webhook.user == self._client.user:
-            self._hooks[webhook.id] = Hook(webhook.id, webhook.token, self._pacer.window(limits.WEBHOOK, webhook.id))
+            self._hooks[webhook.id] = Hook(
+                webhook.id, webhook.token, self._rate_limiter.window(limits.WEBHOOK, webhook.id)
+            )
             self._announce()
 
     def _announce(self) -> None:

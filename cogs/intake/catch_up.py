@@ -7,7 +7,7 @@ import discord
 
 from bot.records import Anchor, Session
 from cogs.delivery.errors import DeliveryError
-from cogs.intake.dispatch import Porter
+from cogs.intake.dispatch import Dispatcher
 from cogs.ui import buttons
 
 if TYPE_CHECKING:
@@ -18,10 +18,10 @@ ANCHORS = 10_000
 PURGE_SIZE = 5  # so many deletions at once are taken for a purge, which can be restored
 
 
-class History:
-    def __init__(self, bot: "Threadbard", porter: Porter) -> None:
+class CatchUp:
+    def __init__(self, bot: "Threadbard", dispatcher: Dispatcher) -> None:
         self._bot = bot
-        self._porter = porter
+        self._dispatcher = dispatcher
         # Where a read has failed, and later posts may have been taken since. By thread and session.
         self._unread_since: dict[tuple[int, str], int] = {}
 
@@ -43,28 +43,32 @@ class History:
 
         oldest = 0 if is_whole else messages[0].id
         if gone := {id for id in anchored if id >= oldest} - {message.id for message in messages}:
-            await self._porter.delete(guild, thread.id, gone, purge=len(gone) >= PURGE_SIZE)
+            await self._dispatcher.delete(guild, thread.id, gone, purge=len(gone) >= PURGE_SIZE)
         past = [message for message in messages if before is None or message.id < before]
         for message in past:
             if message.id in anchored:
-                await self._porter.edit(guild, message)
+                await self._dispatcher.edit(guild, message)
             elif interrupted and self._is_part_of_a_reply(message, seen):
                 # It was posted just before a crash, and never put on record.
-                await self._bot.courier.remove(thread, Anchor(message.id, thread.id, message.webhook_id))
-            elif message.id > seen and self._porter.matters(message) and not await self._porter.take(session, message):
-                await self._porter.take_stray(session, message.id, missed=True)
+                await self._bot.sender.remove(thread, Anchor(message.id, thread.id, message.webhook_id))
+            elif (
+                message.id > seen
+                and self._dispatcher.matters(message)
+                and not await self._dispatcher.take(session, message)
+            ):
+                await self._dispatcher.take_stray(session, message.id, missed=True)
         last = past[-1].id if past else 0
         await engine.threads.mark_seen(guild, thread.id, last)
         del self._unread_since[thread.id, session.id]
         if (now := await engine.threads.session(guild, thread.id)) and now.title:
-            self._bot.stage.retitle(now)
+            self._bot.frontend.retitle(now)
         return last
 
     def _is_part_of_a_reply(self, message: discord.Message, seen: int) -> bool:
         """Only a reply's last part has buttons, but nothing else of ours goes through a channel's webhook."""
         is_in_character = message.webhook_id not in (None, self._bot.application_id)
         is_part = buttons.is_reply(message) or (is_in_character and message.id > seen)
-        return is_part and self._bot.courier.is_ours(message)
+        return is_part and self._bot.sender.is_ours(message)
 
 
 async def _fetch(thread: discord.Thread, seen: int) -> tuple[list[discord.Message], bool]:

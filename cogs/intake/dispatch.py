@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 POSTS = (discord.MessageType.default, discord.MessageType.reply)
 
 
-class Porter:
+class Dispatcher:
     """Callers hold the thread's lock."""
 
     def __init__(self, bot: "Threadbard") -> None:
@@ -32,7 +32,7 @@ class Porter:
         """False for other bots, commands to proxies, our own messages, and all system messages but one."""
         if message.type is discord.MessageType.recipient_remove:
             return True
-        if message.type not in POSTS or self._bot.courier.is_ours(message):
+        if message.type not in POSTS or self._bot.sender.is_ours(message):
             return False
         if message.webhook_id:  # a proxy's webhook belongs to an application, but is not the application's own answer
             return message.application_id not in (None, message.webhook_id)
@@ -67,16 +67,16 @@ class Porter:
         if not message.edited_at:  # a link's preview is reported as an edit too, but leaves no time
             return
         self._proxies.edited(message)
-        revisions = self._bot.engine.revisions
+        edits = self._bot.engine.edits
         # A paste that cannot be fetched just now must not take the place of the one that was.
-        if await revisions.is_post(guild, message.id) and UNREAD not in (text := await self._text(guild, message)):
-            await revisions.edit(guild, message.id, text)
+        if await edits.is_post(guild, message.id) and UNREAD not in (text := await self._text(guild, message)):
+            await edits.edit(guild, message.id, text)
 
     async def delete(self, guild: int, thread: int, ids: Collection[int], *, purge: bool) -> None:
         for id in ids:
             self._proxies.deleted(id)
         await self._repost(guild, thread)
-        for purged in await self._bot.engine.revisions.delete(guild, ids, restorable=purge):
+        for purged in await self._bot.engine.edits.delete(guild, ids, restorable=purge):
             with suppress(ClosedError, discord.NotFound):
                 await self._offer_restore(thread, purged)
 
@@ -107,4 +107,4 @@ class Porter:
         if thread.locked and thread.permissions_for(thread.guild.me).manage_threads:  # moderators often lock first
             await thread.send(text, view=view)
         else:
-            await self._bot.venue.post(thread, text, view=view)
+            await self._bot.threads.post(thread, text, view=view)

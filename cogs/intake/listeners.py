@@ -7,7 +7,7 @@ from cogs.context import Cog
 NEEDED = discord.Permissions(view_channel=True, read_message_history=True, send_messages_in_threads=True)
 
 
-class Events(Cog):
+class Listeners(Cog):
     def _may_be_a_thread(self, guild: int | None, channel: int) -> bool:
         """An archived thread is not in the cache, so only what is known to be something else is ruled out."""
         server = self.bot.get_guild(guild or 0)
@@ -41,12 +41,12 @@ class Events(Cog):
     @Cog.listener()
     async def on_raw_typing(self, event: discord.RawTypingEvent) -> None:
         if self._may_be_a_thread(event.guild_id, event.channel_id):
-            self.engine.tables.typing(event.channel_id, event.user_id)
+            self.engine.reply_states.typing(event.channel_id, event.user_id)
 
     @Cog.listener()
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
         if self.bot.serves(event.guild_id):
-            self.bot.venue.note_deleted(event.thread_id)
+            self.bot.threads.note_deleted(event.thread_id)
             await self.engine.threads.deleted(event.guild_id, event.thread_id)
 
     @Cog.listener()

@@ -13,8 +13,8 @@ from cachetools import LRUCache, TTLCache
 from bot.records import Session
 from bot.story.transcript.posts import is_table_talk
 from cogs.delivery.errors import CALL_ERRORS, ClosedError
-from cogs.intake.catch_up import History
-from cogs.intake.dispatch import Porter
+from cogs.intake.catch_up import CatchUp
+from cogs.intake.dispatch import Dispatcher
 from cogs.intake.proxies import COPY_SECONDS
 
 if TYPE_CHECKING:
@@ -28,8 +28,8 @@ POINTER_SECONDS = 10
 class Intake:
     def __init__(self, bot: "Threadbard") -> None:
         self._bot = bot
-        self._porter = Porter(bot)
-        self._history = History(bot, self._porter)
+        self._dispatcher = Dispatcher(bot)
+        self._history = CatchUp(bot, self._dispatcher)
         self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         # The threads of which no event has been missed: their server, and the last message read from their history.
         self._in_step: LRUCache[int, tuple[int, int]] = LRUCache(20_000)
@@ -52,9 +52,9 @@ class Intake:
         """
         self.lose_step(guild.id)
         engine = self._bot.engine
-        if guild.id not in engine.caretaker.guilds():
+        if guild.id not in engine.housekeeping.guilds():
             return
-        unfinished = {session.id for session in await engine.caretaker.take_up(guild.id)}
+        unfinished = {session.id for session in await engine.housekeeping.take_up(guild.id)}
         for place in await engine.threads.in_play(guild.id):
             # Replies go on while the gateway is down, so one of this process's can stand after a missed post.
             thread, seen = guild.get_thread(place.id), min(place.seen, self._started)
@@ -74,7 +74,7 @@ class Intake:
             await self._bot.engine.replies.resume(session)
 
     async def message(self, guild: int, message: discord.Message) -> None:
-        if not self._porter.matters(message):
+        if not self._dispatcher.matters(message):
             return
         thread = message.channel.id
         async with self._lock(thread):
@@ -86,23 +86,23 @@ class Intake:
             if (
                 thread not in self._in_step
                 and session.thread == thread
-                and (found := await self._bot.venue.find(session))
+                and (found := await self._bot.threads.find(session))
             ):
                 await self._read_history(session, found, before=message.id)
-            if message.id <= self._in_step.get(thread, (guild, 0))[1] or await self._porter.take(session, message):
+            if message.id <= self._in_step.get(thread, (guild, 0))[1] or await self._dispatcher.take(session, message):
                 return
         await asyncio.sleep(COPY_SECONDS)  # its original may yet come
         async with self._lock(thread):
-            await self._porter.take_stray(session, message.id, missed=False)
+            await self._dispatcher.take_stray(session, message.id, missed=False)
 
     async def edit(self, guild: int, message: discord.Message) -> None:
-        if self._porter.matters(message):
+        if self._dispatcher.matters(message):
             async with self._lock(message.channel.id):
-                await self._porter.edit(guild, message)
+                await self._dispatcher.edit(guild, message)
 
     async def delete(self, guild: int, thread: int, ids: Collection[int], *, purge: bool = False) -> None:
         async with self._lock(thread):
-            await self._porter.delete(guild, thread, ids, purge=purge)
+            await self._dispatcher.delete(guild, thread, ids, purge=purge)
 
     def _lock(self, thread: int) -> asyncio.Lock:
         return self._locks.setdefault(thread, asyncio.Lock())
@@ -132,4 +132,4 @@ class Intake:
                 else f"`/session continue id:{session.id}` reopens it."
             )
             with suppress(ClosedError):
-                await self._bot.venue.post(thread, f"This story has moved, so that post is not part of it. {way}")
+                await self._bot.threads.post(thread, f"This story has moved, so that post is not part of it. {way}")

@@ -27,7 +27,7 @@ PASSING = (StorageError, *OUTAGES)
 BEHIND = "The story has fallen behind this thread. I will catch up as soon as I can, so there is no need to post again."
 
 
-class Arrears:
+class EventRecovery:
     def __init__(self, bot: "Threadbard") -> None:
         self._bot = bot
         self._behind: set[int] = set()  # servers
@@ -50,7 +50,7 @@ class Arrears:
         if (thread.me or thread.owner_id == thread.guild.me.id) and thread.id not in self._told:
             self._told[thread.id] = True
             with suppress(DeliveryError, discord.HTTPException, *OUTAGES):
-                await self._bot.venue.post(thread, alert(text))
+                await self._bot.threads.post(thread, alert(text))
 
     async def _catch_up(self, id: int) -> None:
         if id in self._behind:

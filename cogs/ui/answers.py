@@ -88,7 +88,7 @@ async def answer(interaction: Interaction, content: str | None = None, *, public
 async def _post(interaction: Interaction, content: str | None, parts: dict[str, Any]) -> discord.Message | None:
     with suppress(ClosedError):
         if isinstance(interaction.channel, discord.Thread):
-            return await interaction.client.venue.post(interaction.channel, content, **parts)
+            return await interaction.client.threads.post(interaction.channel, content, **parts)
     return None
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import discord
 
 from bot.records import Message
-from bot.story.messages import Stamp
+from bot.story.messages import ReplyVersion
 
 PREFIX = "story"
 
@@ -35,15 +35,15 @@ def while_writing(message: int) -> discord.ui.View:
 
 
 def under_reply(message: Message) -> discord.ui.View:
-    stamp = Stamp.of(message)
+    version = ReplyVersion.of(message)
     items: list[discord.ui.Item[Any]] = [
-        StoryButton(label, *astuple(stamp)) for label in ("Reroll", "Continue", "Edit", "Undo")
+        StoryButton(label, *astuple(version)) for label in ("Reroll", "Continue", "Edit", "Undo")
     ]
-    if stamp.takes > 1:
+    if version.takes > 1:
         items += [
-            StoryButton("Previous", *astuple(stamp), row=1),
-            discord.ui.Button(label=f"{stamp.take + 1} of {stamp.takes}", custom_id="take", disabled=True, row=1),
-            StoryButton("Next", *astuple(stamp), row=1),
+            StoryButton("Previous", *astuple(version), row=1),
+            discord.ui.Button(label=f"{version.take + 1} of {version.takes}", custom_id="take", disabled=True, row=1),
+            StoryButton("Next", *astuple(version), row=1),
         ]
     return view_of(*items)
 

@@ -55,7 +55,7 @@ async def models(engine: Engine, actor: Actor, interaction: Interaction, typed: 
 
 @completer
 async def turns(engine: Engine, actor: Actor, interaction: Interaction, typed: str) -> Options:
-    found = await engine.receipts.turns(actor, typed.strip(), CHOICES)
+    found = await engine.inspection.turns(actor, typed.strip(), CHOICES)
     return [(str(source.passage), str(source.passage.key)) for source in found]
 
 

@@ -7,7 +7,7 @@ import discord
 from bot.library.entries import NAME_LENGTH, Character, Entry, LoreEntry, Rule, World
 from bot.library.formats.read import Imported
 from bot.llm.tokens import CHARACTERS_PER_TOKEN
-from bot.text import listing
+from bot.text import join_names
 from cogs.ui.cards import card, counts, some
 from cogs.ui.forms import Field
 from cogs.ui.markup import plain, prose
@@ -43,7 +43,7 @@ def entry_card(entry: Entry, author: int | None) -> discord.Embed:
 def import_card(imported: Imported, entry: Entry, next_step: str) -> discord.Embed:
     """Says what came in, and what did not."""
     fields = {
-        "Came in": listing(_contents(entry, imported.portrait is not None)) or "just the name",
+        "Came in": join_names(_contents(entry, imported.portrait is not None)) or "just the name",
         "Not acted on": some([f"- {plain(feature, 200)}" for feature in imported.ignored]),
         "Creator's notes (never sent to the model)": prose(getattr(entry, "creator_notes", ""), 1000),
     }

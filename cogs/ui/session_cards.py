@@ -7,8 +7,8 @@ import discord
 from bot.records import Message, Mode, Seat, Session
 from bot.settings import BUILTIN_MODEL
 from bot.story.frontend import Compacted
-from bot.story.prompt.context import Cast
-from bot.story.prompt.inspection import Insight, Source
+from bot.story.prompt.context import LoadedSetup
+from bot.story.prompt.inspection import SessionInfo, Source
 from bot.text import counted
 from cogs.ui.cards import card, money, some
 from cogs.ui.markup import jump, plain, prose, title, when
@@ -17,9 +17,9 @@ METER_WIDTH = 20
 SYNTHESISED = "Synthesised by a model. Nobody said these words."
 
 
-def introduction(session: Session, cast: Cast, heading: str, text: str = "") -> discord.Embed:
+def introduction(session: Session, setup: LoadedSetup, heading: str, text: str = "") -> discord.Embed:
     how = "Post here to play. Start a post with `//` to talk out of character, and see `/help` for more."
-    return card(heading, f"{text}\n{how}".strip(), {"Session": f"`{session.id}`", **_setup(cast)})
+    return card(heading, f"{text}\n{how}".strip(), {"Session": f"`{session.id}`", **_setup(setup)})
 
 
 def summary_note(summary: str) -> discord.Embed:
@@ -54,11 +54,11 @@ def settings(session: Session) -> dict[str, str]:
     }
 
 
-def line(session: Session, cast: Cast | None, *, hidden: bool = False) -> str:
+def line(session: Session, setup: LoadedSetup | None, *, hidden: bool = False) -> str:
     """A session in a list."""
     name = "A private session" if hidden else plain(title(session))
     details = [
-        "" if hidden or not cast else plain(cast.character.name, 40),
+        "" if hidden or not setup else plain(setup.character.name, 40),
         when(session.used_at),
         f"<#{session.thread}>" if session.thread else "",
         "private" * (session.private and not hidden),
@@ -66,8 +66,8 @@ def line(session: Session, cast: Cast | None, *, hidden: bool = False) -> str:
     return f"`{session.id}` **{name}**\n{' · '.join(filter(None, details))}"
 
 
-def info(insight: Insight) -> discord.Embed:
-    layout, story = insight.layout, insight.layout.story
+def info(info: SessionInfo) -> discord.Embed:
+    layout, story = info.layout, info.layout.story
     session, budget = story.session, layout.window - layout.reply_tokens
     filled = round(METER_WIDTH * min(layout.tokens / budget, 1))
     meter = f"`{'█' * filled}{'░' * (METER_WIDTH - filled)}` {layout.tokens:,} of {budget:,} tokens"
@@ -78,27 +78,27 @@ def info(insight: Insight) -> discord.Embed:
     ]
     chapters = [chapter for chapter in story.chapters if not chapter.overview]
     waiting = sum(chapter.summary is None for chapter in chapters)
-    oldest = f", from:\n{source(session, insight.oldest, 80)}" if insight.oldest else ""
+    oldest = f", from:\n{source(session, info.oldest, 80)}" if info.oldest else ""
     lore = [
         *(
             ["the world's, by relevance" if layout.frame.has_long_lore else "the world's, whole"]
-            * _has_lore(story.cast)
+            * _has_lore(story.setup)
         ),
-        *(f"{plain(label)} (always on)" for label in insight.lore),
-        *(f"{plain(label)} (triggered)" for label in insight.triggered),
+        *(f"{plain(label)} (always on)" for label in info.lore),
+        *(f"{plain(label)} (triggered)" for label in info.triggered),
     ]
     fields = {
         "Session": f"`{session.id}`" + " (private)" * session.private,
-        **_setup(story.cast),
+        **_setup(story.setup),
         **settings(session),
         "Players": some(players, 500),
-        "Use": f"{counted(insight.messages, 'message')} · {session.tokens:,} tokens · {money(session.cost)}",
+        "Use": f"{counted(info.messages, 'message')} · {session.tokens:,} tokens · {money(session.cost)}",
         "Context": f"{meter} ({layout.tokens / budget:.0%})",
         "Seen word for word": f"{counted(len(story.messages), 'message')}{oldest}",
         "Chapters": f"{len(chapters):,}" + f", of which {waiting:,} await a summary" * bool(waiting),
         "Pins": some([f"- {plain(pin.text, 80)}" for pin in story.pins], 600) or "none",
         "Lore": some(lore, 500, ", ") or "none",
-        "Last recall": some([source(session, found, 80) for found in insight.recalled]) or "nothing",
+        "Last recall": some([source(session, found, 80) for found in info.recalled]) or "nothing",
     }
     return card(plain(title(session)), fields=fields)
 
@@ -107,16 +107,16 @@ def source(session: Session, found: Source, length: int) -> str:
     return f"{plain(str(found.passage), length)} {jump(session.guild, found.anchor, found.passage.key)}"
 
 
-def _has_lore(cast: Cast) -> bool:
-    return bool(cast.world and cast.world.lore.strip())
+def _has_lore(setup: LoadedSetup) -> bool:
+    return bool(setup.world and setup.world.lore.strip())
 
 
-def _setup(cast: Cast) -> dict[str, str]:
+def _setup(setup: LoadedSetup) -> dict[str, str]:
     return {
-        "Character": plain(cast.character.name),
-        "World": plain(cast.world.name) if cast.world else "",
-        "Model": model(cast.model),
-        "Rules": some([plain(rule.name) for rule in cast.rules], 300, ", "),
+        "Character": plain(setup.character.name),
+        "World": plain(setup.world.name) if setup.world else "",
+        "Model": model(setup.model),
+        "Rules": some([plain(rule.name) for rule in setup.rules], 300, ", "),
     }
 
 

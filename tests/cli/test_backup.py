@@ -7,7 +7,7 @@ import pytest
 
 from bot.cli.commands import backup, restore
 from bot.cli.manifest import NAME, Manifest
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.errors import StorageError, ThreadbardError
 from bot.records import Scope
 from tests.fakes.model import Reply
@@ -16,7 +16,7 @@ from tests.story.game import Game
 
 @pytest.fixture
 def state(settings):
-    return State(settings.state_dir)
+    return StateDir(settings.state_dir)
 
 
 @pytest.fixture
@@ -85,7 +85,7 @@ async def test_nothing_is_overwritten_unasked(run, state, copy):
 def newer(copy):
     with closing(sqlite3.connect(copy / "servers/1.db")) as database:
         database.execute("PRAGMA user_version = 999")
-    Manifest.write(copy, State(copy).databases(), [])
+    Manifest.write(copy, StateDir(copy).databases(), [])
 
 
 @pytest.mark.usefixtures("played")
@@ -120,7 +120,7 @@ async def test_a_damaged_database_is_named_and_the_others_are_saved(run, state, 
 
     elsewhere = settings.model_copy(update={"state_dir": tmp_path / "new"})
     assert "2.db" in (await run(restore, folder=copy, settings=elsewhere)).err
-    assert [path.name for path in State(elsewhere.state_dir).databases()] == ["1.db", "spending.db"]
+    assert [path.name for path in StateDir(elsewhere.state_dir).databases()] == ["1.db", "spending.db"]
 
 
 async def test_a_missing_state_is_no_backup(run, copy):

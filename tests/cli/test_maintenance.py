@@ -4,7 +4,7 @@ from pydantic import SecretStr
 
 from bot.cli.commands import doctor, erase, reindex
 from bot.cli.main import dispatch
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.errors import ModelError, ThreadbardError
 from bot.records import Scope
 from tests.fakes.model import Reply
@@ -19,7 +19,7 @@ async def stories(settings, model, no_lull):
         await game.play(shared, "I bury the astrolabe.", BOB)
         for mile in range(5):
             await game.play(shared, f"I walk on for mile {mile}, counting the stranded boats.")
-        await game.engine.upkeep.compact(actor(ALICE, shared))
+        await game.engine.background.compact(actor(ALICE, shared))
         await game.settled(shared)
         await game.play(await game.start(owner=BOB, scope=Scope(2, 3)), "Another astrolabe.", BOB)
     model.calls.clear()
@@ -89,7 +89,7 @@ async def test_the_doctor_finds_a_running_bot_well(run, discord, game, settings)
 
 
 async def test_the_doctor_names_every_fault(run, discord, settings, model):
-    state = State(settings.state_dir)
+    state = StateDir(settings.state_dir)
     async with Game(settings) as game:
         await game.start()
     with (state.servers / "1.db").open("r+b") as database:

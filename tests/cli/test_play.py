@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from bot.cli.display import Display
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.cli.terminal.commands import COMMANDS
-from bot.cli.terminal.frontend import TerminalStage
+from bot.cli.terminal.frontend import TerminalFrontend
 from bot.cli.terminal.settings import for_terminal
 from bot.errors import BadFileError, NotFoundError, StorageError
 from bot.records import Message, Role
@@ -137,7 +137,7 @@ async def test_mistakes_are_explained_and_are_no_turns(play, model):
 
 
 async def test_it_plays_beside_the_bot_but_not_beside_itself(play, settings):
-    state = State(settings.state_dir)
+    state = StateDir(settings.state_dir)
     with state.locked():
         assert (await play()).code == 0
     with state.terminal.locked(), pytest.raises(StorageError, match="another terminal"):
@@ -154,7 +154,7 @@ async def test_a_streamed_reply_that_starts_over_is_marked(monkeypatch, capsys):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("TERM", "xterm")
     reply, shown = Message(1, Role.CHARACTER, "Mira", "Kept."), ""
-    screen = await TerminalStage(Display()).screen(None, reply, [], None)
+    screen = await TerminalFrontend(Display()).screen(None, reply, [], None)
     screen.update("Dropped.\nAnd more")
     while "Dropped." not in shown:
         await asyncio.sleep(0.01)

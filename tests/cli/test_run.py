@@ -14,7 +14,7 @@ from prompt_toolkit.output.plain_text import PlainTextOutput
 from bot.cli import loop
 from bot.cli.commands import backup, health, restore
 from bot.cli.setup_wizard import guide
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.errors import SettingsError, StorageError, ThreadbardError
 from tests.fakes.process import BotProcess
 from tests.story.game import Game
@@ -25,7 +25,7 @@ COMMAND = [sys.executable, "-m", "bot.cli.main"]
 async def test_the_bot_runs_is_backed_up_and_stops(discord, settings, environment, run, tmp_path):
     server = discord.server()
     hall, alice = server.channel("hall"), server.member("Alice")
-    state = State(settings.state_dir)
+    state = StateDir(settings.state_dir)
     async with BotProcess(discord, COMMAND, env=environment) as bot:
         await discord.until(state.heartbeat.exists)
         assert (await run(health)).code == 0
@@ -45,13 +45,13 @@ async def test_the_bot_runs_is_backed_up_and_stops(discord, settings, environmen
     with pytest.raises(ThreadbardError, match="not connected"):
         await run(health)
     async with Game(settings.model_copy(update={"state_dir": tmp_path / "copy"})) as game:
-        [session] = await game.engine.caretaker.sessions(server.id)
+        [session] = await game.engine.housekeeping.sessions(server.id)
         assert session.title == "I polish the astrolabe."
 
 
 async def test_a_stale_heartbeat_is_unhealthy(settings, run):
     settings.state_dir.mkdir()
-    (heartbeat := State(settings.state_dir).heartbeat).touch()
+    (heartbeat := StateDir(settings.state_dir).heartbeat).touch()
     os.utime(heartbeat, (0, 0))
     with pytest.raises(ThreadbardError, match="not connected"):
         await run(health)

@@ -85,7 +85,7 @@ class Tavern:
             await self.bot.intake.catch_up(cached)
         if session := await self.session(thread):
             await self.bot.engine.replies.idle(session)
-            await self.bot.engine.upkeep.idle(session)
+            await self.bot.engine.background.idle(session)
 
     async def at_rest(self, thread):
         """Wait until the bot has no more to change in a story's thread, so that closing it cuts across no call."""
@@ -116,7 +116,7 @@ class Tavern:
         return self.model.calls[-1].prompt
 
     async def _serve(self):
-        async with open_engine(self.settings, self.bot.stage) as engine:
+        async with open_engine(self.settings, self.bot.frontend) as engine:
             await self.bot.serve(engine, lambda link: None)
 
 

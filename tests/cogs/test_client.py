@@ -13,7 +13,7 @@ async def refusal(tavern, **changes):
     """Why the bot does not start. It must not have claimed to be online."""
     settings, links = tavern.settings.model_copy(update=changes), []
     bot = Threadbard(settings)
-    async with open_engine(settings, bot.stage) as engine:
+    async with open_engine(settings, bot.frontend) as engine:
         with pytest.raises(ThreadbardError) as raised:
             await bot.serve(engine, links.append)
     assert links == []

@@ -28,7 +28,7 @@ async def elsewhere(tavern):
 
 async def limit_pages(tavern, count):
     """SQLite takes this limit for a full disk. It does not go below the file's present size."""
-    async with tavern.bot.engine.threads._store.open(tavern.server.id) as db:
+    async with tavern.bot.engine.threads._store.transaction(tavern.server.id) as db:
         await db.messages._sql.run(f"PRAGMA max_page_count = {count}")
 
 

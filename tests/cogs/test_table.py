@@ -30,8 +30,8 @@ async def stored(tavern, thread, text):
     """Wait until a post is in the story, but not for its reply."""
 
     async def is_stored():
-        glimpse = await tavern.bot.engine.sessions.glimpse(await tavern.session(thread))
-        return text in [message.text for message in glimpse.messages]
+        preview = await tavern.bot.engine.sessions.preview(await tavern.session(thread))
+        return text in [message.text for message in preview.messages]
 
     await tavern.discord.until(is_stored)
     await tavern.bot.intake.catch_up(tavern.bot.get_channel(thread.id))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from bot.records import Anchor
 
 
-class FakeStage:
+class FakeFrontend:
     def __init__(self, part_length=2000):
         self.part_length = part_length
         self.ids = itertools.count(10**15)
@@ -19,7 +19,7 @@ class FakeStage:
     async def prepare(self, session):
         return self.mature
 
-    async def screen(self, session, message, anchors, save):
+    async def open_reply(self, session, message, anchors, save):
         return _Screen(self, session.thread, anchors, save)
 
     async def notify(self, session, notice):
@@ -44,8 +44,8 @@ class FakeStage:
 
 
 class _Screen:
-    def __init__(self, stage, thread, anchors, save):
-        self._stage, self._thread, self._save = stage, thread, save
+    def __init__(self, frontend, thread, anchors, save):
+        self._frontend, self._thread, self._save = frontend, thread, save
         self._ids = [anchor.id for anchor in anchors]
         self.visible = bool(anchors)
 
@@ -59,10 +59,10 @@ class _Screen:
         await self._show("")
 
     async def _show(self, text):
-        stage, size = self._stage, self._stage.part_length
-        ids = itertools.chain(self._ids, stage.ids)
+        frontend, size = self._frontend, self._frontend.part_length
+        ids = itertools.chain(self._ids, frontend.ids)
         anchors = [Anchor(next(ids), self._thread, None, start, start + size) for start in range(0, len(text), size)]
         await self._save(anchors)
         for id in self._ids:
-            stage.shown.pop(id, None)
-        stage.shown |= {anchor.id: text[anchor.start : anchor.stop] for anchor in anchors}
+            frontend.shown.pop(id, None)
+        frontend.shown |= {anchor.id: text[anchor.start : anchor.stop] for anchor in anchors}

@@ -6,8 +6,8 @@ from threading import Event
 
 import pytest
 
-from bot.library import shared_files as shelf_module
-from bot.library.shared_files import Shelf
+from bot.library import shared_files as shared_files_module
+from bot.library.shared_files import SharedFiles
 from bot.records import Kind
 
 
@@ -22,41 +22,45 @@ def card(path, name, greeting="Hello."):
 
 
 def stocked(*folders):
-    shelf = Shelf(folders)
-    shelf.refresh()
-    return shelf
+    shared_files = SharedFiles(folders)
+    shared_files.refresh()
+    return shared_files
 
 
-def names(shelf, kind=Kind.CHARACTER):
-    return [item.entry.name for item in shelf.entries(kind)]
+def names(shared_files, kind=Kind.CHARACTER):
+    return [item.entry.name for item in shared_files.entries(kind)]
 
 
 def test_files_are_found_at_any_depth_and_sorted_by_name(tmp_path):
     card(tmp_path / "a.json", "Zed")
     card(tmp_path / "deep/er/b.json", "ada")
     write(tmp_path / "c.yaml", id="salt_flats", name="The Flats", lore="Dry.")
-    shelf = stocked(tmp_path / "missing", tmp_path)
-    assert names(shelf) == ["ada", "Zed"]
-    assert shelf.find(Kind.WORLD, " the FLATS ") is shelf.find(Kind.WORLD, "Salt_Flats") is shelf.entries(Kind.WORLD)[0]
-    assert shelf.find(Kind.CHARACTER, "The Flats") is None
-    assert shelf.problems == []
+    shared_files = stocked(tmp_path / "missing", tmp_path)
+    assert names(shared_files) == ["ada", "Zed"]
+    assert (
+        shared_files.find(Kind.WORLD, " the FLATS ")
+        is shared_files.find(Kind.WORLD, "Salt_Flats")
+        is shared_files.entries(Kind.WORLD)[0]
+    )
+    assert shared_files.find(Kind.CHARACTER, "The Flats") is None
+    assert shared_files.problems == []
 
 
 def test_a_later_folder_wins_and_inherits_the_id(tmp_path):
     write(tmp_path / "one/a.yaml", id="old", name="Fen", lore="First.")
     write(tmp_path / "two/a.yaml", id="new", name="FEN", lore="Second.")
-    shelf = stocked(tmp_path / "one", tmp_path / "two")
-    assert names(shelf, Kind.WORLD) == ["FEN"]
-    assert shelf.find(Kind.WORLD, "old").entry.lore == "Second."
-    assert shelf.problems == []
+    shared_files = stocked(tmp_path / "one", tmp_path / "two")
+    assert names(shared_files, Kind.WORLD) == ["FEN"]
+    assert shared_files.find(Kind.WORLD, "old").entry.lore == "Second."
+    assert shared_files.problems == []
 
 
 def test_a_name_taken_twice_in_one_folder_is_reported(tmp_path):
     card(tmp_path / "a.json", "Ada", "First.")
     card(tmp_path / "b.json", "Ada", "Second.")
-    shelf = stocked(tmp_path)
-    assert shelf.find(Kind.CHARACTER, "Ada").entry.greetings == ("First.",)
-    [problem] = shelf.problems
+    shared_files = stocked(tmp_path)
+    assert shared_files.find(Kind.CHARACTER, "Ada").entry.greetings == ("First.",)
+    [problem] = shared_files.problems
     assert "a.json" in problem
     assert "b.json" in problem
 
@@ -64,15 +68,15 @@ def test_a_name_taken_twice_in_one_folder_is_reported(tmp_path):
 def test_a_bad_file_is_named_logged_once_and_can_be_mended(tmp_path, caplog):
     card(tmp_path / "good.json", "Ada")
     (tmp_path / "bad.png").write_bytes(b"\x89PNG\r\n\x1a\n")
-    shelf = stocked(tmp_path)
-    shelf.refresh()
-    assert names(shelf) == ["Ada"]
-    [problem] = shelf.problems
+    shared_files = stocked(tmp_path)
+    shared_files.refresh()
+    assert names(shared_files) == ["Ada"]
+    [problem] = shared_files.problems
     assert "bad.png" in problem
     assert caplog.messages == [f"Skipped {problem}"]
     card(tmp_path / "bad.png", "Bo")
-    shelf.refresh()
-    assert (names(shelf), shelf.problems) == (["Ada", "Bo"], [])
+    shared_files.refresh()
+    assert (names(shared_files), shared_files.problems) == (["Ada", "Bo"], [])
 
 
 def test_the_nearest_folder_name_says_what_kind_to_expect(tmp_path):
@@ -80,9 +84,9 @@ def test_the_nearest_folder_name_says_what_kind_to_expect(tmp_path):
     card(library / "a.json", "Ada")
     card(library / "worlds/Characters/b.json", "Bo")
     write(library / "Characters/old/book.json", entries={"0": {"key": ["a"], "content": "b"}})
-    shelf = stocked(library)
-    assert (names(shelf), names(shelf, Kind.WORLD)) == (["Ada", "Bo"], [])
-    [problem] = shelf.problems
+    shared_files = stocked(library)
+    assert (names(shared_files), names(shared_files, Kind.WORLD)) == (["Ada", "Bo"], [])
+    [problem] = shared_files.problems
     assert "book.json" in problem
 
 
@@ -91,8 +95,8 @@ def test_the_nearest_folder_name_says_what_kind_to_expect(tmp_path):
 )
 def test_clutter_is_passed_over(tmp_path, name):
     card(tmp_path / name, "Ada")
-    shelf = stocked(tmp_path)
-    assert (names(shelf), shelf.problems) == ([], [])
+    shared_files = stocked(tmp_path)
+    assert (names(shared_files), shared_files.problems) == ([], [])
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs links and pipes")
@@ -103,38 +107,38 @@ def test_links_are_followed_and_odd_files_are_named(tmp_path):
     (library / "broken").symlink_to(tmp_path / "gone")
     os.mkfifo(library / "pipe")
     with (library / "huge").open("wb") as huge:
-        huge.truncate(shelf_module.MAX_FILE_BYTES + 1)
-    shelf = stocked(library)
-    assert names(shelf) == ["Ada", "Bo"]
-    assert [Path(problem.partition(": ")[0]).name for problem in shelf.problems] == ["broken", "huge", "pipe"]
+        huge.truncate(shared_files_module.MAX_FILE_BYTES + 1)
+    shared_files = stocked(library)
+    assert names(shared_files) == ["Ada", "Bo"]
+    assert [Path(problem.partition(": ")[0]).name for problem in shared_files.problems] == ["broken", "huge", "pipe"]
 
 
 def test_a_refresh_rereads_only_what_has_changed(tmp_path):
     _, edited, deleted = (card(tmp_path / f"{name}.json", name) for name in ("Ada", "Bo", "Cy"))
-    shelf = stocked(tmp_path)
-    untouched = shelf.find(Kind.CHARACTER, "Ada")
+    shared_files = stocked(tmp_path)
+    untouched = shared_files.find(Kind.CHARACTER, "Ada")
     os.utime(card(edited, "Di"), (1, 1))
     deleted.unlink()
-    shelf.refresh()
-    assert names(shelf) == ["Ada", "Di"]
-    assert shelf.find(Kind.CHARACTER, "Ada") is untouched
+    shared_files.refresh()
+    assert names(shared_files) == ["Ada", "Di"]
+    assert shared_files.find(Kind.CHARACTER, "Ada") is untouched
 
 
 def test_readers_see_the_old_shelf_during_a_refresh(tmp_path, monkeypatch):
     card(tmp_path / "b.json", "Bo")
-    shelf = stocked(tmp_path)
+    shared_files = stocked(tmp_path)
     card(tmp_path / "a.json", "Ada")
-    reading, resume, read_entry = Event(), Event(), shelf_module.read_entry
+    reading, resume, read_entry = Event(), Event(), shared_files_module.read_entry
 
     def paused(*arguments):
         reading.set()
         resume.wait()
         return read_entry(*arguments)
 
-    monkeypatch.setattr(shelf_module, "read_entry", paused)
+    monkeypatch.setattr(shared_files_module, "read_entry", paused)
     with ThreadPoolExecutor() as pool:
-        pool.submit(shelf.refresh)
+        pool.submit(shared_files.refresh)
         reading.wait()
-        meanwhile = names(shelf)
+        meanwhile = names(shared_files)
         resume.set()
-    assert (meanwhile, names(shelf)) == (["Bo"], ["Ada", "Bo"])
+    assert (meanwhile, names(shared_files)) == (["Bo"], ["Ada", "Bo"])

@@ -1,10 +1,10 @@
-from bot.llm.request import Request, Turn
+from bot.llm.request import ChatMessage, Request
 
 STORY = (
-    Turn("system", "You are a bard."),
-    Turn("user", "Ann: Who is there?"),
-    Turn("assistant", "Only the wind."),
-    Turn("user", "Ann: I open the door."),
+    ChatMessage("system", "You are a bard."),
+    ChatMessage("user", "Ann: Who is there?"),
+    ChatMessage("assistant", "Only the wind."),
+    ChatMessage("user", "Ann: I open the door."),
 )
 
 

@@ -4,11 +4,11 @@ import sys
 import pytest
 
 from bot.errors import ContextOverflowError, ModelError
-from bot.llm.request import Turn
+from bot.llm.request import ChatMessage
 from tests.llm.asking import EnoughError, ask, stop_reading
 
-QUESTION = [Turn("user", "What is the capital of France?")]
-SAGA = [Turn("user", "Tell a very long story.")]
+QUESTION = [ChatMessage("user", "What is the capital of France?")]
+SAGA = [ChatMessage("user", "Tell a very long story.")]
 
 
 @pytest.mark.timeout(600)  # the first run downloads the model
@@ -24,7 +24,7 @@ async def test_plays_on_a_real_model_through_every_interruption(models):
     with pytest.raises(EnoughError):
         await models.complete(ask("builtin", SAGA, max_tokens=3000), stop_reading)
     with pytest.raises(ContextOverflowError):
-        await models.complete(ask("builtin", [Turn("user", "word " * 9000)]))
+        await models.complete(ask("builtin", [ChatMessage("user", "word " * 9000)]))
 
     texts, usages = [], []
     first, second = await asyncio.gather(

@@ -9,7 +9,7 @@ import pytest
 from bot.errors import ContextOverflowError, ModelError
 from bot.llm import litellm_setup
 from bot.llm.model_info import ROOM_TO_THINK
-from bot.llm.request import Completion, Turn
+from bot.llm.request import ChatMessage, Completion
 from bot.llm.tokens import count_tokens
 from bot.records import Usage
 from tests.fakes.model import LEAK, Reply, embedding
@@ -135,7 +135,7 @@ async def test_a_model_is_not_its_own_fallback(make_models, server):
 
 async def test_a_fallback_with_a_smaller_window_loses_the_oldest_turns(make_models, server):
     models = make_models(fallback_model="openai/gpt-4", context_tokens=50_000)
-    turns = (STORY[0], Turn("user", "word " * 9000), Turn("assistant", "Indeed."), *STORY[1:])
+    turns = (STORY[0], ChatMessage("user", "word " * 9000), ChatMessage("assistant", "Indeed."), *STORY[1:])
     server.script.append(Reply(fault="bad_key"))
     await models.complete(ask(turns=turns))
     assert [message["content"] for message in server.calls[1].messages] == [turn.text for turn in STORY]
@@ -270,7 +270,7 @@ async def test_embeds_in_order_and_in_batches(models, server):
 async def test_neither_story_nor_key_is_logged_or_printed(models, server, model, caplog, capfd):
     caplog.set_level(logging.DEBUG)
     server.script += [Reply(fault="server_error"), Reply("Zanzibar falls", fault="stream_error", after=1), "Zanzibar."]
-    await models.complete(ask(model, [Turn("user", "Zanzibar?")]))
+    await models.complete(ask(model, [ChatMessage("user", "Zanzibar?")]))
     output = caplog.text + "".join(capfd.readouterr())
     assert "attempt 2" in output
     assert not [secret for secret in ("Zanzibar", LEAK, "key-of-") if secret in output]

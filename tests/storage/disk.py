@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.memory.homes import Address
 
 
@@ -15,11 +15,11 @@ def holders(game, word):
 
 
 def database(game, guild=1):
-    return State(game.settings.state_dir).servers / f"{guild}.db"
+    return StateDir(game.settings.state_dir).servers / f"{guild}.db"
 
 
 def vectors(game, corpus, guild=1):
-    return State(game.settings.state_dir).vectors / str(guild) / Address.of(guild, corpus).label
+    return StateDir(game.settings.state_dir).vectors / str(guild) / Address.of(guild, corpus).label
 
 
 def query(path, statement):

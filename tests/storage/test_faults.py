@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.errors import StorageError
 from bot.library.entries import Rule
 from bot.records import Scope
@@ -56,7 +56,7 @@ async def test_a_damaged_or_newer_database_is_left_as_it_is(game, model, caplog,
 
     with pytest.raises(StorageError, match=message) as caught:
         await game.post(here, "Anyone there?")
-    await game.engine.caretaker.tidy()
+    await game.engine.housekeeping.tidy()
     await game.play(there, "We play on.")
     await game.restart()
 
@@ -76,7 +76,7 @@ async def test_a_full_disk_loses_nothing_and_play_resumes_when_there_is_room(gam
             await game.post(here, "Too long. " * 2000)
         model.script.append(Reply("Unbroken" * 1000))
         await game.play(here, "Short.")
-        assert "disk is full" in game.stage.notices[-1].reason
+        assert "disk is full" in game.frontend.notices[-1].reason
         await game.play(there, "We play on.")
     await game.restart()
     await game.play(here, "After.")
@@ -101,7 +101,7 @@ async def test_a_database_that_cannot_grow_can_be_erased_and_gives_room_back(gam
 async def test_a_damaged_ledger_stops_the_start_instead_of_lifting_the_limits(game):
     await game.play(await game.start(), "Hello.")
     await game.__aexit__()
-    truncate(ledger := State(game.settings.state_dir).ledger, 0)
+    truncate(ledger := StateDir(game.settings.state_dir).ledger, 0)
 
     with pytest.raises(StorageError, match=r"`spending\.db` is damaged"):
         await game.restart()
@@ -125,12 +125,12 @@ async def test_a_backup_that_is_reading_delays_only_the_end_of_an_erasure(game, 
 
     with closing(sqlite3.connect(database(game), isolation_level=None)) as backup:
         backup.executescript("BEGIN; SELECT count(*) FROM messages;")
-        await game.engine.revisions.edit(1, post, "Mended.")
+        await game.engine.edits.edit(1, post, "Mended.")
         erasure = asyncio.create_task(game.engine.privacy.erase(1, OfSessions((hers.id,))))
         await game.play(his, "Onward.", BOB)
         with pytest.raises(StorageError, match=r"not yet off the disk.*held by another program"):
             await erasure
-    await game.engine.caretaker.tidy()
+    await game.engine.housekeeping.tidy()
 
     assert "Mended." in model.calls[-1].prompt
     assert not holders(game, MARKER)
@@ -142,7 +142,7 @@ async def test_a_database_that_cannot_be_made_leaves_nothing_in_the_way(game, mo
         patch.setattr(database_module.Database, "_migrate", _run_out_of_room)
         with pytest.raises(StorageError, match="disk is full"):
             await game.start()
-    assert game.engine.caretaker.guilds() == []
+    assert game.engine.housekeeping.guilds() == []
 
     assert await game.transcript(await game.start()) == ["Well met, Alice."]
 

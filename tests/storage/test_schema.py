@@ -67,7 +67,7 @@ async def test_a_story_of_the_first_schema_plays_on(game, model):
         path.unlink(missing_ok=True)
         first(schema, path)
     await game.__aenter__()
-    await game.engine.caretaker.tidy()
+    await game.engine.housekeeping.tidy()
     second, older = await game.engine.sessions.of_server(actor(admin=True))
 
     await game.play(second, "I ask about the well.", BOB)

@@ -32,26 +32,26 @@ def connection_threads():
 
 
 async def write_pair(store, guild, name):
-    async with store.open(guild) as db:
+    async with store.transaction(guild) as db:
         for member in (1, 2):
             await db.players.set_default_persona(member, Persona(name))
 
 
 async def read_pair(store, guild):
-    async with store.open(guild) as db:
+    async with store.transaction(guild) as db:
         return {await db.players.default_persona(member) for member in (1, 2)}
 
 
 async def test_a_failed_transaction_is_not_saved_by_anothers_commit(store):
     async def fail():
-        async with store.open(1) as db:
+        async with store.transaction(1) as db:
             await db.players.set_default_persona(3, Persona("Half"))
             await db.players.default_persona(3)
             raise NotFoundError
 
     await asyncio.gather(fail(), write_pair(store, 1, "Whole"), return_exceptions=True)
 
-    async with store.open(1) as db:
+    async with store.transaction(1) as db:
         assert await db.players.default_persona(3) is None
     assert await read_pair(store, 1) == {Persona("Whole")}
 
@@ -62,7 +62,7 @@ async def test_cancellation_at_any_step_leaks_nothing(store, tmp_path, monkeypat
 
     async def work(guild):
         await write_pair(store, guild, "New")
-        await store.scour(guild)
+        await store.vacuum(guild)
 
     monkeypatch.setattr("bot.storage.connection.MOMENT", 0)
 
@@ -94,7 +94,7 @@ async def test_cancellation_at_any_step_leaks_nothing(store, tmp_path, monkeypat
 async def test_open_files_and_threads_level_off_over_200_servers(store, tmp_path):
     async def visit(guild):
         with suppress(NotFoundError):
-            async with store.open(guild) as db:
+            async with store.transaction(guild) as db:
                 assert await db.players.default_persona(1) == Persona("Kept")
                 raise NotFoundError  # a refused command opens a file like any other
 
@@ -104,7 +104,7 @@ async def test_open_files_and_threads_level_off_over_200_servers(store, tmp_path
     for guild in range(1, 201):
         shutil.copy(tmp_path / "0.db", tmp_path / f"{guild}.db")
 
-    async with store.open(0):  # nobody waits for this one to be closed
+    async with store.transaction(0):  # nobody waits for this one to be closed
         for guild in range(1, 101):
             await visit(guild)
         assert len(open_files(tmp_path)) == 3 * OPEN_FILES
@@ -134,10 +134,10 @@ async def test_scouring_reaches_the_copies_that_secure_delete_leaves(tmp_path):
     async with database.transaction() as sql:
         for id in await sql.column("DELETE FROM notes WHERE text LIKE 'secret%' RETURNING id"):
             del texts[id]
-    await database.scrub()
+    await database.checkpoint()
     assert b"secret" in path.read_bytes()
 
-    scouring = asyncio.create_task(database.scour())
+    scouring = asyncio.create_task(database.vacuum())
     await asyncio.gather(*(churn("meanwhile", 20) for _ in range(5)))
     await scouring
     await database.close()

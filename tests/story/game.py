@@ -6,9 +6,9 @@ from bot.cli.wiring import open_engine
 from bot.library.entries import Character
 from bot.library.formats.read import Imported
 from bot.records import Actor, Scope, Thread
-from bot.story.sessions.lifecycle import Wishes
+from bot.story.sessions.lifecycle import SessionOptions
 from bot.story.transcript.posts import Post
-from tests.fakes.frontend import FakeStage
+from tests.fakes.frontend import FakeFrontend
 
 SCOPE = Scope(guild=1, channel=2)
 ALICE, BOB, CAROL = 11, 12, 13
@@ -23,11 +23,11 @@ def actor(member=ALICE, session=None, scope=SCOPE, **rights):
 class Game:
     def __init__(self, settings):
         self.settings = settings
-        self.stage = FakeStage()
+        self.frontend = FakeFrontend()
         self._stack = AsyncExitStack()
 
     async def __aenter__(self):
-        self.engine = await self._stack.enter_async_context(open_engine(self.settings, self.stage))
+        self.engine = await self._stack.enter_async_context(open_engine(self.settings, self.frontend))
         return self
 
     async def __aexit__(self, *_):
@@ -39,22 +39,22 @@ class Game:
         await self.__aenter__()
 
     async def add(self, entry, author=ALICE, scope=SCOPE):
-        await self.engine.curator.add(actor(author, scope=scope, admin=True), Imported(entry), overwrite=True)
+        await self.engine.library_editor.add(actor(author, scope=scope, admin=True), Imported(entry), overwrite=True)
 
-    async def start(self, character=MIRA, world=None, owner=ALICE, scope=SCOPE, **wishes):
+    async def start(self, character=MIRA, world=None, owner=ALICE, scope=SCOPE, **options):
         for entry in filter(None, (character, world)):
             await self.add(entry, owner, scope)
-        wishes = Wishes(character and character.name, world and world.name, **wishes)
-        return await self.enter(await self.engine.sessions.new(actor(owner, scope=scope), wishes))
+        options = SessionOptions(character and character.name, world and world.name, **options)
+        return await self.enter(await self.engine.sessions.new(actor(owner, scope=scope), options))
 
     async def enter(self, session, thread=None):
-        session = await self.engine.threads.enter(session, Thread(thread or next(self.stage.ids), session.id))
+        session = await self.engine.threads.enter(session, Thread(thread or next(self.frontend.ids), session.id))
         await self.engine.replies.present(session)
         return session
 
     async def post(self, session, text, member=ALICE, **details):
         """Returns the post's id, without waiting for the reply."""
-        post = Post(next(self.stage.ids), session.thread, member, NAMES[member], text, **details)
+        post = Post(next(self.frontend.ids), session.thread, member, NAMES[member], text, **details)
         await self.engine.posts.receive(session.guild, post)
         return post.id
 
@@ -66,8 +66,8 @@ class Game:
 
     async def settled(self, session):
         await self.engine.replies.idle(session)
-        await self.engine.upkeep.idle(session)
+        await self.engine.background.idle(session)
 
     async def transcript(self, session):
-        saga = await self.engine.transfer.export(actor(ALICE, session, moderator=True), session.id)
-        return [line.text for line in saga.lines]
+        story_file = await self.engine.transfer.export(actor(ALICE, session, moderator=True), session.id)
+        return [line.text for line in story_file.lines]

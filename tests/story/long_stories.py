@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from bot.library.formats.story_file import Line, Saga
+from bot.library.formats.story_file import Line, StoryFile
 from bot.llm.tokens import count_tokens
 from bot.records import Role
-from bot.story.messages import Stamp
-from bot.story.prompt.templates import texts
+from bot.story.messages import ReplyVersion
+from bot.story.prompt.templates import templates
 from tests.story.game import ALICE, actor
 
 SMALL = pytest.mark.settings(context_tokens=2000, embedding_model="openai/embedder", member_daily_replies=0)
@@ -21,7 +21,7 @@ def markers(text):
 
 
 def is_summary(call):
-    return call.messages[0]["content"] == texts().summariser
+    return call.messages[0]["content"] == templates().summariser
 
 
 def echo(call):
@@ -47,11 +47,11 @@ def chat(count, said=None, **fields):
         Line(role=seats[n % 2][0], speaker=seats[n % 2][1], text=(said or {}).get(n, f"Mile {n}. {FILLER}"))
         for n in range(count)
     )
-    return Saga(character_name="Mira", lines=tuple(lines), **fields)
+    return StoryFile(character_name="Mira", lines=tuple(lines), **fields)
 
 
-async def adopt(game, saga):
-    session = await game.enter(await game.engine.transfer.adopt(actor(), saga))
+async def adopt(game, story_file):
+    session = await game.enter(await game.engine.transfer.adopt(actor(), story_file))
     await game.settled(session)
     return session
 
@@ -70,15 +70,15 @@ async def prompt(game, session):
 
 
 async def compact(game, session):
-    return await game.engine.upkeep.compact(actor(ALICE, session))
+    return await game.engine.background.compact(actor(ALICE, session))
 
 
 async def latest(game, session):
-    return (await game.engine.sessions.glimpse(session)).messages[-1]
+    return (await game.engine.sessions.preview(session)).messages[-1]
 
 
 async def stamp(game, session):
-    return Stamp.of(await latest(game, session))
+    return ReplyVersion.of(await latest(game, session))
 
 
 def assert_sound(call, context_tokens):

@@ -6,10 +6,10 @@ import pytest
 from bot.errors import ForbiddenError, NotFoundError, StaleError, StorageError, ThreadbardError
 from bot.library.entries import Character, LoreEntry, World
 from bot.memory.memory import Memory
-from bot.records import Kind, Scope, Task
+from bot.records import Kind, ReplyKind, Scope
 from bot.storage.database import Database
-from bot.storage.erasure import DERIVED, IMPERSONAL, MEMBER_RULES, Erasure
-from bot.story.messages import Stamp
+from bot.storage.erasure import DERIVED, IMPERSONAL, MEMBER_RULES, ErasureQueries
+from bot.story.messages import ReplyVersion
 from bot.story.permissions import Rank
 from bot.story.privacy import OfChannel, OfMember, OfServer, OfSessions, Tally
 from tests.fakes.model import Reply, embedding
@@ -94,7 +94,7 @@ async def test_a_members_vectors_go_and_the_others_memory_is_rebuilt(game, model
 
     assert not holders(game, vector)
     assert any(BOBS in text for texts in model.embedded for text in texts)
-    assert (await game.engine.upkeep.progress(session)).summarised == 1
+    assert (await game.engine.background.progress(session)).summarised == 1
     assert not holders(game, MARKER)
 
 
@@ -103,7 +103,7 @@ async def test_the_vector_of_a_post_that_was_deleted_earlier_goes_too(game, mode
     await chatter(game, session, 4)
     await compact(game, model, session, "Chores.")
     vector = her_vector(model)
-    await game.engine.revisions.delete(1, [post])
+    await game.engine.edits.delete(1, [post])
     await game.settled(session)
     assert holders(game, vector)
 
@@ -115,10 +115,10 @@ async def test_the_vector_of_a_post_that_was_deleted_earlier_goes_too(game, mode
 async def test_the_vectors_of_long_lore_go_with_what_was_written_into_it(game, model, session):
     lore = " ".join(f"The vale has a well numbered {number}." for number in range(200))
     await game.add(World(name="Vale", lore=lore), BOB)
-    await game.engine.curator.edit(
+    await game.engine.library_editor.edit(
         actor(admin=True), Kind.WORLD, "Vale", lambda world: world.model_copy(update={"lore": f"{lore} {WORDS}"})
     )
-    await game.engine.caretaker.tidy()
+    await game.engine.housekeeping.tidy()
     await game.engine.setups.select(actor(ALICE, session), Kind.WORLD, "Vale")
     await game.play(session, "Bob draws water.", BOB)
     vector = her_vector(model)
@@ -135,7 +135,7 @@ async def test_the_title_passes_to_the_next_post(game):
     await game.play(session, BOBS, BOB)
     await erase_alice(game)
 
-    assert game.stage.titles == [WORDS, BOBS]
+    assert game.frontend.titles == [WORDS, BOBS]
 
 
 async def test_a_solo_session_goes_and_an_entry_that_others_play_with_stays(game):
@@ -157,7 +157,7 @@ async def test_only_what_an_admin_added_leaves_an_entry(game):
     await game.add(World(name="Vale", lore="A green vale.\nIt rains.", entries=(bobs,)), BOB)
     await add_lore(game, "Vale", LoreEntry(content=WORDS, keys=("well", "beetle")))
     changes = {"lore": f"A green vale.\nIt rains. {WORDS}", "name": MARKER}
-    await game.engine.curator.edit(
+    await game.engine.library_editor.edit(
         actor(admin=True), Kind.WORLD, "Vale", lambda world: world.model_copy(update=changes)
     )
 
@@ -211,7 +211,7 @@ async def test_a_running_reply_is_cancelled_and_starts_over_without_them(game, m
 
     assert not call.finished
     assert len(model.calls) == number + 2
-    assert MARKER not in model.calls[-1].prompt + str(game.stage.shown)
+    assert MARKER not in model.calls[-1].prompt + str(game.frontend.shown)
     assert not holders(game, MARKER)
 
 
@@ -223,7 +223,9 @@ async def test_their_direction_is_not_sent_again(game, model, session):
 
     await erase_alice(game)
     await game.settled(session)
-    await game.engine.replies.rewrite(actor(BOB, session), Task.REROLL, Stamp.of(await latest(game, session)))
+    await game.engine.replies.rewrite(
+        actor(BOB, session), ReplyKind.REROLL, ReplyVersion.of(await latest(game, session))
+    )
     await game.settled(session)
 
     assert [MARKER in call.prompt for call in model.calls[number:]] == [True, False, False]
@@ -235,7 +237,7 @@ async def test_a_running_summary_is_cancelled(game, model, session):
     await compact(game, model, session, "Chores.")
     model.script.append(Reply(WORDS, hold=asyncio.Event()))
     number = len(model.calls)
-    await game.engine.revisions.edit(1, post, WORDS)
+    await game.engine.edits.edit(1, post, WORDS)
     call = await model.call(number)
     await call.held.wait()
 
@@ -255,7 +257,7 @@ async def test_a_summary_that_someone_asked_for_cannot_bring_text_back(game, mod
     number, bob = len(model.calls), actor(BOB, session, moderator=True)
     engine = game.engine
     asked = asyncio.create_task(
-        engine.upkeep.compact(bob) if command == "compact" else engine.sessions.fresh(bob, carry=True)
+        engine.background.compact(bob) if command == "compact" else engine.sessions.fresh(bob, carry=True)
     )
     await (await model.call(number)).held.wait()
 
@@ -271,7 +273,9 @@ class CrashError(Exception):
     pass
 
 
-@pytest.mark.parametrize(("owner", "step"), [(Memory, "erase"), (Database, "scour"), (Erasure, "clear_tombstones")])
+@pytest.mark.parametrize(
+    ("owner", "step"), [(Memory, "erase"), (Database, "scour"), (ErasureQueries, "clear_tombstones")]
+)
 async def test_an_interrupted_erasure_finishes_after_a_restart(game, model, session, monkeypatch, owner, step):
     def crash(*_):
         raise CrashError
@@ -285,12 +289,12 @@ async def test_an_interrupted_erasure_finishes_after_a_restart(game, model, sess
     await game.restart()
     assert contents(database(game))["tombstones"]
 
-    await game.engine.caretaker.tidy()
+    await game.engine.housekeeping.tidy()
     await game.settled(session)
 
     assert not holders(game, MARKER) + holders(game, vector)
     assert not contents(database(game))["tombstones"]
-    assert (await game.engine.upkeep.progress(session)).summarised == 1
+    assert (await game.engine.background.progress(session)).summarised == 1
     assert vectors(game, session.id).exists()
 
 

@@ -41,7 +41,7 @@ async def test_it_leaves_out_what_others_wrote_into_their_things(game, model):
 
 async def test_it_is_of_one_server_and_keeps_text_and_pictures_whole(game):
     await game.engine.players.set_persona(actor(scope=Scope(2, 2)), Persona(MARKER))
-    await game.engine.curator.add(actor(), Imported(Character(name="Ash"), b"\x89PNG"))
+    await game.engine.library_editor.add(actor(), Imported(Character(name="Ash"), b"\x89PNG"))
     await game.play(await game.start(owner=BOB), text := 'Zoë says "你好"\\n\n🙂')
 
     hers = await exported(game)

@@ -4,10 +4,10 @@ import time
 
 import pytest
 
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.errors import ForbiddenError, LimitError, ThreadbardError
-from bot.records import Scope, Task, Usage
-from bot.story.messages import Stamp
+from bot.records import ReplyKind, Scope, Usage
+from bot.story.messages import ReplyVersion
 from bot.story.privacy import OfMember, OfServer
 from bot.story.spending import DAY, Allowance
 from tests.fakes.model import Reply
@@ -26,7 +26,7 @@ def costing(tokens, **more):
 
 
 def reasons(game):
-    return [notice.reason for notice in game.stage.notices]
+    return [notice.reason for notice in game.frontend.notices]
 
 
 def set_clock(game, seconds_from_midnight):
@@ -66,8 +66,8 @@ async def test_limits_reset_at_midnight_and_yesterdays_members_are_forgotten(gam
     assert len(reasons(game)) == 2
 
     await game.engine.spending.statement(ADMIN)
-    await game.engine.caretaker.tidy()
-    ledger = contents(State(game.settings.state_dir).ledger)
+    await game.engine.housekeeping.tidy()
+    ledger = contents(StateDir(game.settings.state_dir).ledger)
     assert [len(ledger[table]) for table in ("usage", "replies", "told", "calls")] == [2, 1, 1, 0]
 
 
@@ -79,12 +79,12 @@ async def test_rerolls_recaps_and_summaries_count(game, model):
     engine, alice = game.engine, actor(ALICE, session)
     asks = [
         lambda: engine.recaps.since_last_post(alice),
-        lambda: engine.upkeep.compact(alice),
+        lambda: engine.background.compact(alice),
         lambda: engine.replies.go(alice),
     ]
     model.respond = lambda call: costing(100)
     before = (await engine.spending.statement(ADMIN)).today[0].tokens
-    await engine.replies.rewrite(alice, Task.REROLL, Stamp.of(await latest(game, session)))
+    await engine.replies.rewrite(alice, ReplyKind.REROLL, ReplyVersion.of(await latest(game, session)))
     for ask in asks:
         await game.settled(session)
         await ask()
@@ -126,12 +126,12 @@ async def test_background_summaries_stop_at_the_limit(game, model):
     post = await game.play(session, "I arrive.")
     await chatter(game, session, 4)
     model.script.append(costing(10_000))
-    await game.engine.upkeep.compact(actor(ALICE, session))
-    await game.engine.revisions.edit(1, post, "I come late.")
+    await game.engine.background.compact(actor(ALICE, session))
+    await game.engine.edits.edit(1, post, "I come late.")
     await game.settled(session)
 
     assert len(model.calls) == 6
-    assert (await game.engine.upkeep.progress(session)).summarised == 0
+    assert (await game.engine.background.progress(session)).summarised == 0
 
 
 @pytest.mark.parametrize(("limits", "calls"), [((3, None), 3), ((None, 2500), 2)], ids=["member", "server"])

@@ -8,9 +8,9 @@ from random import Random
 import pytest
 
 from bot.errors import ThreadbardError
-from bot.records import Session, Task
+from bot.records import ReplyKind, Session
 from bot.story.frontend import Withdrawn
-from bot.story.messages import Stamp
+from bot.story.messages import ReplyVersion
 from bot.story.privacy import OfMember
 from tests.fakes.model import Reply
 from tests.story.game import ALICE, BOB, CAROL, actor
@@ -38,7 +38,7 @@ class Players:
         self.failing = False
         self._numbers = itertools.count()
         model.respond = self._respond
-        game.stage.part_length = 60
+        game.frontend.part_length = 60
 
     def _respond(self, call):
         if self.failing:
@@ -80,24 +80,24 @@ class Players:
 
     async def edit(self, table):
         for post, member in self._some(table.posts, 1):
-            await self.game.engine.revisions.edit(table.session.guild, post, self._words(member))
+            await self.game.engine.edits.edit(table.session.guild, post, self._words(member))
 
     async def delete(self, table):
-        await self.game.engine.revisions.delete(table.session.guild, self._some(self._shown(table), 1))
+        await self.game.engine.edits.delete(table.session.guild, self._some(self._shown(table), 1))
 
     async def purge(self, table):
         doomed = self._some(self._shown(table), 6)
-        table.purges += await self.game.engine.revisions.delete(table.session.guild, doomed, restorable=True)
+        table.purges += await self.game.engine.edits.delete(table.session.guild, doomed, restorable=True)
 
     async def restore(self, table):
         for purge in self._some(table.purges, 1):
-            await self.game.engine.revisions.restore(self.owner, purge.session, purge.batch)
+            await self.game.engine.edits.restore(self.owner, purge.session, purge.batch)
 
     async def go(self, table):
         await self.game.engine.replies.go(self.owner)
 
     async def reroll(self, table):
-        task = self.random.choice((Task.REROLL, Task.REROLL, Task.CONTINUE))
+        task = self.random.choice((ReplyKind.REROLL, ReplyKind.REROLL, ReplyKind.CONTINUE))
         await self.game.engine.replies.rewrite(self.owner, task, await self._stamp(table))
 
     async def switch_take(self, table):
@@ -107,16 +107,16 @@ class Players:
         await self.game.engine.takes.undo(self.owner, await self._stamp(table))
 
     async def redo(self, table):
-        for notice in [notice for notice in self.game.stage.notices if isinstance(notice, Withdrawn)][-1:]:
+        for notice in [notice for notice in self.game.frontend.notices if isinstance(notice, Withdrawn)][-1:]:
             await self.game.engine.takes.redo(self.owner, notice.message)
 
     async def edit_reply(self, table):
-        for anchor in self._some(list(self.game.stage.shown), 1):
+        for anchor in self._some(list(self.game.frontend.shown), 1):
             takes = self.game.engine.takes
             await takes.edit(self.owner, await takes.editable(self.owner, anchor), self._marker())
 
     async def compact(self, table):
-        await self.game.engine.upkeep.compact(self.owner)
+        await self.game.engine.background.compact(self.owner)
 
     async def pin(self, table):
         for anchor in self._some(self._shown(table), 1):
@@ -145,8 +145,8 @@ class Players:
     async def derived(self, table):
         session, engine = table.session, self.game.engine
         now, reader = await story(self.game, session), actor(ALICE, session)
-        found = await engine.receipts.search(reader, "garnet mugs")
-        found += (await engine.receipts.insight(reader)).recalled
+        found = await engine.inspection.search(reader, "garnet mugs")
+        found += (await engine.inspection.info(reader)).recalled
         texts = [await prompt(self.game, session), now.session.title, now.session.recap]
         texts += [str(item) for item in (*now.chapters, *now.pins, *found)]
         return markers(" ".join(texts))
@@ -161,11 +161,11 @@ class Players:
         return self.random.sample(items, min(count, len(items)))
 
     def _shown(self, table):
-        return [post for post, _ in table.posts] + [id for id in self.game.stage.shown if id > table.session.thread]
+        return [post for post, _ in table.posts] + [id for id in self.game.frontend.shown if id > table.session.thread]
 
     async def _stamp(self, table):
-        messages = (await self.game.engine.sessions.glimpse(table.session)).messages
-        return Stamp.of(messages[-1]) if messages else Stamp(0, 0, 0)
+        messages = (await self.game.engine.sessions.preview(table.session)).messages
+        return ReplyVersion.of(messages[-1]) if messages else ReplyVersion(0, 0, 0)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -182,4 +182,4 @@ async def test_nothing_derived_outlives_its_text_and_every_request_is_sound(game
     for call in model.calls:
         assert_sound(call, game.settings.context_tokens)
     assert any("Summary: zq" in call.messages[0]["content"] for call in model.calls)
-    assert not [notice for notice in game.stage.notices if "Something went wrong" in str(notice)]
+    assert not [notice for notice in game.frontend.notices if "Something went wrong" in str(notice)]

@@ -2,10 +2,10 @@
 
 from bot.library.entries import Character, LoreEntry, Rule, World
 from bot.library.formats.read import Imported
-from bot.library.formats.story_file import Line, PinnedFact, Saga, Span
-from bot.records import Actor, Kind, Persona, Role, Scope, Task
-from bot.story.messages import Stamp
-from bot.story.sessions.lifecycle import Wishes
+from bot.library.formats.story_file import Line, PinnedFact, Span, StoryFile
+from bot.records import Actor, Kind, Persona, ReplyKind, Role, Scope
+from bot.story.messages import ReplyVersion
+from bot.story.sessions.lifecycle import SessionOptions
 from bot.story.transcript.posts import Post
 from tests.story.game import ALICE, BOB, SCOPE, actor
 
@@ -22,13 +22,13 @@ def trace(leave):
 
 async def shared(game, scope=SCOPE):
     await game.add(Character(name="Mira", greetings=("Well met.",)), BOB, scope)
-    session = await game.enter(await game.engine.sessions.new(actor(scope=scope), Wishes("Mira")))
+    session = await game.enter(await game.engine.sessions.new(actor(scope=scope), SessionOptions("Mira")))
     await game.play(session, BOBS, BOB)
     return session
 
 
 async def latest(game, session):
-    return (await game.engine.sessions.glimpse(session)).messages[-1]
+    return (await game.engine.sessions.preview(session)).messages[-1]
 
 
 async def chatter(game, session, posts=6):
@@ -38,7 +38,7 @@ async def chatter(game, session, posts=6):
 
 async def compact(game, model, session, summary):
     model.script.append(summary)
-    await game.engine.upkeep.compact(actor(BOB, session, moderator=True))
+    await game.engine.background.compact(actor(BOB, session, moderator=True))
     await game.settled(session)
 
 
@@ -56,7 +56,7 @@ async def add_lore(game, world, lore, member=ALICE):
     def change(entry):
         return entry.model_copy(update={"entries": (*entry.entries, lore)})
 
-    await game.engine.curator.edit(actor(member, admin=True), Kind.WORLD, world, change)
+    await game.engine.library_editor.edit(actor(member, admin=True), Kind.WORLD, world, change)
 
 
 @trace
@@ -66,13 +66,13 @@ async def post(game, model, session):
 
 @trace
 async def edited_post(game, model, session):
-    await game.engine.revisions.edit(1, await game.play(session, WORDS), "Nothing.")
-    await game.engine.revisions.edit(1, await game.play(session, "Nothing."), WORDS)
+    await game.engine.edits.edit(1, await game.play(session, WORDS), "Nothing.")
+    await game.engine.edits.edit(1, await game.play(session, "Nothing."), WORDS)
 
 
 @trace
 async def proxied_post(game, model, session):
-    await game.engine.posts.receive(1, Post(next(game.stage.ids), session.thread, ALICE, MARKER, WORDS, webhook=5))
+    await game.engine.posts.receive(1, Post(next(game.frontend.ids), session.thread, ALICE, MARKER, WORDS, webhook=5))
 
 
 @trace
@@ -84,7 +84,7 @@ async def forked_post(game, model, session):
 @trace
 async def roll(game, model, session):
     async def show(text):
-        return next(game.stage.ids)
+        return next(game.frontend.ids)
 
     await game.engine.players.set_persona(actor(ALICE, session), Persona(MARKER))
     await game.engine.posts.roll(actor(ALICE, session), "2d6", show)
@@ -93,18 +93,18 @@ async def roll(game, model, session):
 
 @trace
 async def purged_post(game, model, session):
-    await game.engine.revisions.delete(1, [await game.play(session, WORDS)], restorable=True)
+    await game.engine.edits.delete(1, [await game.play(session, WORDS)], restorable=True)
 
 
 @trace
 async def post_whose_reply_was_undone(game, model, session):
     await game.play(session, WORDS)
-    await game.engine.takes.undo(actor(ALICE, session), Stamp.of(await latest(game, session)))
+    await game.engine.takes.undo(actor(ALICE, session), ReplyVersion.of(await latest(game, session)))
 
 
 @trace
 async def imported_story(game, model, session):
-    saga = Saga(
+    story_file = StoryFile(
         character=Character(name="Ash"),
         note=WORDS,
         recap=WORDS,
@@ -116,7 +116,7 @@ async def imported_story(game, model, session):
             Line(role=Role.CHARACTER, speaker="Ash", text="Oh.", other_takes=(WORDS,)),
         ),
     )
-    await game.play(await game.enter(await game.engine.transfer.adopt(actor(), saga)), BOBS, BOB)
+    await game.play(await game.enter(await game.engine.transfer.adopt(actor(), story_file)), BOBS, BOB)
 
 
 @trace
@@ -128,7 +128,7 @@ async def personas(game, model, session):
 
 @trace
 async def display_name(game, model, session):
-    await game.engine.sessions.new(Actor(ALICE, MARKER, SCOPE), Wishes("Mira"))
+    await game.engine.sessions.new(Actor(ALICE, MARKER, SCOPE), SessionOptions("Mira"))
     bobs = await game.start(owner=BOB)
     await game.engine.players.remove(actor(BOB, bobs), ALICE, MARKER)
 
@@ -171,10 +171,12 @@ async def edited_reply(game, model, session):
 @trace
 async def edit_in_a_take_that_was_passed_over(game, model, session):
     await edit_reply(game, session, WORDS)
-    await game.engine.replies.rewrite(actor(BOB, session), Task.REROLL, Stamp.of(await latest(game, session)))
+    await game.engine.replies.rewrite(
+        actor(BOB, session), ReplyKind.REROLL, ReplyVersion.of(await latest(game, session))
+    )
     await game.settled(session)
     await edit_reply(game, session, "Bob's version.", BOB)
-    await game.engine.takes.undo(actor(ALICE, session), Stamp.of(await latest(game, session)))
+    await game.engine.takes.undo(actor(ALICE, session), ReplyVersion.of(await latest(game, session)))
 
 
 @trace
@@ -182,9 +184,9 @@ async def library_entries(game, model, session):
     alice = actor(scope=Scope(1, 9))
     world = World(name=MARKER, lore=WORDS, entries=(LoreEntry(content=WORDS),))
     for entry in (Character(name=MARKER), world, Rule(name=MARKER, prompt=WORDS)):
-        await game.engine.curator.add(alice, Imported(entry, WORDS.encode(), alias=MARKER))
+        await game.engine.library_editor.add(alice, Imported(entry, WORDS.encode(), alias=MARKER))
         await game.engine.setups.select(alice, entry.kind, MARKER)
-    await game.play(await game.enter(await game.engine.sessions.new(alice, Wishes())), WORDS)
+    await game.play(await game.enter(await game.engine.sessions.new(alice, SessionOptions())), WORDS)
 
 
 @trace
@@ -197,7 +199,7 @@ async def lore_added_as_an_admin(game, model, session):
 @trace
 async def entry_edited_as_an_admin(game, model, session):
     changes = {"name": f"Mira the {MARKER}", "description": WORDS, "greetings": ("Well met.", WORDS)}
-    await game.engine.curator.edit(
+    await game.engine.library_editor.edit(
         actor(admin=True), Kind.CHARACTER, "Mira", lambda entry: entry.model_copy(update=changes)
     )
 
@@ -205,6 +207,6 @@ async def entry_edited_as_an_admin(game, model, session):
 @trace
 async def entry_that_an_admin_overwrote(game, model, session):
     hers = Imported(Character(name="Ash", description=WORDS), WORDS.encode(), alias=MARKER)
-    await game.engine.curator.add(actor(), hers)
-    await game.engine.curator.add(actor(), Imported(Rule(name="Terse", prompt=WORDS)))
+    await game.engine.library_editor.add(actor(), hers)
+    await game.engine.library_editor.add(actor(), Imported(Rule(name="Terse", prompt=WORDS)))
     await game.add(Character(name="Ash"), BOB)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bot.cli.display import Display
 from bot.cli.manifest import Manifest
-from bot.cli.state_dir import OWNER_ONLY, State
+from bot.cli.state_dir import OWNER_ONLY, StateDir
 from bot.errors import StorageError
 from bot.library.shared_files import library_files
 from bot.settings import Settings
@@ -18,7 +18,7 @@ from bot.text import counted
 
 async def command(settings: Settings, folder: Path) -> int:
     """One damaged database does not keep the others from being saved."""
-    state, display = State(settings.state_dir), Display()
+    state, display = StateDir(settings.state_dir), Display()
     copies: list[Path] = []
     left_out: list[str] = []
     with disk_trouble("The backup is not finished"):
@@ -53,7 +53,7 @@ def disk_trouble(outcome: str) -> Iterator[None]:
         raise StorageError(f"{outcome}. {error.filename or 'The disk'}: {error.strerror}.") from None
 
 
-def _make_empty(folder: Path, state: State) -> None:
+def _make_empty(folder: Path, state: StateDir) -> None:
     if folder.resolve().is_relative_to(state.root.resolve()):
         raise StorageError(f"{folder} is inside the state directory, and would be lost with it. Choose another place.")
     folder.mkdir(OWNER_ONLY, parents=True, exist_ok=True)

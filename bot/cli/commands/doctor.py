@@ -7,10 +7,10 @@ from rich.text import Text
 
 from bot.cli import probes
 from bot.cli.display import Display, plain
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.cli.terminal.settings import chat_models
 from bot.errors import StorageError, ThreadbardError, explain
-from bot.library.shared_files import Shelf
+from bot.library.shared_files import SharedFiles
 from bot.records import Kind
 from bot.settings import BUILTIN_MODEL, TRIAL_MODEL, Settings
 from bot.storage.backup import check_database
@@ -45,7 +45,7 @@ class Report:
 
 async def command(settings: Settings) -> int:
     display = Display()
-    report, state = Report(display), State(settings.state_dir)
+    report, state = Report(display), StateDir(settings.state_dir)
     await report.check("Discord", _try_token(settings, report))
     for model in chat_models(settings):
         await report.check("Model", probes.try_model(settings, model))
@@ -72,7 +72,7 @@ async def _try_token(settings: Settings, report: Report) -> str:
     return f"Message Content Intent is on. Invite the bot with {invite_link(application.id)}"
 
 
-async def _try_databases(state: State, report: Report) -> str:
+async def _try_databases(state: StateDir, report: Report) -> str:
     databases, sound = state.databases(), 0
     for path, schema in databases.items():
         try:
@@ -83,9 +83,11 @@ async def _try_databases(state: State, report: Report) -> str:
     return f"{sound:,} of {len(databases):,} passed the integrity check." if databases else "There are none yet."
 
 
-async def _try_library(state: State, report: Report) -> str:
-    shelf = Shelf([state.library])
-    await asyncio.to_thread(shelf.refresh)
-    for problem in shelf.problems:
+async def _try_library(state: StateDir, report: Report) -> str:
+    shared_files = SharedFiles([state.library])
+    await asyncio.to_thread(shared_files.refresh)
+    for problem in shared_files.problems:
         report.fault("Library file", problem)
-    return f"{state.library} offers {counted(sum(len(shelf.entries(kind)) for kind in Kind), 'entry', 'entries')}."
+    return (
+        f"{state.library} offers {counted(sum(len(shared_files.entries(kind)) for kind in Kind), 'entry', 'entries')}."
+    )

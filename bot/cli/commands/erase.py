@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from bot.cli.display import Display
 from bot.cli.stdin import Keyboard
-from bot.cli.terminal.frontend import TerminalStage
+from bot.cli.terminal.frontend import TerminalFrontend
 from bot.cli.wiring import open_engine
 from bot.errors import ThreadbardError, explain
 from bot.settings import Settings
@@ -29,8 +29,8 @@ async def command(settings: Settings, user: int | None = None, guild: int | None
                 failures[id] = explain(error)
         return [plan for plan in plans if plan.tally or plan.sessions]
 
-    async with open_engine(settings, TerminalStage(display), background=False) as engine:
-        guilds = [id for id in engine.caretaker.guilds() if user or id == guild]
+    async with open_engine(settings, TerminalFrontend(display), background_work=False) as engine:
+        guilds = [id for id in engine.housekeeping.guilds() if user or id == guild]
         plans = await everywhere(engine.privacy.plan, guilds, "Counting")
         for plan in plans:
             display.say(f"Server {plan.guild}: {plan.tally}.")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.errors import ThreadbardError
 from bot.settings import Settings
 
@@ -17,7 +17,7 @@ FRESH_SECONDS = 15
 
 async def command(settings: Settings) -> int:
     with suppress(OSError):
-        if time.time() - State(settings.state_dir).heartbeat.stat().st_mtime < FRESH_SECONDS:
+        if time.time() - StateDir(settings.state_dir).heartbeat.stat().st_mtime < FRESH_SECONDS:
             print("The bot is connected to Discord.")
             return 0
     raise ThreadbardError("The bot is not connected to Discord.")

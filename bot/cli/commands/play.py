@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from bot.cli.display import Display
 from bot.cli.probes import builtin_awaits_download
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.cli.stdin import Keyboard, is_terminal
 from bot.cli.terminal import sessions
 from bot.cli.terminal.commands import COMMANDS, perform
-from bot.cli.terminal.frontend import TerminalStage
+from bot.cli.terminal.frontend import TerminalFrontend
 from bot.cli.terminal.game import Game
 from bot.cli.terminal.settings import for_terminal
 from bot.cli.wiring import open_engine
@@ -26,9 +26,9 @@ async def command(
     if resume is not None and (character or world):
         raise ThreadbardError("A resumed session keeps its character and world, so give --resume alone.")
     display, keyboard, greeted = Display(), _keyboard(), asyncio.Event()
-    stage, state = TerminalStage(display), State(settings.state_dir).terminal
-    async with open_engine(for_terminal(settings), stage, state, warm=greeted) as engine:
-        game = Game(engine, stage, display, keyboard)
+    frontend, state = TerminalFrontend(display), StateDir(settings.state_dir).terminal
+    async with open_engine(for_terminal(settings), frontend, state, warm=greeted) as engine:
+        game = Game(engine, frontend, display, keyboard)
         if resume is None:
             await sessions.start(game, {k: v for k, v in {"character": character, "world": world}.items() if v})
         else:
@@ -40,7 +40,7 @@ async def command(
             await _converse(game)
         finally:
             display.note(f"Saved. To go on: threadbard play --resume {game.session.id}")
-    return 1 if stage.failures and not keyboard.is_person else 0
+    return 1 if frontend.failures and not keyboard.is_person else 0
 
 
 def _keyboard() -> Keyboard:
@@ -53,7 +53,7 @@ def _keyboard() -> Keyboard:
 
 async def _converse(game: Game) -> None:
     while True:
-        game.stage.tell()
+        game.frontend.tell()
         if game.is_over or game.display.console.quiet or (line := await game.keyboard.turn()) is None:
             return
         if line:

@@ -4,8 +4,8 @@ import shutil
 
 from bot.cli.display import Display
 from bot.cli.probes import try_embedder
-from bot.cli.state_dir import State
-from bot.cli.terminal.frontend import TerminalStage
+from bot.cli.state_dir import StateDir
+from bot.cli.terminal.frontend import TerminalFrontend
 from bot.cli.terminal.settings import for_terminal
 from bot.cli.wiring import open_engine
 from bot.errors import explain
@@ -19,7 +19,7 @@ from bot.text import counted
 
 
 async def command(settings: Settings) -> int:
-    state, display = State(settings.state_dir), Display()
+    state, display = StateDir(settings.state_dir), Display()
     await try_embedder(settings)  # before anything is dropped
     done, failures = await _rebuild(settings, state, display)
     if state.terminal.root.exists():
@@ -31,7 +31,7 @@ async def command(settings: Settings) -> int:
     return 1 if failures else 0
 
 
-async def drop_vectors(settings: Settings, state: State) -> None:
+async def drop_vectors(settings: Settings, state: StateDir) -> None:
     """Wherever they are, on a Chroma server too."""
     memory = Memory(state.vectors, settings, UnmeteredProvider(Models(settings)))
     try:
@@ -43,16 +43,16 @@ async def drop_vectors(settings: Settings, state: State) -> None:
         shutil.rmtree(state.vectors)
 
 
-async def _rebuild(settings: Settings, state: State, display: Display) -> tuple[int, list[str]]:
+async def _rebuild(settings: Settings, state: StateDir, display: Display) -> tuple[int, list[str]]:
     """How many sessions were indexed, and what went wrong with the rest."""
     sessions: list[Session] = []
     failures: list[str] = []
     done = 0
-    async with open_engine(settings, TerminalStage(display), state, background=False) as engine:
+    async with open_engine(settings, TerminalFrontend(display), state, background_work=False) as engine:
         await drop_vectors(settings, state)
-        for guild in engine.caretaker.guilds():
+        for guild in engine.housekeeping.guilds():
             try:
-                sessions += await engine.caretaker.sessions(guild)
+                sessions += await engine.housekeeping.sessions(guild)
             except Exception as error:
                 failures.append(f"Server {guild} was not reindexed. {explain(error)}")
         with display.bar("Reindexing", len(sessions)) as advance:
@@ -62,7 +62,7 @@ async def _rebuild(settings: Settings, state: State, display: Display) -> tuple[
                     advance(number + chunks / max(total, 1))
 
                 try:
-                    await engine.upkeep.index(session, advance_within)
+                    await engine.background.index(session, advance_within)
                     done += 1
                 except Exception as error:
                     failures.append(f"Session {session.id} was not reindexed. {explain(error)}")

@@ -10,7 +10,7 @@ from bot.cli.commands.backup import disk_trouble
 from bot.cli.commands.reindex import drop_vectors
 from bot.cli.display import Display
 from bot.cli.manifest import Manifest
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.cli.stdin import Keyboard
 from bot.errors import StorageError, ThreadbardError
 from bot.settings import Settings
@@ -21,7 +21,7 @@ SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
 async def command(settings: Settings, folder: Path, yes: bool = False) -> int:
-    state, backup, display = State(settings.state_dir), State(folder), Display()
+    state, backup, display = StateDir(settings.state_dir), StateDir(folder), Display()
     with disk_trouble("The restore is not finished, so mend this and run it again"):
         manifest = await asyncio.to_thread(Manifest.verify, folder)
         # Only what the manifest vouches for is restored, and only what is really inside the folder.
@@ -49,10 +49,10 @@ async def command(settings: Settings, folder: Path, yes: bool = False) -> int:
 
 
 async def _replace(
-    settings: Settings, state: State, backup: State, databases: Iterable[Path], library: Iterable[Path]
+    settings: Settings, state: StateDir, backup: StateDir, databases: Iterable[Path], library: Iterable[Path]
 ) -> None:
     """The present stories go only once their replacements are on the same disk."""
-    staged = State(state.root / "restoring")
+    staged = StateDir(state.root / "restoring")
     _remove(staged.root)
     try:
         await asyncio.to_thread(_copy, databases, backup, staged)
@@ -65,7 +65,7 @@ async def _replace(
         _remove(staged.root)
 
 
-def _swap(state: State, staged: State) -> None:
+def _swap(state: StateDir, staged: StateDir) -> None:
     for part in state, state.terminal:
         for side_file in SIDE_FILES:  # SQLite would apply an old log to the new file
             for path in [*part.root.glob(f"*.db{side_file}"), *part.servers.glob(f"*.db{side_file}")]:
@@ -77,7 +77,7 @@ def _swap(state: State, staged: State) -> None:
         path.unlink()
 
 
-def _copy(files: Iterable[Path], source: State, target: State) -> None:
+def _copy(files: Iterable[Path], source: StateDir, target: StateDir) -> None:
     for file in files:
         copy = target.root / file.relative_to(source.root)
         if not (copy.exists() and filecmp.cmp(file, copy, shallow=False)):  # a library may be mounted read-only

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from bot.cli.commands.health import beat
 from bot.cli.environment import prepare
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.cli.stdin import is_terminal
 from bot.errors import SettingsError
 from bot.settings import BUILTIN_MODEL, TRIAL_MODEL, Settings
@@ -53,11 +53,11 @@ async def _serve(settings: Settings) -> None:
             print(TRIAL_MODEL, flush=True)
 
     client, tasks = Threadbard(settings), Tasks()
-    async with open_engine(settings, client.stage, warm=True) as engine:
+    async with open_engine(settings, client.frontend, warm=True) as engine:
         gc.freeze()
         gc.set_threshold(YOUNG_OBJECTS)
         gc.enable()
-        tasks.start(beat(State(settings.state_dir).heartbeat, lambda: client.is_connected))
+        tasks.start(beat(StateDir(settings.state_dir).heartbeat, lambda: client.is_connected))
         try:
             await client.serve(engine, on_ready)
         finally:

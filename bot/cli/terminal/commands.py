@@ -8,7 +8,7 @@ from functools import partial
 from bot.cli.terminal import library, sessions, story
 from bot.cli.terminal.game import Game
 from bot.errors import NotFoundError, ThreadbardError
-from bot.records import Kind, Task
+from bot.records import Kind, ReplyKind
 from bot.story.transcript.posts import is_table_talk
 
 
@@ -50,10 +50,10 @@ def _library(kind: Kind) -> list[Command]:
 # A family's name alone, such as /world, means the first of its commands.
 COMMANDS = (
     Command("/go", "[DIRECTION]", "A reply without a post", story.go),
-    Command("/reroll", "", "Another take of the last reply", partial(story.rewrite, Task.REROLL)),
+    Command("/reroll", "", "Another take of the last reply", partial(story.rewrite, ReplyKind.REROLL)),
     Command("/previous", "", "The take before this one", partial(story.turn_take, -1)),
     Command("/next", "", "The take after this one", partial(story.turn_take, 1)),
-    Command("/continue", "", "Make the last reply go on", partial(story.rewrite, Task.CONTINUE)),
+    Command("/continue", "", "Make the last reply go on", partial(story.rewrite, ReplyKind.CONTINUE)),
     Command("/undo", "", "Withdraw the last reply", story.undo),
     Command("/redo", "", "Bring it back", story.redo),
     Command("/roll", "DICE", "Roll, as in 2d6+1", story.roll),

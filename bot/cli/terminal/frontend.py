@@ -10,7 +10,7 @@ from rich.text import Text
 
 from bot.cli.display import Display, plain
 from bot.records import Anchor, Message, Role, Session
-from bot.story.frontend import Compacted, Failure, Notice, SaveAnchors, Screen, Withdrawn
+from bot.story.frontend import Compacted, Failure, Notice, ReplyView, SaveAnchors, Withdrawn
 from bot.text import counted
 
 FRAME_SECONDS = 1 / 25
@@ -27,7 +27,7 @@ def styled(text: str) -> Text:
     return result
 
 
-class TerminalStage:
+class TerminalFrontend:
     def __init__(self, display: Display) -> None:
         self.failures = 0
         self._display = display
@@ -63,7 +63,9 @@ class TerminalStage:
     async def prepare(self, session: Session) -> bool:
         return True  # only the player can switch a mature rule on, and only they read along
 
-    async def screen(self, session: Session, message: Message, anchors: Sequence[Anchor], save: SaveAnchors) -> Screen:
+    async def open_reply(
+        self, session: Session, message: Message, anchors: Sequence[Anchor], save: SaveAnchors
+    ) -> ReplyView:
         return _Streaming(self._display, message) if self._display.is_live else _Whole(self)
 
     async def notify(self, session: Session, notice: Notice) -> None:
@@ -87,14 +89,14 @@ class _Whole:
 
     visible = False
 
-    def __init__(self, stage: TerminalStage) -> None:
-        self._stage = stage
+    def __init__(self, frontend: TerminalFrontend) -> None:
+        self._frontend = frontend
 
     def update(self, text: str) -> None:
         pass
 
     async def finish(self, message: Message, *, latest: bool = True) -> None:
-        self._stage.show(message)
+        self._frontend.show(message)
 
     async def withdraw(self) -> None:
         pass

@@ -10,14 +10,14 @@ from pathlib import Path
 
 from bot.cli.display import Display
 from bot.cli.stdin import Keyboard
-from bot.cli.terminal.frontend import TerminalStage
+from bot.cli.terminal.frontend import TerminalFrontend
 from bot.errors import NotFoundError, StaleError
 from bot.records import Actor, Role, Scope, Session, Thread
 from bot.settings import BUILTIN_MODEL, TRIAL_MODEL
 from bot.story.engine import Engine
-from bot.story.messages import Stamp
+from bot.story.messages import ReplyVersion
 from bot.story.transcript.posts import Post
-from bot.text import listing
+from bot.text import join_names
 
 GUILD = PLAYER = 1
 USHER = 2
@@ -31,9 +31,9 @@ def channel_of(directory: Path) -> int:
 class Game:
     session: Session  # from the first `enter` on
 
-    def __init__(self, engine: Engine, stage: TerminalStage, display: Display, keyboard: Keyboard) -> None:
+    def __init__(self, engine: Engine, frontend: TerminalFrontend, display: Display, keyboard: Keyboard) -> None:
         self.engine = engine
-        self.stage = stage
+        self.frontend = frontend
         self.display = display
         self.keyboard = keyboard
         scope = Scope(GUILD, channel_of(Path.cwd()))
@@ -46,20 +46,20 @@ class Game:
         """Each session has a thread of its own, with the same number."""
         self.session = await self.engine.threads.enter(session, Thread(int(session.id, 16), session.id))
         self.actor = replace(self.actor, thread=self.session.thread)
-        glimpse = await self.engine.sessions.glimpse(self.session)
+        preview = await self.engine.sessions.preview(self.session)
         await self.introduce()
-        if glimpse.cast.model == BUILTIN_MODEL:
+        if preview.setup.model == BUILTIN_MODEL:
             self.display.note(TRIAL_MODEL)
         self.display.say()
-        if glimpse.summary:
-            self.stage.show_summary(glimpse.summary)
-        for message in glimpse.before_reply:
-            self.stage.show(message)
+        if preview.summary:
+            self.frontend.show_summary(preview.summary)
+        for message in preview.before_reply:
+            self.frontend.show(message)
         await self.engine.replies.present(self.session)
-        if glimpse.messages and glimpse.messages[-1].role is not Role.CHARACTER:
+        if preview.messages and preview.messages[-1].role is not Role.CHARACTER:
             self.display.note("That has no reply yet. /go asks for one.")
         if self.session.live_from:
-            self.engine.upkeep.nudge(self.session)
+            self.engine.background.schedule(self.session)
 
     async def resume(self, id: str) -> None:
         # Not as the player, who would get its setup as their selections, and so its world in every later session.
@@ -68,7 +68,7 @@ class Game:
     async def introduce(self) -> None:
         choices = await self.engine.setups.choices(self.actor)
         self.display.say(" · ".join(entry.name for entry in (choices.world, choices.character) if entry), "bold")
-        rules = f", rules {listing([rule.name for rule in choices.rules])}" if choices.rules else ""
+        rules = f", rules {join_names([rule.name for rule in choices.rules])}" if choices.rules else ""
         self.display.note(f"Session {self.session.id}, model {choices.model}{rules}. /help lists the commands.")
 
     async def post(self, text: str) -> None:
@@ -77,15 +77,15 @@ class Game:
         if not await self.engine.posts.receive(GUILD, post):
             self.display.note("That is table talk, so it is not part of the story.")
 
-    async def latest_reply(self) -> Stamp:
-        messages = (await self.engine.sessions.glimpse(self.session)).messages
+    async def latest_reply(self) -> ReplyVersion:
+        messages = (await self.engine.sessions.preview(self.session)).messages
         if not messages or messages[-1].role is not Role.CHARACTER:
             raise NotFoundError("The story does not end with a reply. /go asks for one.")
-        return Stamp.of(messages[-1])
+        return ReplyVersion.of(messages[-1])
 
     async def stop_reply(self) -> None:
         """The text so far is kept."""
-        if self.engine.tables.of(self.session).runner:
+        if self.engine.reply_states.of(self.session).runner:
             with suppress(StaleError):
                 await self.engine.replies.stop(self.actor)
             await self.engine.replies.idle(self.session)

@@ -12,7 +12,7 @@ from bot.library.entries import NAME_LENGTH, Character
 from bot.library.formats.read import Imported, read_entry
 from bot.library.formats.write import write_entry
 from bot.records import Kind
-from bot.text import counted, excerpt, listing
+from bot.text import counted, excerpt, join_names
 
 FILE_NAME = re.compile(r".*\.(json|ya?ml|png|charx|txt|md)['\"]?", re.IGNORECASE)
 SHOWN = ("description", "personality", "scenario", "creator_notes", "lore", "start_message", "prompt")
@@ -35,7 +35,7 @@ async def import_file(kind: Kind, game: Game, text: str) -> str:
     name = await _shelve(game, imported)
     game.display.note(f"{file.name} ({imported.format}) is in the library as the {kind} “{name}”.")
     if imported.ignored:
-        game.display.note(f"Threadbard does not act on: {listing(imported.ignored)}.")
+        game.display.note(f"Threadbard does not act on: {join_names(imported.ignored)}.")
     return name
 
 
@@ -66,9 +66,9 @@ async def export(kind: Kind, game: Game, name: str) -> None:
 
 
 async def delete(kind: Kind, game: Game, name: str) -> None:
-    item, _ = await game.engine.curator.deletable(game.actor, kind, name)
+    item, _ = await game.engine.library_editor.deletable(game.actor, kind, name)
     if await game.keyboard.confirm(f"Delete this {kind} from the library for good? Sessions that use it go on."):
-        await game.engine.curator.delete(game.actor, kind, name)
+        await game.engine.library_editor.delete(game.actor, kind, name)
         game.display.note(f"Deleted “{item.entry.name}”.")
 
 
@@ -92,17 +92,17 @@ async def model(game: Game, name: str) -> None:
 
 async def _shelve(game: Game, imported: Imported) -> str:
     """The same file again changes nothing. Another of the same name replaces it only if the player says so."""
-    curator, original = game.engine.curator, imported.entry
+    library_editor, original = game.engine.library_editor, imported.entry
     may_ask = game.keyboard.is_person  # in a pipe, the answer would be the story's next line
     for number in itertools.count(2):
         try:
-            return (await curator.add(game.actor, imported)).name
+            return (await library_editor.add(game.actor, imported)).name
         except NameTakenError:
             entry = imported.entry
         if (await game.engine.catalog.find(GUILD, entry.kind, entry.name)).entry == entry:
             break
         if may_ask and await game.keyboard.confirm(f"Replace the library's “{entry.name}”, instead of keeping both?"):
-            await curator.add(game.actor, imported, overwrite=True)
+            await library_editor.add(game.actor, imported, overwrite=True)
             break
         may_ask = False
         changes = {"name": f"{original.name[: NAME_LENGTH - 6].strip()} {number}"}

@@ -9,34 +9,36 @@ from bot.cli.terminal import files
 from bot.cli.terminal.game import GUILD, Game
 from bot.cli.terminal.library import resolve
 from bot.errors import NotFoundError, ThreadbardError
-from bot.library.formats.read import read_saga
-from bot.library.formats.write import SagaFormat, write_saga
+from bot.library.formats.read import read_story_file
+from bot.library.formats.write import StoryFileFormat, write_story_file
 from bot.records import Kind, Session
-from bot.story.sessions.lifecycle import Wishes
-from bot.text import age, counted, excerpt, listing
+from bot.story.sessions.lifecycle import SessionOptions
+from bot.text import age, counted, excerpt, join_names
 
 STARTER = "The Nine-Day Ebb"
 PICKED_FROM = 15
 OPTION = re.compile(r"(?:^|\s)(character|world|model|greeting):", re.IGNORECASE)
 
 
-async def start(game: Game, options: dict[str, str]) -> None:
-    wishes = await _wishes(game, options if options.keys() & {"character", "world"} else options | {"world": STARTER})
-    await game.enter(await game.engine.sessions.new(game.actor, wishes))
+async def start(game: Game, typed: dict[str, str]) -> None:
+    options = await _session_options(
+        game, typed if typed.keys() & {"character", "world"} else typed | {"world": STARTER}
+    )
+    await game.enter(await game.engine.sessions.new(game.actor, options))
 
 
 async def new(game: Game, text: str) -> None:
-    """What comes before the options is a character, or else a world. With neither, the present ones play on."""
-    name, options = _options(text)
+    """What comes before the typed is a character, or else a world. With neither, the present ones play on."""
+    name, typed = _options(text)
     if name:
         worlds = {listed.name.casefold() for listed in await game.engine.catalog.listings(GUILD, Kind.WORLD)}
-        options["world" if name.casefold() in worlds and "world" not in options else "character"] = name
-    if not options:
+        typed["world" if name.casefold() in worlds and "world" not in typed else "character"] = name
+    if not typed:
         return await fresh(game, "")
-    if not options.keys() & {"character", "world"}:
+    if not typed.keys() & {"character", "world"}:
         choices = await game.engine.setups.choices(game.actor)
-        options |= {entry.kind: entry.name for entry in (choices.character, choices.world) if entry}
-    return await start(game, options)
+        typed |= {entry.kind: entry.name for entry in (choices.character, choices.world) if entry}
+    return await start(game, typed)
 
 
 async def fresh(game: Game, text: str) -> None:
@@ -63,25 +65,25 @@ async def list_sessions(game: Game, _: str) -> None:
 
 async def info(game: Game, _: str) -> None:
     with game.display.busy("Measuring"):
-        insight = await game.engine.receipts.insight(game.actor)
-    layout, story = insight.layout, insight.layout.story
-    session, cast = story.session, story.cast
+        info = await game.engine.inspection.info(game.actor)
+    layout, story = info.layout, info.layout.story
+    session, setup = story.session, story.setup
     chapters = sum(not chapter.overview for chapter in story.chapters)
     cost = "at an unknown price" if session.cost is None else f"for ${session.cost:,.4f}"
     rows = {
         "Session": session.id,
         "Title": session.title,
-        "Character": cast.character.name,
-        "World": cast.world.name if cast.world else "",
-        "Model": cast.model,
-        "Rules": listing([rule.name for rule in cast.rules]),
-        "You play": listing([persona.name for persona in story.personas]),
-        "Story": f"{counted(insight.messages, 'message')}, {len(story.messages):,} of them in the prompt word for word",
+        "Character": setup.character.name,
+        "World": setup.world.name if setup.world else "",
+        "Model": setup.model,
+        "Rules": join_names([rule.name for rule in setup.rules]),
+        "You play": join_names([persona.name for persona in story.personas]),
+        "Story": f"{counted(info.messages, 'message')}, {len(story.messages):,} of them in the prompt word for word",
         "Memory": f"{counted(chapters, 'chapter')}, {counted(len(story.pins), 'pin')}",
         "Context": f"{layout.tokens:,} of {layout.window:,} tokens",
         "Used": f"{counted(session.tokens, 'token')}, {cost}",
-        "Lore": listing([*insight.lore, *insight.triggered]),
-        "Last recalled": "\n".join(excerpt(str(source.passage), 80) for source in insight.recalled),
+        "Lore": join_names([*info.lore, *info.triggered]),
+        "Last recalled": "\n".join(excerpt(str(source.passage), 80) for source in info.recalled),
     }
     game.display.table(row for row in rows.items() if row[1])
 
@@ -100,25 +102,25 @@ async def delete(game: Game, id: str) -> None:
 
 
 async def export(game: Game, text: str) -> None:
-    words, formats = text.casefold().split(), [format.value for format in SagaFormat]
-    format = next((SagaFormat(word) for word in words if word in formats), SagaFormat.ARCHIVE)
+    words, formats = text.casefold().split(), [format.value for format in StoryFileFormat]
+    format = next((StoryFileFormat(word) for word in words if word in formats), StoryFileFormat.ARCHIVE)
     id = " ".join(word for word in words if word != format)
     if not re.fullmatch(r"[0-9a-f]*", id):
-        raise ThreadbardError(f"Give a session's id, a format or both. The formats are {listing(formats)}.")
+        raise ThreadbardError(f"Give a session's id, a format or both. The formats are {join_names(formats)}.")
     with game.display.busy("Exporting"):
-        saga = await game.engine.transfer.export(game.actor, id or None)
-        [file] = await asyncio.to_thread(write_saga, saga, format, sys.maxsize)
+        story_file = await game.engine.transfer.export(game.actor, id or None)
+        [file] = await asyncio.to_thread(write_story_file, story_file, format, sys.maxsize)
     game.display.say(f"Saved {files.save(file)}")
 
 
 async def import_story(game: Game, text: str) -> None:
-    name, options = _options(text)
-    wishes = await _wishes(game, options)
+    name, typed = _options(text)
+    options = await _session_options(game, typed)
     with game.display.busy("Importing"):
         file = await asyncio.to_thread(files.read, name)
-        saga = await asyncio.to_thread(read_saga, file.data, file.name)
-        session = await game.engine.transfer.adopt(game.actor, saga, wishes)
-    game.display.note(f"Imported {counted(len(saga.lines), 'message')}.\n")
+        story_file = await asyncio.to_thread(read_story_file, file.data, file.name)
+        session = await game.engine.transfer.adopt(game.actor, story_file, options)
+    game.display.note(f"Imported {counted(len(story_file.lines), 'message')}.\n")
     await game.enter(session)
 
 
@@ -128,14 +130,14 @@ def _options(text: str) -> tuple[str, dict[str, str]]:
     return head, {name.lower(): value for name, value in zip(rest[::2], rest[1::2], strict=True) if value}
 
 
-async def _wishes(game: Game, options: dict[str, str]) -> Wishes:
-    greeting = options.get("greeting")
+async def _session_options(game: Game, typed: dict[str, str]) -> SessionOptions:
+    greeting = typed.get("greeting")
     if greeting and not re.fullmatch(r"[0-9]{1,6}", greeting):
         raise ThreadbardError("A greeting goes by its number. `/character show` lists them.")
     character, world = [
-        await resolve(game, kind, options[kind]) if kind in options else None for kind in (Kind.CHARACTER, Kind.WORLD)
+        await resolve(game, kind, typed[kind]) if kind in typed else None for kind in (Kind.CHARACTER, Kind.WORLD)
     ]
-    return Wishes(character, world, options.get("model"), int(greeting) if greeting else None)
+    return SessionOptions(character, world, typed.get("model"), int(greeting) if greeting else None)
 
 
 async def _pick(game: Game) -> str:
@@ -152,8 +154,12 @@ async def _pick(game: Game) -> str:
 
 
 async def _rows(game: Game, sessions: Sequence[Session]) -> list[tuple[str, str, str]]:
-    casts = await game.engine.sessions.casts(GUILD, sessions)
+    loaded_setups = await game.engine.sessions.loaded_setups(GUILD, sessions)
     return [
-        (s.id, s.title or f"({(casts[s.id].world or casts[s.id].character).name}, no posts)", age(s.used_at))
+        (
+            s.id,
+            s.title or f"({(loaded_setups[s.id].world or loaded_setups[s.id].character).name}, no posts)",
+            age(s.used_at),
+        )
         for s in sessions
     ]

@@ -3,7 +3,7 @@
 from bot.cli.display import plain
 from bot.cli.terminal.game import Game
 from bot.errors import NotFoundError
-from bot.records import Persona, Task
+from bot.records import Persona, ReplyKind
 from bot.story.spending import Payer
 
 SEARCH_RESULTS = 8
@@ -13,7 +13,7 @@ async def go(game: Game, direction: str) -> None:
     await game.engine.replies.go(game.actor, direction)
 
 
-async def rewrite(task: Task, game: Game, _: str) -> None:
+async def rewrite(task: ReplyKind, game: Game, _: str) -> None:
     await game.engine.replies.rewrite(game.actor, task, await game.latest_reply())
 
 
@@ -22,9 +22,9 @@ async def turn_take(step: int, game: Game, _: str) -> None:
 
 
 async def undo(game: Game, _: str) -> None:
-    stamp = await game.latest_reply()
-    await game.engine.takes.undo(game.actor, stamp)
-    game.undone = stamp.message
+    version = await game.latest_reply()
+    await game.engine.takes.undo(game.actor, version)
+    game.undone = version.message
 
 
 async def redo(game: Game, _: str) -> None:
@@ -43,19 +43,19 @@ async def roll(game: Game, dice: str) -> None:
 
 async def compact(game: Game, _: str) -> None:
     with game.display.busy("Summarising"):
-        await game.stage.notify(game.session, await game.engine.upkeep.compact(game.actor))
+        await game.frontend.notify(game.session, await game.engine.background.compact(game.actor))
 
 
 async def recap(game: Game, _: str) -> None:
     """All of the story: a lone player has seen what came since their last post."""
     with game.display.busy("Looking back"):
         text, _material = await game.engine.recaps.write(Payer(game.session, game.actor.id))
-    game.stage.show_summary(text or "Nothing has happened yet.")
+    game.frontend.show_summary(text or "Nothing has happened yet.")
 
 
 async def search(game: Game, query: str) -> None:
     with game.display.busy("Searching"):
-        found = await game.engine.receipts.search(game.actor, query)
+        found = await game.engine.inspection.search(game.actor, query)
     game.display.table((source.passage.speaker, source.passage.text) for source in found[:SEARCH_RESULTS])
     if not found:
         game.display.note("Nothing in this story matches.")

@@ -16,9 +16,9 @@ from bot.library.formats import limits
 from bot.library.formats.fields import validated
 from bot.library.formats.json_yaml import json_values, parse_json
 from bot.library.formats.pictures import portrait_from
-from bot.library.formats.story_file import Line, Saga, Span
+from bot.library.formats.story_file import Line, Span, StoryFile
 from bot.library.formats.text import decode
-from bot.library.formats.validation import damaged, sound_saga
+from bot.library.formats.validation import damaged, sound_story_file
 from bot.library.formats.zips import Zip, is_zip, pack
 
 VERSION = 1
@@ -36,7 +36,7 @@ class _Meta(Frozen):
     start: int = Field(ge=0)  # this file holds lines[start:stop]
     stop: int = Field(ge=0)
     previously: str = ""  # the latest summaries from before `start`
-    session: Saga
+    session: StoryFile
 
 
 class _Summary(Span):
@@ -52,35 +52,35 @@ class _Stretch:
     portrait: bytes | None
 
 
-def write_archive(saga: Saga, stretch: range) -> bytes:
-    earlier = [span.summary for span in saga.chapters if span.last < stretch.start and not span.overview]
+def write_archive(story_file: StoryFile, stretch: range) -> bytes:
+    earlier = [span.summary for span in story_file.chapters if span.last < stretch.start and not span.overview]
     meta = _Meta(
         format="threadbard",
         version=VERSION,
-        total=len(saga.lines),
+        total=len(story_file.lines),
         start=stretch.start,
         stop=stretch.stop,
         previously=_latest(summary for summary in reversed(earlier) if summary),
-        session=saga,
+        session=story_file,
     )
     history, tail = {}, stretch.start
-    for number, span in enumerate((span for span in saga.chapters if not span.overview), 1):
+    for number, span in enumerate((span for span in story_file.chapters if not span.overview), 1):
         if span.last in stretch:
-            history[f"history/part-{number}.jsonl"] = _jsonl(saga.lines[tail : span.last + 1])
+            history[f"history/part-{number}.jsonl"] = _jsonl(story_file.lines[tail : span.last + 1])
             tail = span.last + 1
     summaries = [
         _Summary(type="summary", position=position, **span.model_dump())
-        for position, span in enumerate(saga.chapters)
+        for position, span in enumerate(story_file.chapters)
         if span.last in stretch
     ]
     files = {
         "meta.json": meta.model_dump_json(indent=2, exclude={"session": _STORED_APART}).encode(),
-        "messages.jsonl": _jsonl([*summaries, *saga.lines[tail : stretch.stop]]),
+        "messages.jsonl": _jsonl([*summaries, *story_file.lines[tail : stretch.stop]]),
         **history,
     }
-    if saga.portrait:
-        files["portrait.png"] = saga.portrait
-    if len(stretch) < len(saga.lines):
+    if story_file.portrait:
+        files["portrait.png"] = story_file.portrait
+    if len(stretch) < len(story_file.lines):
         files["README.txt"] = f"{_describe(meta)} It can be imported alone. {_HOW_TO_JOIN}\n".encode()
     return pack(files)
 
@@ -110,7 +110,7 @@ def _parts(folder: Zip) -> list[str]:
     return [name for name in folder.files if re.search(r"part-\d+-of-\d+.*\.zip$", name)]
 
 
-def read_archive(folder: Zip) -> Saga:
+def read_archive(folder: Zip) -> StoryFile:
     if "meta.json" in folder.files or not _parts(folder):
         stretches = [_read_stretch(folder, 0)]
     else:
@@ -122,7 +122,7 @@ def read_archive(folder: Zip) -> Saga:
         stop = stretch.meta.stop
     summaries = sorted((row for stretch in stretches for row in stretch.summaries), key=lambda row: row.position)
     portrait = stretches[0].portrait
-    saga = meta.session.model_copy(
+    story_file = meta.session.model_copy(
         update={
             "lines": tuple(line for stretch in stretches for line in stretch.lines),
             "chapters": tuple(Span(**row.model_dump(include=set(Span.model_fields))) for row in summaries),
@@ -130,9 +130,9 @@ def read_archive(folder: Zip) -> Saga:
             "notice": "",
         }
     )
-    if len(saga.lines) < meta.total:
-        saga = _standing_alone(saga, meta.model_copy(update={"stop": stop}))
-    return sound_saga(saga)
+    if len(story_file.lines) < meta.total:
+        story_file = _standing_alone(story_file, meta.model_copy(update={"stop": stop}))
+    return sound_story_file(story_file)
 
 
 def _read_parts(folder: Zip) -> Iterable[_Stretch]:
@@ -179,26 +179,26 @@ def _read_meta(folder: Zip) -> _Meta:
     return validated(_Meta, meta, "`meta.json`")
 
 
-def _standing_alone(saga: Saga, meta: _Meta) -> Saga:
+def _standing_alone(story_file: StoryFile, meta: _Meta) -> StoryFile:
     """A stretch as a story of its own, which recalls in outline what came before and knows nothing later."""
 
     def moved(index: int | None) -> int | None:
         return index - meta.start if index is not None and index >= meta.start else None
 
-    return saga.model_copy(
+    return story_file.model_copy(
         update={
-            "lines": tuple(line.model_copy(update={"answers": moved(line.answers)}) for line in saga.lines),
+            "lines": tuple(line.model_copy(update={"answers": moved(line.answers)}) for line in story_file.lines),
             "chapters": tuple(
                 span.model_copy(update={"first": moved(span.first) or 0, "last": span.last - meta.start})
-                for span in saga.chapters
+                for span in story_file.chapters
                 if not span.overview or span.first >= meta.start
             ),
             "pins": tuple(
                 pin.model_copy(update={"line": moved(pin.line)})
-                for pin in saga.pins
+                for pin in story_file.pins
                 if pin.line is None or pin.line < meta.stop
             ),
-            "recap": f"{saga.recap}\n\n{meta.previously}".strip(),
+            "recap": f"{story_file.recap}\n\n{meta.previously}".strip(),
             "notice": f"{_describe(meta)} {_HOW_TO_JOIN}",
         }
     )

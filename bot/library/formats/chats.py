@@ -14,7 +14,7 @@ from bot.errors import BadFileError
 from bot.library.formats import limits
 from bot.library.formats.fields import Flag, Lenient, Loose, Text, validated
 from bot.library.formats.json_yaml import Document, json_values, looks_like_json
-from bot.library.formats.story_file import Line, Saga
+from bot.library.formats.story_file import Line, StoryFile
 from bot.library.formats.text import clean_name
 from bot.library.macros import expand
 from bot.records import Persona, Role
@@ -58,7 +58,7 @@ def is_chat(text: str) -> bool:
     return "mes" in first or (bool(first.keys() & _HEADER_FIELDS) and not first.keys() & {"name", "char_name", "data"})
 
 
-def read_chat(text: str) -> Saga:
+def read_chat(text: str) -> StoryFile:
     limits.check_count(text.count("\n{"), limits.MAX_MESSAGES, "messages")  # at once, where each has its own line
     header, lines = _Header(), list[Line]()
     rows = chain.from_iterable(value if isinstance(value, list) else [value] for value in json_values(text))
@@ -76,7 +76,7 @@ def read_chat(text: str) -> Saga:
     speakers = (line.speaker for line in lines if line.role is Role.CHARACTER)
     character = _real_name(header.character_name) or next(speakers, "")
     lines[0] = _as_it_was_shown(lines[0], player or "You")
-    return Saga(
+    return StoryFile(
         character_name=character,
         note=header.note,
         personas=(Persona(player),) if _real_name(player) else (),
@@ -151,12 +151,12 @@ def _parse_date(text: str) -> datetime | None:
     return None
 
 
-def write_chat(saga: Saga, stretch: range) -> bytes:
-    lines = saga.lines[stretch.start : stretch.stop]
+def write_chat(story_file: StoryFile, stretch: range) -> bytes:
+    lines = story_file.lines[stretch.start : stretch.stop]
     header = {
-        "user_name": saga.personas[0].name if saga.personas else _most_frequent_speaker(lines, Role.PLAYER),
-        "character_name": saga.character.name if saga.character else saga.character_name,
-        "chat_metadata": {"note_prompt": saga.note},
+        "user_name": story_file.personas[0].name if story_file.personas else _most_frequent_speaker(lines, Role.PLAYER),
+        "character_name": story_file.character.name if story_file.character else story_file.character_name,
+        "chat_metadata": {"note_prompt": story_file.note},
     }
     if lines and lines[0].at:
         header["create_date"] = lines[0].at.strftime("%Y-%m-%d@%Hh%Mm%Ss")

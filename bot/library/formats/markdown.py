@@ -2,7 +2,7 @@
 
 import re
 
-from bot.library.formats.story_file import Line, Saga
+from bot.library.formats.story_file import Line, StoryFile
 from bot.library.formats.text import clean_name
 from bot.records import Role
 
@@ -11,11 +11,11 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>#&~]")
 _ACTIVE = re.compile(r"(?<!\\)\\*(<(?=[A-Za-z/!?])|(?<=!)\[)|^( {0,3})(?=#{1,6}(?:\s|$)|```|~~~)", re.MULTILINE)
 
 
-def write_markdown(saga: Saga, stretch: range) -> bytes:
-    blocks = [f"# {_literal(saga.title or saga.character_name) or 'Story'}"]
-    if saga.recap and stretch.start == 0:
-        blocks += ["## Previously", _inert(saga.recap)]
-    blocks += (_block(line) for line in saga.lines[stretch.start : stretch.stop] if not line.hidden)
+def write_markdown(story_file: StoryFile, stretch: range) -> bytes:
+    blocks = [f"# {_literal(story_file.title or story_file.character_name) or 'Story'}"]
+    if story_file.recap and stretch.start == 0:
+        blocks += ["## Previously", _inert(story_file.recap)]
+    blocks += (_block(line) for line in story_file.lines[stretch.start : stretch.stop] if not line.hidden)
     return ("\n\n".join(blocks) + "\n").encode()
 
 

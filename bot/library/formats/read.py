@@ -15,14 +15,14 @@ from bot.library.formats.imported import Imported
 from bot.library.formats.json_yaml import looks_like_json, parse_json, parse_yaml
 from bot.library.formats.limits import MAX_FILE_BYTES
 from bot.library.formats.pictures import embedded_json, is_picture, portrait_from
-from bot.library.formats.story_file import Saga
+from bot.library.formats.story_file import StoryFile
 from bot.library.formats.text import decode, split_filename
 from bot.library.formats.validation import sound_entry
 from bot.library.formats.zips import Zip, is_zip
 from bot.library.macros import expand
 from bot.records import Kind
 
-__all__ = ["MAX_FILE_BYTES", "Imported", "read_entry", "read_saga"]
+__all__ = ["MAX_FILE_BYTES", "Imported", "read_entry", "read_story_file"]
 
 _NOUNS = {Kind.CHARACTER: "a character", Kind.WORLD: "a world or lorebook", Kind.RULE: "a rule"}
 _PROSE = "plain text"
@@ -54,7 +54,7 @@ def read_entry(data: bytes, filename: str, expected: Kind | None) -> Imported:
     )
 
 
-def read_saga(data: bytes, filename: str) -> Saga:
+def read_story_file(data: bytes, filename: str) -> StoryFile:
     """A Threadbard archive or a SillyTavern chat."""
     _check_file(data, filename)
     if is_zip(data):

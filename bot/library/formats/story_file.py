@@ -31,7 +31,7 @@ class PinnedFact(Frozen):
     line: int | None = None  # index of the line that it was made from
 
 
-class Saga(Frozen):
+class StoryFile(Frozen):
     title: str = ""
     character_name: str = ""
     character: Character | None = None  # a chat log only names its character

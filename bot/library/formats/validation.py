@@ -6,7 +6,7 @@ from bot.errors import BadFileError
 from bot.library.entries import Character, Rule, World
 from bot.library.formats import limits
 from bot.library.formats.chats import is_plausible
-from bot.library.formats.story_file import Line, Saga
+from bot.library.formats.story_file import Line, StoryFile
 from bot.library.formats.text import clean_name
 from bot.records import Persona
 
@@ -30,22 +30,26 @@ def sound_entry(entry: AnyEntry, fallback_name: str = "Unnamed") -> AnyEntry:
     return entry.model_copy(update={"name": name})  # type: ignore[return-value]
 
 
-def sound_saga(saga: Saga) -> Saga:
-    _check_chapters(saga)
-    if any(pin.line is not None and not 0 <= pin.line < len(saga.lines) for pin in saga.pins):
+def sound_story_file(story_file: StoryFile) -> StoryFile:
+    _check_chapters(story_file)
+    if any(pin.line is not None and not 0 <= pin.line < len(story_file.lines) for pin in story_file.pins):
         raise damaged("a pin points at a message that is not there")
-    if not 0 <= (saga.temperature or 0) <= _MAX_TEMPERATURE:
+    if not 0 <= (story_file.temperature or 0) <= _MAX_TEMPERATURE:
         raise damaged("its temperature is out of range")
-    limits.check_count(len(saga.pins) + len(saga.rules) + len(saga.personas), limits.MAX_NOTES, "pins and rules")
-    return saga.model_copy(
+    limits.check_count(
+        len(story_file.pins) + len(story_file.rules) + len(story_file.personas), limits.MAX_NOTES, "pins and rules"
+    )
+    return story_file.model_copy(
         update={
-            "title": clean_name(saga.title),
-            "character_name": clean_name(saga.character_name),
-            "character": saga.character and sound_entry(saga.character),
-            "world": saga.world and sound_entry(saga.world),
-            "rules": tuple(map(sound_entry, saga.rules)),
-            "personas": tuple(Persona(clean_name(one.name) or "Unnamed", one.description) for one in saga.personas),
-            "lines": tuple(_sound_line(index, line) for index, line in enumerate(saga.lines)),
+            "title": clean_name(story_file.title),
+            "character_name": clean_name(story_file.character_name),
+            "character": story_file.character and sound_entry(story_file.character),
+            "world": story_file.world and sound_entry(story_file.world),
+            "rules": tuple(map(sound_entry, story_file.rules)),
+            "personas": tuple(
+                Persona(clean_name(one.name) or "Unnamed", one.description) for one in story_file.personas
+            ),
+            "lines": tuple(_sound_line(index, line) for index, line in enumerate(story_file.lines)),
         }
     )
 
@@ -61,13 +65,13 @@ def _sound_line(index: int, line: Line) -> Line:
     return line if speaker == line.speaker else line.model_copy(update={"speaker": speaker})
 
 
-def _check_chapters(saga: Saga) -> None:
+def _check_chapters(story_file: StoryFile) -> None:
     edges = [0]
-    for span in (span for span in saga.chapters if not span.overview):
-        if not edges[-1] == span.first <= span.last < len(saga.lines):
+    for span in (span for span in story_file.chapters if not span.overview):
+        if not edges[-1] == span.first <= span.last < len(story_file.lines):
             raise damaged("its chapters do not follow each other through the messages")
         edges.append(span.last + 1)
     boundaries = set(edges)
-    for span in (span for span in saga.chapters if span.overview):
+    for span in (span for span in story_file.chapters if span.overview):
         if span.first > span.last or not {span.first, span.last + 1} <= boundaries:
             raise damaged("an overview does not span whole chapters")

@@ -18,7 +18,7 @@ from bot.library.formats.json_yaml import Document
 from bot.library.formats.lorebooks import world_info
 from bot.library.formats.markdown import write_markdown
 from bot.library.formats.pictures import PNG, with_cards
-from bot.library.formats.story_file import Saga
+from bot.library.formats.story_file import StoryFile
 
 _STEM_BYTES = 100
 _WINDOWS_DEVICE = regex.compile(r"con|prn|aux|nul|(com|lpt).", regex.IGNORECASE)
@@ -30,16 +30,16 @@ class File:
     data: bytes
 
 
-class SagaFormat(StrEnum):
+class StoryFileFormat(StrEnum):
     ARCHIVE = "archive"
     MARKDOWN = "markdown"
     SILLYTAVERN = "sillytavern"
 
 
 _WRITERS = {
-    SagaFormat.ARCHIVE: (write_archive, "zip"),
-    SagaFormat.MARKDOWN: (write_markdown, "md"),
-    SagaFormat.SILLYTAVERN: (write_chat, "jsonl"),
+    StoryFileFormat.ARCHIVE: (write_archive, "zip"),
+    StoryFileFormat.MARKDOWN: (write_markdown, "md"),
+    StoryFileFormat.SILLYTAVERN: (write_chat, "jsonl"),
 }
 
 
@@ -56,11 +56,11 @@ def write_entry(entry: Entry, portrait: bytes | None) -> File:
     return File(f"{stem}.yaml", yaml.safe_dump(rule, allow_unicode=True, sort_keys=False).encode())
 
 
-def write_saga(saga: Saga, format: SagaFormat, limit: int) -> list[File]:
+def write_story_file(story_file: StoryFile, format: StoryFileFormat, limit: int) -> list[File]:
     """The story in as many files of at most `limit` bytes as it takes, each of use on its own where that can be."""
     writer, extension = _WRITERS[format]
-    write, stem = partial(writer, saga), _stem(saga.title or saga.character_name, "story")
-    everything = range(len(saga.lines))
+    write, stem = partial(writer, story_file), _stem(story_file.title or story_file.character_name, "story")
+    everything = range(len(story_file.lines))
     whole = write(everything)
     if len(whole) <= limit:
         return [File(f"{stem}.{extension}", whole)]

@@ -16,17 +16,17 @@ RESTS = (1, 2, 4, 8, 15, 30, 60, 60, 60)
 PATIENCE = 15
 
 
-class Chores:
+class SessionJobs:
     def __init__(self, name: str, work: Callable[[Session], Awaitable[None]]) -> None:
         self._name = name
         self._work = work
         self._running: dict[str, tuple[asyncio.Task[None], asyncio.Event]] = {}
         self._resting: set[str] = set()
 
-    def nudge(self, session: Session) -> None:
+    def schedule(self, session: Session) -> None:
         if session.id not in self._running:
-            nudged = asyncio.Event()
-            self._running[session.id] = asyncio.create_task(self._run(session, nudged)), nudged
+            scheduled = asyncio.Event()
+            self._running[session.id] = asyncio.create_task(self._run(session, scheduled)), scheduled
         self._running[session.id][1].set()
 
     def is_working(self, session: Session) -> bool:
@@ -38,10 +38,10 @@ class Chores:
     async def close(self) -> None:
         await self.cancel(self._running)
 
-    async def _run(self, session: Session, nudged: asyncio.Event) -> None:
+    async def _run(self, session: Session, scheduled: asyncio.Event) -> None:
         rests = iter(RESTS)
-        while nudged.is_set():
-            nudged.clear()
+        while scheduled.is_set():
+            scheduled.clear()
             try:
                 await self._work(session)
             except NotFoundError:
@@ -50,16 +50,16 @@ class Chores:
                 log.warning("%s session %s has to wait. %s", self._name, session.id, explain(error))
                 if (rest := next(rests, None)) is None:
                     break
-                await self._rest(session, nudged, rest)
+                await self._rest(session, scheduled, rest)
         del self._running[session.id]
 
-    async def _rest(self, session: Session, nudged: asyncio.Event, seconds: float) -> None:
+    async def _rest(self, session: Session, scheduled: asyncio.Event, seconds: float) -> None:
         self._resting.add(session.id)
         try:
             await asyncio.sleep(seconds)
             with suppress(TimeoutError):
                 async with asyncio.timeout(seconds * (PATIENCE - 1)):
-                    await nudged.wait()
-            nudged.set()
+                    await scheduled.wait()
+            scheduled.set()
         finally:
             self._resting.discard(session.id)

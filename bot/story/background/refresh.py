@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from bot.memory.memory import Memory
 from bot.records import Actor, Message, Session
 from bot.storage.store import Store
-from bot.story.background.jobs import Chores
+from bot.story.background.jobs import SessionJobs
 from bot.story.frontend import Compacted
-from bot.story.permissions import Rank, reach, stored
+from bot.story.permissions import Rank, reload_session, require_session
 from bot.story.prompt import corpora
-from bot.story.prompt.builder import Layout, Prompts
+from bot.story.prompt.builder import Layout, PromptBuilder
 from bot.story.prompt.system import TooLargeError
 from bot.story.spending import Payer
-from bot.story.summaries.compaction import Chronicler
+from bot.story.summaries.compaction import Compaction
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,45 +26,45 @@ class Progress:
     working: bool  # false once all is done, and while what is left has to wait
 
 
-class Upkeep:
-    def __init__(self, store: Store, memory: Memory, prompts: Prompts, chronicler: Chronicler) -> None:
+class Background:
+    def __init__(self, store: Store, memory: Memory, prompts: PromptBuilder, compaction: Compaction) -> None:
         self._store = store
         self._memory = memory
         self._prompts = prompts
-        self._chronicler = chronicler
-        self._summaries = Chores("Summarising", self._summarise)
-        self._vectors = Chores("Indexing", self._index)
+        self._compaction = compaction
+        self._summaries = SessionJobs("Summarising", self._summarise)
+        self._vectors = SessionJobs("Indexing", self._index)
         self._indexed: dict[str, float] = {}
 
-    def nudge(self, session: Session) -> None:
-        self._summaries.nudge(session)
-        self._vectors.nudge(session)
+    def schedule(self, session: Session) -> None:
+        self._summaries.schedule(session)
+        self._vectors.schedule(session)
 
     async def compact(self, actor: Actor) -> Compacted:
-        async with self._store.open(actor.guild) as db:
-            session = await reach(db, actor, Rank.OWNER)
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.OWNER)
         try:
-            return await self._chronicler.compact(Payer(session, actor.id))
+            return await self._compaction.compact(Payer(session, actor.id))
         finally:
-            self.nudge(session)
+            self.schedule(session)
 
     def after(self, layout: Layout, reply: Message) -> None:
         """A young story needs nothing, and is spared the looking."""
         if layout.story.session.archive_revision or layout.frame.has_long_lore or layout.is_crowded(reply.tokens):
-            self.nudge(layout.story.session)
+            self.schedule(layout.story.session)
 
     async def index(self, session: Session, progress: Callable[[int, int], None] | None = None) -> None:
         with suppress(TooLargeError):  # it cannot be played for now, but its past can be searched
             layout = await self._prompts.fit(session)
-            if (world := layout.story.cast.world) and layout.frame.has_long_lore:
+            if (world := layout.story.setup.world) and layout.frame.has_long_lore:
                 await self._memory.index(corpora.long_lore(layout.story.session, world.lore))
-        async with self._store.open(session.guild) as db:
-            session = await stored(db, session)
+        async with self._store.transaction(session.guild) as db:
+            session = await reload_session(db, session)
         if session.archive_revision:  # also when its past has become empty, to drop the vectors
             await self._memory.index(corpora.past(self._store, session), progress)
 
     async def progress(self, session: Session) -> Progress:
-        async with self._store.open(session.guild) as db:
+        async with self._store.transaction(session.guild) as db:
             chapters = [chapter for chapter in await db.chapters.of(session.id) if not chapter.overview]
         summarised = sum(chapter.summary is not None for chapter in chapters)
         return Progress(summarised, len(chapters), self._indexed.get(session.id, 1.0), self._is_working(session))
@@ -85,7 +85,7 @@ class Upkeep:
         return self._summaries.is_working(session) or self._vectors.is_working(session)
 
     async def _summarise(self, session: Session) -> None:
-        await self._chronicler.keep(session, on_compacted=lambda: self._vectors.nudge(session))
+        await self._compaction.keep(session, on_compacted=lambda: self._vectors.schedule(session))
 
     async def _index(self, session: Session) -> None:
         def advance(done: int, total: int) -> None:

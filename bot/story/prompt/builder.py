@@ -14,12 +14,12 @@ from bot.memory.memory import Memory
 from bot.records import Chapter, Length, Message, Session
 from bot.settings import Settings
 from bot.storage.messages import END
-from bot.storage.store import Guild, Store
-from bot.story.permissions import stored
+from bot.storage.store import Store, Transaction
+from bot.story.permissions import reload_session
 from bot.story.prompt import corpora
 from bot.story.prompt.chapter_tree import divide, fitting
-from bot.story.prompt.context import Stories, Story
-from bot.story.prompt.conversation import Notes, script, weight
+from bot.story.prompt.context import Story, StoryLoader
+from bot.story.prompt.conversation import Notes, conversation, weight
 from bot.story.prompt.system import LEAST_ROOM, Frame, frame
 
 # Generous, because a reasoning model thinks within them. The prompt says how long a reply should be.
@@ -30,7 +30,7 @@ LAST_EXCHANGE = 2  # messages that background work leaves, as a reroll needs the
 
 
 @dataclass(frozen=True, slots=True)
-class Cue:
+class PromptOptions:
     """What is particular to one reply."""
 
     before: int = END  # the story is read up to this message
@@ -40,7 +40,7 @@ class Cue:
     ceiling: int | None = None  # for the prompt, once the model has refused a longer one
 
 
-PLAIN = Cue()
+PLAIN = PromptOptions()
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,59 +89,59 @@ class Prompt:
         return fixed + max((self.tokens - fixed) // 2, 2 * LEAST_ROOM)
 
 
-class Prompts:
-    def __init__(self, settings: Settings, store: Store, stories: Stories, models: Models, memory: Memory) -> None:
+class PromptBuilder:
+    def __init__(self, settings: Settings, store: Store, loader: StoryLoader, models: Models, memory: Memory) -> None:
         self._settings = settings
         self._store = store
-        self._stories = stories
+        self._loader = loader
         self._models = models
         self._memory = memory
 
-    async def build(self, session: Session, cue: Cue = PLAIN) -> Prompt:
-        layout = await self._trim(session, cue, fewest=1)
+    async def build(self, session: Session, options: PromptOptions = PLAIN) -> Prompt:
+        layout = await self._trim(session, options, fewest=1)
         story = layout.story
-        scanned = _scanned(layout, cue.direction)
+        scanned = _scanned(layout, options.direction)
         query = scanned[-1]
         triggered = layout.lorebook.triggered(scanned, story.expand)
         triggered = within_budget(triggered, layout.frame.lore_share, story.expand)
         lore = [entry.content for entry in triggered]
         lore += await self._long_lore(layout, query, layout.frame.lore_share - sum(map(count_tokens, lore)))
         recalled = await self._recall(layout, query)
-        notes = Notes(lore, recalled, cue.direction, cue.continuing)
-        turns = script(story, layout.frame, notes, layout.room)
-        tokens = layout.tokens + sum(map(count_tokens, (*lore, *map(str, recalled), cue.direction)))
-        request = Request(story.cast.model, turns, layout.reply_tokens, story.session.temperature)
+        notes = Notes(lore, recalled, options.direction, options.continuing)
+        turns = conversation(story, layout.frame, notes, layout.room)
+        tokens = layout.tokens + sum(map(count_tokens, (*lore, *map(str, recalled), options.direction)))
+        request = Request(story.setup.model, turns, layout.reply_tokens, story.session.temperature)
         return Prompt(layout, request, tokens, recalled, triggered)
 
-    async def fit(self, session: Session, cue: Cue = PLAIN) -> Layout:
+    async def fit(self, session: Session, options: PromptOptions = PLAIN) -> Layout:
         """For background work. A backlog, such as an import, is trimmed. A little too much is left to compaction."""
-        layout = await self.measure(session, cue)
-        return await self._trim(session, cue, LAST_EXCHANGE) if layout.live_tokens > layout.window else layout
+        layout = await self.measure(session, options)
+        return await self._trim(session, options, LAST_EXCHANGE) if layout.live_tokens > layout.window else layout
 
-    async def measure(self, session: Session, cue: Cue = PLAIN) -> Layout:
-        async with self._store.open(session.guild) as db:
-            now = await stored(db, session)
-            story = await self._stories.load(db, now, cue.before)
-        window = await self._models.window(story.cast.model)
+    async def measure(self, session: Session, options: PromptOptions = PLAIN) -> Layout:
+        async with self._store.transaction(session.guild) as db:
+            now = await reload_session(db, session)
+            story = await self._loader.load(db, now, options.before)
+        window = await self._models.window(story.setup.model)
         reply_tokens = min(REPLY_TOKENS[now.length], window // 5)
         budget = window - reply_tokens
-        if cue.ceiling:
-            budget, reply_tokens = min(budget, cue.ceiling), min(reply_tokens, cue.ceiling // 2)
-        lorebook = await self._stories.lorebook(story.cast)
-        framed = frame(story, lorebook.constant, budget, self._settings.recall_tokens, cue.mature)
-        if (directing := count_tokens(cue.direction)) > framed.room // 2:
+        if options.ceiling:
+            budget, reply_tokens = min(budget, options.ceiling), min(reply_tokens, options.ceiling // 2)
+        lorebook = await self._loader.lorebook(story.setup)
+        framed = frame(story, lorebook.constant, budget, self._settings.recall_tokens, options.mature)
+        if (directing := count_tokens(options.direction)) > framed.room // 2:
             raise ThreadbardError("That direction would crowd the story out of the model's context. Shorten it.")
         return Layout(story, framed, lorebook, window, reply_tokens, framed.room - directing)
 
-    async def _trim(self, session: Session, cue: Cue, fewest: int) -> Layout:
+    async def _trim(self, session: Session, options: PromptOptions, fewest: int) -> Layout:
         """Messages that do not fit become chapters at once, to be summarised later. A reply never waits for that."""
         while True:
-            layout = await self.measure(session, cue)
+            layout = await self.measure(session, options)
             session, messages = layout.story.session, layout.story.messages
             if not (leaving := messages[: -len(layout.verbatim(fewest))]):
                 return layout
             chapters = divide(leaving, session.live_from, layout.window // 2)
-            async with self._store.open(session.guild) as db:
+            async with self._store.transaction(session.guild) as db:
                 if await come_next(db, session, chapters, fewest):
                     await db.chapters.add(session.id, chapters)
 
@@ -156,14 +156,16 @@ class Prompts:
 
     async def _long_lore(self, layout: Layout, query: str, budget: int) -> list[str]:
         story = layout.story
-        if not (layout.frame.has_long_lore and story.cast.world):
+        if not (layout.frame.has_long_lore and story.setup.world):
             return []
-        found = await self._memory.recall(corpora.long_lore(story.session, story.cast.world.lore), query, budget)
+        found = await self._memory.recall(corpora.long_lore(story.session, story.setup.world.lore), query, budget)
         expanded = [LoreEntry(content=passage.text) for passage in found]
         return [entry.content for entry in within_budget(expanded, budget, story.expand)]
 
 
-async def come_next(db: Guild, session: Session, chapters: Sequence[Chapter], fewest: int = LAST_EXCHANGE) -> bool:
+async def come_next(
+    db: Transaction, session: Session, chapters: Sequence[Chapter], fewest: int = LAST_EXCHANGE
+) -> bool:
     """Whether these chapters still begin where the live messages do, and leave the last few of them."""
     now, latest = await db.sessions.get(session.id), await db.messages.latest(session.id, fewest)
     return bool(now and now.live_from == chapters[0].first and all(m.id > chapters[-1].last for m in latest))

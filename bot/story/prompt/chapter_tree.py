@@ -21,7 +21,7 @@ class Node:
         yield self
 
 
-def outline(chapters: Sequence[Chapter]) -> list[Node]:
+def chapter_tree(chapters: Sequence[Chapter]) -> list[Node]:
     """The outermost summaries, oldest first."""
     roots: list[Node] = []
     enclosing: list[Node] = []

@@ -14,15 +14,15 @@ from bot.library.lore import Lorebook
 from bot.records import Chapter, Message, Persona, Pin, Player, Role, Seat, Session, Setup
 from bot.settings import Settings
 from bot.storage.messages import END
-from bot.storage.store import Guild
-from bot.text import listing
+from bot.storage.store import Transaction
+from bot.text import join_names
 
 MAX_PERSONAS = 12  # a public thread can gather more players than a prompt can describe
 CACHED_LORE_ENTRIES = 40_000
 
 
 @dataclass(frozen=True, slots=True)
-class Cast:
+class LoadedSetup:
     """A setup's entries as they read now."""
 
     character: Character
@@ -38,7 +38,7 @@ class Cast:
 @dataclass(frozen=True)
 class Story:
     session: Session
-    cast: Cast
+    setup: LoadedSetup
     players: Sequence[Player] = ()
     pins: Sequence[Pin] = ()
     chapters: Sequence[Chapter] = ()
@@ -61,7 +61,7 @@ class Story:
     @cached_property
     def user(self) -> str:
         """What `{{user}}` stands for."""
-        return listing([persona.name for persona in self.personas]) or "the player"
+        return join_names([persona.name for persona in self.personas]) or "the player"
 
     @property
     def is_opening(self) -> bool:
@@ -75,23 +75,23 @@ class Story:
 
     def expand(self, text: str, original: str = "") -> str:
         """Fill in a card's macros. Chance ones give the same result each turn, or the prompt's start would change."""
-        return macros.expand(text, char=self.cast.name, user=self.user, seed=self.session.id, original=original)
+        return macros.expand(text, char=self.setup.name, user=self.user, seed=self.session.id, original=original)
 
 
-class Stories:
+class StoryLoader:
     def __init__(self, settings: Settings, catalog: Catalog) -> None:
         self._settings = settings
         self._catalog = catalog
         # By the identity of the entries, which each value holds on to. An edit makes a new object.
-        self._lorebooks: LRUCache[tuple[int, int], tuple[Lorebook, Cast, int]]
+        self._lorebooks: LRUCache[tuple[int, int], tuple[Lorebook, LoadedSetup, int]]
         self._lorebooks = LRUCache(CACHED_LORE_ENTRIES, lambda cached: cached[2])
 
-    async def load(self, db: Guild, session: Session, before: int = END) -> Story:
+    async def load(self, db: Transaction, session: Session, before: int = END) -> Story:
         messages = await db.messages.live(session.id, session.live_from, before)
         answered = {message.answers for message in messages if message.answers is not None}
         return Story(
             session,
-            await self.cast(db, session.setup),
+            await self.load_setup(db, session.setup),
             list((await db.players.of(session.id)).values()),
             [pin for pin in await db.pins.of(session.id, session.channel) if (pin.message or 0) < before],
             await db.chapters.of(session.id) if session.live_from else (),
@@ -99,12 +99,12 @@ class Stories:
             {message.id: message for message in await db.messages.among(session.id, answered)} if answered else {},
         )
 
-    async def cast(self, db: Guild, setup: Setup) -> Cast:
+    async def load_setup(self, db: Transaction, setup: Setup) -> LoadedSetup:
         character, world, *rules = [
             await self._catalog.load(db, id) for id in (setup.character, setup.world, *setup.rules)
         ]
         assert isinstance(character, Character), "a foreign key keeps a session's character"
-        return Cast(
+        return LoadedSetup(
             character,
             world if isinstance(world, World) else None,
             [rule for rule in rules if isinstance(rule, Rule)],
@@ -115,11 +115,11 @@ class Stories:
         """A model that the operator no longer lists gives way to the default."""
         return name if name and name in self._settings.listed_models else self._settings.model
 
-    async def lorebook(self, cast: Cast) -> Lorebook:
-        key = id(cast.character), id(cast.world)
+    async def lorebook(self, setup: LoadedSetup) -> Lorebook:
+        key = id(setup.character), id(setup.world)
         if cached := self._lorebooks.get(key):
             return cached[0]
-        entries = [*(cast.world.entries if cast.world else ()), *cast.character.entries]
+        entries = [*(setup.world.entries if setup.world else ()), *setup.character.entries]
         lorebook = await asyncio.to_thread(Lorebook, entries) if entries else Lorebook(())
-        self._lorebooks[key] = lorebook, cast, len(entries) + 100
+        self._lorebooks[key] = lorebook, setup, len(entries) + 100
         return lorebook

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from bot.llm.request import Turn
+from bot.llm.request import ChatMessage
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.memory.corpus import Passage
 from bot.records import Message, Role
 from bot.story.prompt.context import Story
 from bot.story.prompt.system import Frame
-from bot.story.prompt.templates import fill, paragraphs, texts
+from bot.story.prompt.templates import fill, paragraphs, templates
 from bot.text import excerpt
 
 QUOTE_TOKENS = 50
@@ -32,7 +32,7 @@ def weight(message: Message) -> int:
     return message.tokens + (QUOTE_TOKENS + 10 if message.answers else 0)
 
 
-def script(story: Story, frame: Frame, notes: Notes, room: int) -> list[Turn]:
+def conversation(story: Story, frame: Frame, notes: Notes, room: int) -> list[ChatMessage]:
     """One system message, then alternating turns that start and end with the user."""
     lines: list[tuple[Literal["user", "assistant"], str]] = []
     for previous, message in zip([None, *story.messages], story.messages, strict=False):
@@ -42,22 +42,24 @@ def script(story: Story, frame: Frame, notes: Notes, room: int) -> list[Turn]:
         if text.strip():
             lines.append(("assistant" if message.role is Role.CHARACTER else "user", text))
     if not lines or lines[0][0] == "assistant":
-        lines.insert(0, ("user", texts().resumes if story.has_past else texts().begins))
-    turns = [Turn(role, paragraphs(*(text for _, text in run))) for role, run in groupby(lines, lambda line: line[0])]
+        lines.insert(0, ("user", templates().resumes if story.has_past else templates().begins))
+    turns = [
+        ChatMessage(role, paragraphs(*(text for _, text in run))) for role, run in groupby(lines, lambda line: line[0])
+    ]
     posts = turns.pop().text if turns[-1].role == "user" else ""
-    return [Turn("system", frame.system), *turns, Turn("user", _last_turn(story, frame, notes, posts))]
+    return [ChatMessage("system", frame.system), *turns, ChatMessage("user", _last_turn(story, frame, notes, posts))]
 
 
 def _line(story: Story, message: Message, previous: Message | None) -> str:
     if message.role is Role.EVENT:
-        return fill(texts().event, message.text)
-    if message.role is Role.CHARACTER and message.speaker in (story.cast.name, story.cast.character.name):
+        return fill(templates().event, message.text)
+    if message.role is Role.CHARACTER and message.speaker in (story.setup.name, story.setup.character.name):
         return message.text
     answered = story.answered.get(message.answers or 0)
     if not answered or answered == previous:
         return str(message)
     quote = clip_tokens(excerpt(str(answered), 180), QUOTE_TOKENS)
-    return fill(texts().answering, message.text, speaker=message.speaker, quote=quote)
+    return fill(templates().answering, message.text, speaker=message.speaker, quote=quote)
 
 
 def _abridged(text: str, room: int) -> str:
@@ -66,13 +68,13 @@ def _abridged(text: str, room: int) -> str:
     start = clip_tokens(text, half)
     end = text[max(len(start), len(text) - half * CHARACTERS_PER_TOKEN) :]
     excess = bisect_left(range(len(end)), True, key=lambda cut: count_tokens(end[cut:]) <= half)
-    return fill(texts().clipped, f"{start} […] {end[excess:]}")
+    return fill(templates().clipped, f"{start} […] {end[excess:]}")
 
 
 def _last_turn(story: Story, frame: Frame, notes: Notes, posts: str) -> str:
     """What is known comes before the posts, or a small model answers that instead of them."""
-    words = texts()
-    cue = words.continuation if notes.continuing else words.go_on.format(char=story.cast.name)
+    words = templates()
+    cue = words.continuation if notes.continuing else words.go_on.format(char=story.setup.name)
     return paragraphs(
         fill(words.relevant_lore, "\n".join(notes.lore)),
         fill(words.recalled, "\n".join(map(str, notes.recalled))),

@@ -9,7 +9,7 @@ def past(store: Store, session: Session) -> Corpus:
     """Every message that has left the prompt."""
 
     async def load() -> list[Passage]:
-        async with store.open(session.guild) as db:
+        async with store.transaction(session.guild) as db:
             return [Passage(*line) for line in await db.messages.lines(session.id, session.live_from)]
 
     return Corpus(session.guild, session.id, session.archive_revision, load)

@@ -9,10 +9,10 @@ from bot.library.entries import LoreEntry
 from bot.memory.corpus import Passage
 from bot.memory.memory import Memory
 from bot.records import Actor, Anchor, Message, Session
-from bot.storage.store import Guild, Store
-from bot.story.permissions import Rank, reach
+from bot.storage.store import Store, Transaction
+from bot.story.permissions import Rank, require_session
 from bot.story.prompt import corpora
-from bot.story.prompt.builder import Cue, Layout, Prompt, Prompts
+from bot.story.prompt.builder import Layout, Prompt, PromptBuilder, PromptOptions
 from bot.text import excerpt
 
 RESULTS = 20
@@ -25,7 +25,7 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True)
-class Insight:
+class SessionInfo:
     layout: Layout
     messages: int
     oldest: Source | None  # of those that the model sees verbatim
@@ -34,8 +34,8 @@ class Insight:
     recalled: Sequence[Source]  # for the last reply
 
 
-class Receipts:
-    def __init__(self, store: Store, prompts: Prompts, memory: Memory) -> None:
+class Inspection:
+    def __init__(self, store: Store, prompts: PromptBuilder, memory: Memory) -> None:
         self._store = store
         self._prompts = prompts
         self._memory = memory
@@ -44,31 +44,31 @@ class Receipts:
     def note(self, prompt: Prompt) -> None:
         self._last[prompt.layout.story.session.id] = prompt.recalled, list(map(label, prompt.triggered))
 
-    async def insight(self, actor: Actor) -> Insight:
-        async with self._store.open(actor.guild) as db:
-            session = await reach(db, actor, Rank.GUEST)
-        layout = await self._prompts.measure(session, Cue(mature=actor.age_restricted))
+    async def info(self, actor: Actor) -> SessionInfo:
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.GUEST)
+        layout = await self._prompts.measure(session, PromptOptions(mature=actor.age_restricted))
         recalled, triggered = self._last.get(session.id, ((), ()))
-        async with self._store.open(actor.guild) as db:
+        async with self._store.transaction(actor.guild) as db:
             oldest = await _sources(db, session, [_passage(message) for message in layout.verbatim()[:1]])
             lore = list(map(label, layout.frame.standing_lore))
             count = await db.messages.count(session.id)
-            return Insight(
+            return SessionInfo(
                 layout, count, next(iter(oldest), None), lore, triggered, await _sources(db, session, recalled)
             )
 
     async def search(self, actor: Actor, query: str) -> list[Source]:
-        async with self._store.open(actor.guild) as db:
-            session = await reach(db, actor, Rank.GUEST)
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.GUEST)
             recent = list(map(_passage, await db.messages.live(session.id, session.live_from)))
         found = await self._memory.search(corpora.past(self._store, session), recent, query, RESULTS)
-        async with self._store.open(actor.guild) as db:
+        async with self._store.transaction(actor.guild) as db:
             return await _sources(db, session, found)
 
     async def turns(self, actor: Actor, words: str, count: int) -> list[Source]:
         """The latest turns that hold these words, to choose one from."""
-        async with self._store.open(actor.guild) as db:
-            session = await reach(db, actor, Rank.GUEST)
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.GUEST)
             return await _sources(
                 db, session, list(map(_passage, await db.messages.containing(session.id, words, count)))
             )
@@ -82,7 +82,7 @@ def _passage(message: Message) -> Passage:
     return Passage(message.id, message.speaker, message.text)
 
 
-async def _sources(db: Guild, session: Session, passages: Sequence[Passage]) -> list[Source]:
+async def _sources(db: Transaction, session: Session, passages: Sequence[Passage]) -> list[Source]:
     """Only those that the story still holds."""
     keys = {passage.key for passage in passages}
     texts = {message.id: message.text for message in await db.messages.among(session.id, keys)}

@@ -8,9 +8,9 @@ from bot.library.entries import LoreEntry, World
 from bot.library.lore import within_budget
 from bot.library.macros import example_blocks
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
-from bot.story.prompt.chapter_tree import cost, fitting, outline, readable
+from bot.story.prompt.chapter_tree import chapter_tree, cost, fitting, readable
 from bot.story.prompt.context import Story
-from bot.story.prompt.templates import fill, paragraphs, texts
+from bot.story.prompt.templates import fill, paragraphs, templates
 
 # Each is a share of what those before it have left, so the live messages always have room.
 STANDING_LORE_SHARE = 0.3
@@ -53,14 +53,14 @@ class Frame:
 
 
 def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_tokens: int, mature: bool) -> Frame:
-    words, cast = texts(), story.cast
-    world = cast.world or World(name="")
+    words, setup = templates(), story.setup
+    world = setup.world or World(name="")
     reach = 2 * budget * CHARACTERS_PER_TOKEN  # what lies beyond cannot fit, and would be slow to expand and count
 
     def expand(text: str, original: str = "") -> str:
         return story.expand(text[:reach], original)
 
-    rules = [rule for rule in cast.rules if mature or not rule.mature]
+    rules = [rule for rule in setup.rules if mature or not rule.mature]
     base = _base(story, expand, any(rule.mature for rule in rules))
     parts = {
         "rules": fill(words.rules, "\n".join(expand(rule.prompt) for rule in rules)),
@@ -71,7 +71,7 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     }
     scene = fill(words.scene, expand(world.scene)) if story.is_opening else ""
     orders = [
-        fill(words.instruction, expand(text)) for text in (cast.character.depth_prompt, cast.character.post_history)
+        fill(words.instruction, expand(text)) for text in (setup.character.depth_prompt, setup.character.post_history)
     ]
     note = fill(words.note, expand(story.session.note))
 
@@ -95,12 +95,12 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     summaries, summary_tokens = _summaries(story, summary_share)
     left -= recap_tokens + summary_tokens
 
-    examples = _examples(story, cast.character.examples[:reach], int(left * EXAMPLE_SHARE))
+    examples = _examples(story, setup.character.examples[:reach], int(left * EXAMPLE_SHARE))
     left -= count_tokens(examples)
 
     has_long_lore = bool(world.lore.strip()) and not world_lore
     recall_share = min(recall_tokens, int(left * RECALL_SHARE)) if story.session.live_from else 0
-    may_pass = has_long_lore or len(world.entries) + len(cast.character.entries) > len(constant_lore)
+    may_pass = has_long_lore or len(world.entries) + len(setup.character.entries) > len(constant_lore)
     passing_share = int((left - recall_share) * PASSING_LORE_SHARE) if may_pass else 0
 
     system = paragraphs(
@@ -108,7 +108,7 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
         parts["rules"],
         parts["world"] or (words.world.format(name=world.name, text="") if world.name else ""),
         parts["character"],
-        fill(words.examples, examples, name=cast.name),
+        fill(words.examples, examples, name=setup.name),
         parts["personas"],
         fill(words.lore, lore),
         parts["pins"],
@@ -119,17 +119,17 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
 
 
 def _base(story: Story, expand: Callable[[str, str], str], mature: bool) -> str:
-    words, cast = texts(), story.cast
-    own = words.base.format(char=cast.name)
+    words, setup = templates(), story.setup
+    own = words.base.format(char=setup.name)
     return paragraphs(
-        expand(cast.character.system_prompt, own).strip() or own,
-        f"{words.table.format(char=cast.name)} {words.lengths[story.session.length]}",
+        expand(setup.character.system_prompt, own).strip() or own,
+        f"{words.table.format(char=setup.name)} {words.lengths[story.session.length]}",
         words.mature_audience if mature else words.general_audience,
     )
 
 
 def _character(story: Story, expand: Callable[[str], str]) -> str:
-    words, character = texts(), story.cast.character
+    words, character = templates(), story.setup.character
     text = paragraphs(
         expand(character.description),
         fill(words.personality, expand(character.personality)),
@@ -148,7 +148,7 @@ def _short(lore: str, limit: int) -> str:
 
 def _summaries(story: Story, share: int) -> tuple[str, int]:
     """The newest that fit, and their tokens."""
-    chapters = readable(outline(story.chapters))
+    chapters = readable(chapter_tree(story.chapters))
     shown = chapters[len(chapters) - fitting(list(map(cost, chapters)), share) :]
     if chapters and not shown:
         return clip_tokens(chapters[-1].summary or "", share), share

@@ -15,7 +15,7 @@ class Briefs(Frozen):
     recap: str
 
 
-class Texts(Frozen):
+class Templates(Frozen):
     base: str
     table: str
     general_audience: str
@@ -50,8 +50,8 @@ class Texts(Frozen):
 
 
 @functools.cache
-def texts() -> Texts:
-    return Texts.model_validate(yaml.safe_load((data_dir() / "prompts.yaml").read_bytes()))
+def templates() -> Templates:
+    return Templates.model_validate(yaml.safe_load((data_dir() / "prompts.yaml").read_bytes()))
 
 
 def fill(template: str, text: str, **names: str) -> str:

@@ -3,80 +3,82 @@
 from collections.abc import Sequence
 
 from bot.errors import RejectedError
-from bot.records import Anchor, Message, Role, Session, State
+from bot.records import Anchor, Message, MessageState, Role, Session
 from bot.storage.store import Store
-from bot.story.frontend import Failure, Screen, Stage
+from bot.story.frontend import Failure, Frontend, ReplyView
 
 INTERRUPTED = "This reply was interrupted before it was finished, so it is not part of the story."
 
 
-class Screens:
+class ReplyDisplay:
     """A draft row stands from before a reply changes until the screen shows it. Callers hold the session's floor."""
 
-    def __init__(self, store: Store, stage: Stage) -> None:
+    def __init__(self, store: Store, frontend: Frontend) -> None:
         self._store = store
-        self._stage = stage
+        self._frontend = frontend
 
-    async def open(self, session: Session, message: Message, anchors: Sequence[Anchor]) -> Screen:
+    async def open(self, session: Session, message: Message, anchors: Sequence[Anchor]) -> ReplyView:
         async def save(anchors: Sequence[Anchor]) -> None:
-            async with self._store.open(session.guild) as db:
+            async with self._store.transaction(session.guild) as db:
                 await db.anchors.replace(message.id, session.thread, anchors)
 
-        return await self._stage.screen(session, message, anchors, save)
+        return await self._frontend.open_reply(session, message, anchors, save)
 
     async def finish(
-        self, session: Session, message: Message, screen: Screen, was: Message | None, *, latest: bool = True
+        self, session: Session, message: Message, view: ReplyView, was: Message | None, *, latest: bool = True
     ) -> None:
         """A change that the front end rejects is not remembered either: the reply goes back to what it `was`."""
         try:
-            await screen.finish(message, latest=latest)
+            await view.finish(message, latest=latest)
         except RejectedError:
-            async with self._store.open(session.guild) as db:
+            async with self._store.transaction(session.guild) as db:
                 await (db.messages.save(was) if was else db.drafts.close(session.id))
             if was:
                 await self.settle(session, message.id)
             raise
-        async with self._store.open(session.guild) as db:
+        async with self._store.transaction(session.guild) as db:
             was_deleted = not await db.drafts.of(session.id)
             await db.drafts.close(session.id)
             before = await db.anchors.of(await db.messages.last_reply(session.id, message.id), session.thread)
         if was_deleted:  # while it was being shown, so the screen may have put it back
-            await screen.withdraw()
+            await view.withdraw()
         elif latest and before:
-            self._stage.retire(session, before[-1])
+            self._frontend.retire(session, before[-1])
 
-    async def settle(self, session: Session, id: int, screen: Screen | None = None, was: Message | None = None) -> None:
+    async def settle(
+        self, session: Session, id: int, view: ReplyView | None = None, was: Message | None = None
+    ) -> None:
         """Show a reply as it is stored, or take it off the screen if it is not part of the story."""
-        async with self._store.open(session.guild) as db:
+        async with self._store.transaction(session.guild) as db:
             message = await db.messages.get(session.id, id)
             anchors = await db.anchors.of(id, session.thread)
             latest = await db.messages.last_reply(session.id) == id
-        if message and not screen:
-            screen = await self.open(session, message, anchors)
-        if screen and message and message.state is State.LIVE:
-            await self.finish(session, message, screen, was, latest=latest)
+        if message and not view:
+            view = await self.open(session, message, anchors)
+        if view and message and message.state is MessageState.LIVE:
+            await self.finish(session, message, view, was, latest=latest)
             return
-        if screen:
-            await screen.withdraw()
-        async with self._store.open(session.guild) as db:
+        if view:
+            await view.withdraw()
+        async with self._store.transaction(session.guild) as db:
             await db.drafts.close(session.id)
-            if message and message.state is State.WRITING:
+            if message and message.state is MessageState.WRITING:
                 await db.messages.delete(id)
 
     async def recover(self, session: Session) -> bool:
         """Put right what a crash, or a thread that could not be written to, has left half done, if anything."""
-        async with self._store.open(session.guild) as db:
+        async with self._store.transaction(session.guild) as db:
             if not (draft := await db.drafts.of(session.id)):
                 return False
             last_reply = await db.messages.last_reply(session.id)
         await self.settle(session, draft.message)
         if draft.task:
-            await self._stage.notify(session, Failure(INTERRUPTED, draft.task, last_reply))
+            await self._frontend.notify(session, Failure(INTERRUPTED, draft.task, last_reply))
         return True
 
     async def present(self, session: Session) -> None:
         """Show the story's last message, if it is a reply that this thread does not show yet."""
-        async with self._store.open(session.guild) as db:
+        async with self._store.transaction(session.guild) as db:
             last = await db.messages.last(session.id)
             if not last or last.role is not Role.CHARACTER or await db.anchors.of(last.id, session.thread):
                 return

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractContextManager, asynccontextmanager
 
 
-class Admission:
+class ReplySlots:
     def __init__(self, places: int) -> None:
         self._places = places
         self._running: Counter[int] = Counter()

@@ -10,9 +10,9 @@ _MARKS = "*_ \t"
 _SENTENCE_END = re.compile(r"""[.!?…。！？]["'”’»」』)*_]*\Z""")
 
 
-class VoiceFilter:
+class SpeakerFilter:
     def __init__(self, story: Story) -> None:
-        own = {story.cast.name, story.cast.character.name}
+        own = {story.setup.name, story.setup.character.name}
         speakers = {message.speaker for message in story.messages if message.role is Role.PLAYER}
         speakers |= {persona.name for persona in story.personas}
         others = {name for name in speakers if name.casefold() not in map(str.casefold, own)}

@@ -11,36 +11,36 @@ from weakref import WeakValueDictionary
 from cachetools import TTLCache
 
 from bot.errors import StaleError
-from bot.records import Session, Task
-from bot.story.frontend import Screen
-from bot.story.messages import Stamp
+from bot.records import ReplyKind, Session
+from bot.story.frontend import ReplyView
+from bot.story.messages import ReplyVersion
 from bot.story.prompt.builder import Prompt
 from bot.tasks import cancel
 
 QUIET_SECONDS = 2.0
-PATIENCE_SECONDS = 20.0
+QUIET_TIMEOUT_SECONDS = 20.0
 TYPING_SECONDS = 10.0  # how long Discord shows one sign of typing
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class ReplyRequest:
     """A reply that a member has asked for, by posting or explicitly."""
 
     member: int
-    task: Task = Task.ANSWER
+    task: ReplyKind = ReplyKind.ANSWER
     explicit: bool = False
-    stamp: Stamp | None = None  # of the reply to reroll or continue
+    version: ReplyVersion | None = None  # of the reply to reroll or continue
     direction: str = ""
 
 
-class Attempt:
+class ReplyAttempt:
     """One try at an order. Only its call to the model is ever cancelled, so saving and showing always complete."""
 
-    def __init__(self, order: Order, *, patient: bool) -> None:
+    def __init__(self, order: ReplyRequest, *, patient: bool) -> None:
         self.order = order
         self.patient = patient  # it may start over for a new post
         self.message = 0
-        self.screen: Screen | None = None
+        self.view: ReplyView | None = None
         self.prompt: Prompt | None = None
         self.text = ""
         self.stopped = self.interrupted = self.written = False
@@ -48,7 +48,7 @@ class Attempt:
 
     @property
     def yields_to_posts(self) -> bool:
-        return self.patient and self.order.task is Task.ANSWER and not (self.screen and self.screen.visible)
+        return self.patient and self.order.task is ReplyKind.ANSWER and not (self.view and self.view.visible)
 
     async def run(self, call: Coroutine[Any, Any, None]) -> None:
         self._call = asyncio.create_task(call)
@@ -76,12 +76,12 @@ class Attempt:
             self._call.cancel()
 
 
-class Table:
+class ReplyState:
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.floor = asyncio.Lock()  # held by whoever is changing a reply on screen
-        self.order: Order | None = None
-        self.attempt: Attempt | None = None
+        self.reply_lock = asyncio.Lock()  # held by whoever is changing a reply on screen
+        self.order: ReplyRequest | None = None
+        self.attempt: ReplyAttempt | None = None
         self.runner: asyncio.Task[None] | None = None
         self.company: Collection[int] = ()  # the players whose typing is waited for
         self.quiet_at = 0.0
@@ -93,48 +93,52 @@ class Table:
             raise StaleError("A reply is being written. Try again once it has finished.")
 
 
-class Tables:
+class ReplyStates:
     def __init__(self) -> None:
-        self._tables: WeakValueDictionary[str, Table] = WeakValueDictionary()
+        self._reply_states: WeakValueDictionary[str, ReplyState] = WeakValueDictionary()
         self._typing: TTLCache[tuple[int | None, int], float] = TTLCache(10_000, TYPING_SECONDS)
 
-    def of(self, session: Session) -> Table:
+    def of(self, session: Session) -> ReplyState:
         """It lasts for as long as something holds it."""
-        table = self._tables.setdefault(session.id, Table(session))
-        table.session = session
-        return table
+        state = self._reply_states.setdefault(session.id, ReplyState(session))
+        state.session = session
+        return state
 
     def typing(self, thread: int, member: int) -> None:
         self._typing[thread, member] = time.monotonic() + TYPING_SECONDS
 
     def posted(self, session: Session, member: int | None) -> None:
-        if member and self._typing.pop((session.thread, member), None) and (table := self._tables.get(session.id)):
-            table.stirred.set()
+        if (
+            member
+            and self._typing.pop((session.thread, member), None)
+            and (state := self._reply_states.get(session.id))
+        ):
+            state.stirred.set()
 
-    async def lull(self, table: Table) -> bool:
+    async def lull(self, state: ReplyState) -> bool:
         """Wait until the players have fallen quiet. False if they did not, and patience ran out."""
-        table.deadline = deadline = table.deadline or time.monotonic() + PATIENCE_SECONDS
+        state.deadline = deadline = state.deadline or time.monotonic() + QUIET_TIMEOUT_SECONDS
         while True:
-            typing = (self._typing.get((table.session.thread, member), 0.0) for member in table.company)
-            if (wait := min(deadline, max([table.quiet_at, *typing])) - time.monotonic()) <= 0:
+            typing = (self._typing.get((state.session.thread, member), 0.0) for member in state.company)
+            if (wait := min(deadline, max([state.quiet_at, *typing])) - time.monotonic()) <= 0:
                 return time.monotonic() < deadline
-            table.stirred.clear()
+            state.stirred.clear()
             with suppress(TimeoutError):
-                await asyncio.wait_for(table.stirred.wait(), wait)
+                await asyncio.wait_for(state.stirred.wait(), wait)
 
     def disturb(self, session: Session, message: int) -> None:
         """That message has changed, so a reply that is being written from it starts over."""
-        if (table := self._tables.get(session.id)) and table.attempt and table.attempt.message >= message:
-            table.attempt.interrupt()
+        if (state := self._reply_states.get(session.id)) and state.attempt and state.attempt.message >= message:
+            state.attempt.interrupt()
 
     @asynccontextmanager
     async def paused(self, sessions: Iterable[Session]) -> AsyncIterator[None]:
         """Nothing is written in these sessions meanwhile. What was being written starts over afterwards."""
-        async with AsyncExitStack() as floors:
+        async with AsyncExitStack() as reply_locks:
             # Always in the same order, so that two callers cannot wait for each other.
-            tables = [self.of(session) for _, session in sorted({s.id: s for s in sessions}.items())]
-            for table in tables:
-                if table.attempt:
-                    table.attempt.interrupt()
-                await floors.enter_async_context(table.floor)
+            reply_states = [self.of(session) for _, session in sorted({s.id: s for s in sessions}.items())]
+            for state in reply_states:
+                if state.attempt:
+                    state.attempt.interrupt()
+                await reply_locks.enter_async_context(state.reply_lock)
             yield

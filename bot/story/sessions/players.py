@@ -6,14 +6,14 @@ from dataclasses import replace
 from bot.errors import NotFoundError, ThreadbardError
 from bot.library.entries import NAME_LENGTH
 from bot.records import Actor, Persona, Player, Seat, Session
-from bot.storage.store import Guild, Store
-from bot.story.permissions import Rank, current, reach
+from bot.storage.store import Store, Transaction
+from bot.story.permissions import Rank, require_session, session_here
 from bot.text import excerpt
 
 DESCRIPTION_LENGTH = 4000
 
 
-async def seat(db: Guild, session: Session, member: int, name: str, place: Seat = Seat.PLAYING) -> Player:
+async def seat(db: Transaction, session: Session, member: int, name: str, place: Seat = Seat.PLAYING) -> Player:
     """A newcomer gets a name that nobody else there has, and a session that has lost its owner gets one."""
     taken = {player.speaker.casefold() for player in (await db.players.of(session.id)).values()}
     names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
@@ -28,18 +28,18 @@ class Players:
         self._store = store
 
     async def playing(self, session: Session) -> list[Player]:
-        async with self._store.open(session.guild) as db:
+        async with self._store.transaction(session.guild) as db:
             return [player for player in (await db.players.of(session.id)).values() if player.seat is Seat.PLAYING]
 
     async def add(self, actor: Actor, member: int, name: str) -> Session:
-        async with self._store.open(actor.guild) as db:
-            session = await reach(db, actor, Rank.OWNER)
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.OWNER)
             await seat(db, session, member, name)
         return session
 
     async def remove(self, actor: Actor, member: int, name: str) -> Session:
-        async with self._store.open(actor.guild) as db:
-            session = await reach(db, actor, Rank.OWNER)
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.OWNER)
             if member == session.owner:
                 raise ThreadbardError(
                     "The owner cannot be removed. Hand the session over with `/session players owner`."
@@ -48,31 +48,31 @@ class Players:
         return session
 
     async def hand_over(self, actor: Actor, member: int, name: str) -> Session:
-        async with self._store.open(actor.guild) as db:
-            session = await reach(db, actor, Rank.OWNER)
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.OWNER)
             await seat(db, session, member, name)
             await db.sessions.save(replace(session, owner=member))
         return session
 
     async def left_thread(self, guild: int, thread: int, member: int) -> None:
         """Someone who is no longer in a private thread no longer sees any session that was played there."""
-        async with self._store.open(guild) as db:
+        async with self._store.transaction(guild) as db:
             for session in await db.sessions.played_in(thread):
                 player = (await db.players.of(session.id)).get(member)
                 if session.private and player and player.seat is Seat.PLAYING:
                     await db.players.seat(session.id, member, player.name, Seat.WATCHING)
 
     async def persona(self, actor: Actor) -> Persona | None:
-        async with self._store.open(actor.guild) as db:
-            session = await current(db, actor)
+        async with self._store.transaction(actor.guild) as db:
+            session = await session_here(db, actor)
             player = (await db.players.of(session.id)).get(actor.id) if session else None
             return player.persona if player else await db.players.default_persona(actor.id)
 
     async def set_persona(self, actor: Actor, persona: Persona | None) -> Session | None:
         """For the session that the actor is in, which is the answer, or else as their default."""
         persona = persona and _sound(persona)
-        async with self._store.open(actor.guild) as db:
-            if not (session := await current(db, actor)):
+        async with self._store.transaction(actor.guild) as db:
+            if not (session := await session_here(db, actor)):
                 if not persona and not await db.players.default_persona(actor.id):
                     raise NotFoundError("You have no default persona on this server.")
                 await db.players.set_default_persona(actor.id, persona)

@@ -10,10 +10,10 @@ from bot.library.entries import Entry, Rule
 from bot.library.shared_files import NARRATOR
 from bot.records import Actor, Kind, Length, Mode, Session, Setup
 from bot.settings import Settings
-from bot.storage.store import Guild, Store
-from bot.story.permissions import Rank, current, reach
-from bot.story.prompt.context import Stories
-from bot.text import excerpt, listing
+from bot.storage.store import Store, Transaction
+from bot.story.permissions import Rank, require_session, session_here
+from bot.story.prompt.context import StoryLoader
+from bot.text import excerpt, join_names
 
 NONE = "-"  # typed instead of a name or a text, since an option cannot be left empty
 
@@ -31,26 +31,26 @@ class Choices:
 
 @dataclass(slots=True)
 class _Change:
-    db: Guild
+    db: Transaction
     setup: Setup
     in_session: bool
 
 
 class Setups:
-    def __init__(self, settings: Settings, store: Store, catalog: Catalog, stories: Stories) -> None:
+    def __init__(self, settings: Settings, store: Store, catalog: Catalog, loader: StoryLoader) -> None:
         self.models = settings.listed_models
         self._store = store
         self._catalog = catalog
-        self._stories = stories
+        self._loader = loader
 
     async def choices(self, actor: Actor) -> Choices:
-        async with self._store.open(actor.guild) as db:
-            session = await current(db, actor)
+        async with self._store.transaction(actor.guild) as db:
+            session = await session_here(db, actor)
             setup = session.setup if session else await db.sessions.selection(actor)
             character, world, *rules = [
                 await self._catalog.load(db, id) for id in (setup.character, setup.world, *setup.rules)
             ]
-        model = self._stories.model(setup.model)
+        model = self._loader.model(setup.model)
         return Choices(session, character, world, model, [rule for rule in rules if isinstance(rule, Rule)])
 
     async def select(self, actor: Actor, kind: Kind, name: str) -> Choices:
@@ -70,7 +70,7 @@ class Setups:
                     change.setup = replace(setup, rules=tuple(dict.fromkeys((*setup.rules, id))))
         return await self.choices(actor)
 
-    async def pick(self, db: Guild, kind: Kind, name: str) -> int | None:
+    async def pick(self, db: Transaction, kind: Kind, name: str) -> int | None:
         return None if name == NONE else await self._catalog.take(db, kind, name)
 
     async def remove_rule(self, actor: Actor, name: str) -> Choices:
@@ -99,7 +99,7 @@ class Setups:
             if model.casefold() == name.strip().casefold():
                 return model
         raise NotFoundError(
-            f"That model is not one that the operator offers: {listing([f'`{m}`' for m in self.models])}."
+            f"That model is not one that the operator offers: {join_names([f'`{m}`' for m in self.models])}."
         )
 
     async def adjust(
@@ -112,8 +112,8 @@ class Setups:
         note: str | None = None,
     ) -> Session:
         """None leaves a setting as it is."""
-        async with self._store.open(actor.guild) as db:
-            before = await reach(db, actor, Rank.OWNER)
+        async with self._store.transaction(actor.guild) as db:
+            before = await require_session(db, actor, Rank.OWNER)
             session = replace(
                 before,
                 mode=mode or before.mode,
@@ -129,8 +129,8 @@ class Setups:
 
     @asynccontextmanager
     async def _changing(self, actor: Actor) -> AsyncIterator[_Change]:
-        async with self._store.open(actor.guild) as db:
-            session = await reach(db, actor, Rank.OWNER) if await current(db, actor) else None
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.OWNER) if await session_here(db, actor) else None
             change = _Change(db, session.setup if session else await db.sessions.selection(actor), bool(session))
             yield change
             if session:

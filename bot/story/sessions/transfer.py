@@ -8,84 +8,102 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from bot.library.catalog import Catalog, Item
-from bot.library.editing import Curator
+from bot.library.editing import LibraryEditor
 from bot.library.entries import Entry
-from bot.library.formats.story_file import Line, PinnedFact, Saga, Span
+from bot.library.formats.story_file import Line, PinnedFact, Span, StoryFile
 from bot.library.shared_files import NARRATOR
 from bot.llm.tokens import count_tokens
-from bot.records import Actor, Chapter, Kind, Listing, Message, Persona, Pin, Role, Session, Setup, Shelving, State
+from bot.records import (
+    Actor,
+    Chapter,
+    Kind,
+    Listing,
+    Message,
+    MessageState,
+    Persona,
+    Pin,
+    Role,
+    Session,
+    Setup,
+    Shelving,
+)
 from bot.storage.messages import END
-from bot.storage.store import Guild, Store
-from bot.story.background.refresh import Upkeep
-from bot.story.messages import reworded
-from bot.story.permissions import Rank, reach, stored, turn
-from bot.story.prompt.context import Stories
-from bot.story.sessions.lifecycle import Wishes, blank, successor
+from bot.storage.store import Store, Transaction
+from bot.story.background.refresh import Background
+from bot.story.messages import with_text
+from bot.story.permissions import Rank, reload_session, require_message, require_session
+from bot.story.prompt.context import StoryLoader
+from bot.story.sessions.lifecycle import SessionOptions, blank, successor
 from bot.story.sessions.players import seat
 
 
 class Transfer:
-    def __init__(self, store: Store, catalog: Catalog, curator: Curator, stories: Stories, upkeep: Upkeep) -> None:
+    def __init__(
+        self, store: Store, catalog: Catalog, library_editor: LibraryEditor, loader: StoryLoader, background: Background
+    ) -> None:
         self._store = store
         self._catalog = catalog
-        self._curator = curator
-        self._stories = stories
-        self._upkeep = upkeep
+        self._library_editor = library_editor
+        self._loader = loader
+        self._background = background
 
     async def fork(self, actor: Actor, reference: int | None = None) -> Session:
         """A copy of this thread's session up to that message, which knows nothing of what came later."""
-        async with self._store.open(actor.guild) as db:
-            source = await reach(db, actor, Rank.PLAYER)
-            last = (await turn(db, source, reference)).id if reference is not None else END - 1
+        async with self._store.transaction(actor.guild) as db:
+            source = await require_session(db, actor, Rank.PLAYER)
+            last = (await require_message(db, source, reference)).id if reference is not None else END - 1
             session = await successor(db, source, owner=actor.id)
             await db.players.copy(source.id, session.id, keep_seats=False)
             await seat(db, session, actor.id, actor.name)
             chapters = [chapter for chapter in await db.chapters.of(source.id) if chapter.last < last]
             pins = [pin for pin in await db.pins.of(source.id) if pin.since <= last]
             session = await _fill(db, session, await db.messages.kept(source.id, last + 1), chapters, pins)
-        self._upkeep.nudge(session)
+        self._background.schedule(session)
         return session
 
-    async def adopt(self, actor: Actor, saga: Saga, wishes: Wishes | None = None) -> Session:
+    async def adopt(self, actor: Actor, story_file: StoryFile, options: SessionOptions | None = None) -> Session:
         """An imported story becomes a session of the actor's. Its summaries and vectors follow in the background."""
-        wishes = wishes or Wishes()
-        messages = await asyncio.to_thread(_messages, saga, actor.id)
+        options = options or SessionOptions()
+        messages = await asyncio.to_thread(_messages, story_file, actor.id)
         chapters = [
-            Chapter(0, s.first, s.last, s.overview, s.summary, count_tokens(s.summary or "")) for s in saga.chapters
+            Chapter(0, s.first, s.last, s.overview, s.summary, count_tokens(s.summary or ""))
+            for s in story_file.chapters
         ]
         # A file does not say when a fact was pinned, so a fork from an earlier message must not know it.
-        pins = [Pin(0, p.text, actor.id, p.line, since=END if p.line is None else p.line) for p in saga.pins]
-        settings = saga.model_dump(include={"mode", "open", "length", "temperature", "note", "recap"})
-        await self._catalog.notice(actor.guild, Kind.CHARACTER, wishes.character)
-        await self._catalog.notice(actor.guild, Kind.WORLD, wishes.world)
-        async with self._store.open(actor.guild) as db:
-            session = replace(blank(actor, await self._setup(db, actor, saga, wishes), wishes.private), **settings)
+        pins = [Pin(0, p.text, actor.id, p.line, since=END if p.line is None else p.line) for p in story_file.pins]
+        settings = story_file.model_dump(include={"mode", "open", "length", "temperature", "note", "recap"})
+        await self._catalog.notice(actor.guild, Kind.CHARACTER, options.character)
+        await self._catalog.notice(actor.guild, Kind.WORLD, options.world)
+        async with self._store.transaction(actor.guild) as db:
+            session = replace(
+                blank(actor, await self._setup(db, actor, story_file, options), options.private), **settings
+            )
             await db.sessions.add(session)
             await db.sessions.credit_note(session.id, actor.id)
             await db.sessions.credit_recap(session.id, [actor.id])
             await seat(db, session, actor.id, actor.name)
-            await db.players.set_persona(session.id, actor.id, _persona(saga))
+            await db.players.set_persona(session.id, actor.id, _persona(story_file))
             session = await _fill(db, session, messages, chapters, pins)
-        self._upkeep.nudge(session)
+        self._background.schedule(session)
         return session
 
-    async def export(self, actor: Actor, id: str | None = None) -> Saga:
-        async with self._store.open(actor.guild) as db:
-            session = await reach(db, actor, Rank.PLAYER, id)
-            cast = await self._stories.cast(db, session.setup)
+    async def export(self, actor: Actor, id: str | None = None) -> StoryFile:
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.PLAYER, id)
+            setup = await self._loader.load_setup(db, session.setup)
             players = sorted((await db.players.of(session.id)).values(), key=lambda p: p.member != session.owner)
             portrait = await db.entries.portrait(session.setup.character or 0)
             messages, pins = await db.messages.kept(session.id), await db.pins.of(session.id)
             chapters = await db.chapters.of(session.id)
         places = {message.id: place for place, message in enumerate(messages)}
-        return Saga(
+        return StoryFile(
             title=session.title,
-            character_name=cast.character.name,
-            character=cast.character,
+            character_name=setup.character.name,
+            character=setup.character,
             portrait=portrait,
-            world=cast.world,
-            rules=tuple(cast.rules),
-            model=cast.model,
+            world=setup.world,
+            rules=tuple(setup.rules),
+            model=setup.model,
             mode=session.mode,
             open=session.open,
             length=session.length,
@@ -101,30 +119,30 @@ class Transfer:
             lines=await asyncio.to_thread(_lines, messages, places),
         )
 
-    async def _setup(self, db: Guild, actor: Actor, saga: Saga, wishes: Wishes) -> Setup:
+    async def _setup(self, db: Transaction, actor: Actor, story_file: StoryFile, options: SessionOptions) -> Setup:
         async def take(entry: Entry, portrait: bytes | None = None) -> int:
             """The library's entry of that name, or else the file's own, kept for this session alone."""
             if await self._catalog.lookup(db, entry.kind, entry.name):
                 return await self._catalog.take(db, entry.kind, entry.name)
             listing = Listing(0, entry.kind, entry.name, Shelving.UNLISTED, actor.id)
-            return await self._curator.shelve(db, Item(listing, entry, portrait))
+            return await self._library_editor.shelve(db, Item(listing, entry, portrait))
 
-        if saga.character and not wishes.character:
-            character = await take(saga.character, saga.portrait)
+        if story_file.character and not options.character:
+            character = await take(story_file.character, story_file.portrait)
         else:
-            is_known = await self._catalog.lookup(db, Kind.CHARACTER, saga.character_name)
-            name = wishes.character or (saga.character_name if is_known else NARRATOR)
+            is_known = await self._catalog.lookup(db, Kind.CHARACTER, story_file.character_name)
+            name = options.character or (story_file.character_name if is_known else NARRATOR)
             character = await self._catalog.take(db, Kind.CHARACTER, name)
-        if wishes.world:
-            world: int | None = await self._catalog.take(db, Kind.WORLD, wishes.world)
+        if options.world:
+            world: int | None = await self._catalog.take(db, Kind.WORLD, options.world)
         else:
-            world = await take(saga.world) if saga.world else None
-        rules = tuple(dict.fromkeys([await take(rule) for rule in saga.rules]))
-        return Setup(character, world, self._stories.model(saga.model), rules)
+            world = await take(story_file.world) if story_file.world else None
+        rules = tuple(dict.fromkeys([await take(rule) for rule in story_file.rules]))
+        return Setup(character, world, self._loader.model(story_file.model), rules)
 
 
 async def _fill(
-    db: Guild, session: Session, messages: Sequence[Message], chapters: Sequence[Chapter], pins: Sequence[Pin]
+    db: Transaction, session: Session, messages: Sequence[Message], chapters: Sequence[Chapter], pins: Sequence[Pin]
 ) -> Session:
     ids = await db.messages.add_all(session.id, messages)
     await db.chapters.add(session.id, _renumbered(chapters, ids))
@@ -135,7 +153,7 @@ async def _fill(
         since = ids[old[place - 1]] if (place := bisect_right(old, pin.since)) else 0
         copies[message or -number] = replace(pin, message=message, since=since)  # a message is pinned once
     await db.pins.add(session.id, session.channel, copies.values())
-    return await stored(db, session)
+    return await reload_session(db, session)
 
 
 def _renumbered(chapters: Sequence[Chapter], ids: Mapping[int, int]) -> list[Chapter]:
@@ -145,17 +163,25 @@ def _renumbered(chapters: Sequence[Chapter], ids: Mapping[int, int]) -> list[Cha
     return [replace(c, first=ids[old[start]], last=ids[old[stop - 1]]) for c, start, stop in spans if start < stop]
 
 
-def _messages(saga: Saga, author: int) -> list[Message]:
+def _messages(story_file: StoryFile, author: int) -> list[Message]:
     now = time.time()
     return [
-        reworded(
+        with_text(
             Message(
-                *(place, line.role, line.speaker, "", 0, author, State.HIDDEN if line.hidden else State.LIVE),
+                *(
+                    place,
+                    line.role,
+                    line.speaker,
+                    "",
+                    0,
+                    author,
+                    MessageState.HIDDEN if line.hidden else MessageState.LIVE,
+                ),
                 *(line.take, line.other_takes, line.answers, line.at.timestamp() if line.at else now),
             ),
             line.text,
         )
-        for place, line in enumerate(saga.lines)
+        for place, line in enumerate(story_file.lines)
     ]
 
 
@@ -167,7 +193,7 @@ def _lines(messages: Sequence[Message], places: Mapping[int, int]) -> tuple[Line
             text=message.text,
             take=message.take,
             other_takes=message.other_takes,
-            hidden=message.state is State.HIDDEN,
+            hidden=message.state is MessageState.HIDDEN,
             answers=places.get(message.answers or 0),
             at=datetime.fromtimestamp(message.created_at, UTC),
         )
@@ -175,7 +201,7 @@ def _lines(messages: Sequence[Message], places: Mapping[int, int]) -> tuple[Line
     )
 
 
-def _persona(saga: Saga) -> Persona | None:
+def _persona(story_file: StoryFile) -> Persona | None:
     """The importer goes on as whom they played."""
-    spoken = (Persona(line.speaker) for line in reversed(saga.lines) if line.role is Role.PLAYER and line.speaker)
-    return next(iter(saga.personas), None) or next(spoken, None)
+    spoken = (Persona(line.speaker) for line in reversed(story_file.lines) if line.role is Role.PLAYER and line.speaker)
+    return next(iter(story_file.personas), None) or next(spoken, None)

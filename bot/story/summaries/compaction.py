@@ -10,12 +10,12 @@ from cachetools import LRUCache
 from bot.errors import ContextOverflowError, ModelError, StaleError, ThreadbardError
 from bot.llm.tokens import count_tokens
 from bot.records import Chapter, Message, Session
-from bot.storage.store import Guild, Store
-from bot.story.frontend import Compacted, Stage
-from bot.story.prompt.builder import LAST_EXCHANGE, Layout, Prompts, come_next
-from bot.story.prompt.chapter_tree import Node, divide, fitting, next_fold, outline, unwritten
+from bot.storage.store import Store, Transaction
+from bot.story.frontend import Compacted, Frontend
+from bot.story.prompt.builder import LAST_EXCHANGE, Layout, PromptBuilder, come_next
+from bot.story.prompt.chapter_tree import Node, chapter_tree, divide, fitting, next_fold, unwritten
 from bot.story.prompt.conversation import weight
-from bot.story.prompt.templates import paragraphs, texts
+from bot.story.prompt.templates import paragraphs, templates
 from bot.story.spending import Payer
 from bot.story.summaries.summariser import Summariser
 
@@ -29,10 +29,10 @@ FAILURES = 2  # in one pass; after one, another chapter is tried in case the fau
 AT_ONCE = 4
 
 
-class Chronicler:
-    def __init__(self, store: Store, stage: Stage, prompts: Prompts, summariser: Summariser) -> None:
+class Compaction:
+    def __init__(self, store: Store, frontend: Frontend, prompts: PromptBuilder, summariser: Summariser) -> None:
         self._store = store
-        self._stage = stage
+        self._frontend = frontend
         self._prompts = prompts
         self._summariser = summariser
         self._compacting: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -61,7 +61,7 @@ class Chronicler:
                     elif kept and not failed:
                         compacted = await self._compact(Payer(session), layout, kept)
                         on_compacted()
-                        await self._stage.notify(session, compacted)
+                        await self._frontend.notify(session, compacted)
                     else:
                         break
                 except StaleError:
@@ -74,7 +74,7 @@ class Chronicler:
 
     def _next_summary(self, layout: Layout, failed: Container[int]) -> Node | None:
         """What has failed before goes last, so that a text which the model always refuses holds up nothing else."""
-        session, roots = layout.story.session, outline(layout.story.chapters)
+        session, roots = layout.story.session, chapter_tree(layout.story.chapters)
         due = filter(None, [*unwritten(roots), next_fold(roots, layout.frame.summary_share)])
         untried = (node for node in due if node.chapter.id not in failed)
         return min(untried, key=lambda node: self._setbacks.get((session.id, node.chapter.id), 0), default=None)
@@ -91,7 +91,7 @@ class Chronicler:
                 continue
             summaries.append(summary)
             payer = replace(payer, member=None)
-            async with self._store.open(session.guild) as db:
+            async with self._store.transaction(session.guild) as db:
                 if (now := await db.sessions.get(session.id)) and now.live_from <= chapter.last + 1:
                     await db.chapters.reopen(session.id, chapter.first)  # takes in what a reply has trimmed meanwhile
                 if not await come_next(db, session, [chapter]) or await _messages(db, session, chapter) != sources:
@@ -108,10 +108,10 @@ class Chronicler:
 
     async def _write_chapter(self, payer: Payer, chapter: Chapter) -> None:
         session = payer.session
-        async with self._store.open(session.guild) as db:
+        async with self._store.transaction(session.guild) as db:
             sources = await _messages(db, session, chapter)
         summary = await self._summary(payer, sources, TOLERATED_TOKENS)
-        async with self._store.open(session.guild) as db:
+        async with self._store.transaction(session.guild) as db:
             if chapter not in await db.chapters.of(session.id) or await _messages(db, session, chapter) != sources:
                 return
             if summary is not None:
@@ -125,8 +125,8 @@ class Chronicler:
         material = [chapter.summary for chapter in sources if chapter.summary]
         summary = paragraphs(*material)
         if len(material) > 1:
-            summary = await self._summariser.condense(payer, texts().briefs.overview, material, TOLERATED_TOKENS)
-        async with self._store.open(session.guild) as db:
+            summary = await self._summariser.condense(payer, templates().briefs.overview, material, TOLERATED_TOKENS)
+        async with self._store.transaction(session.guild) as db:
             if set(sources) <= set(await db.chapters.of(session.id)):
                 await db.chapters.delete(node.chapter.id)
                 await db.chapters.add(
@@ -141,7 +141,7 @@ class Chronicler:
         if len(lines) > 1 and tokens > await self._summariser.capacity(payer):
             return None
         try:
-            return await self._summariser.condense(payer, texts().briefs.chapter, lines, tolerated)
+            return await self._summariser.condense(payer, templates().briefs.chapter, lines, tolerated)
         except ContextOverflowError:
             if len(lines) > 1:
                 return None
@@ -160,5 +160,5 @@ def _split(chapter: Chapter, messages: Sequence[Message]) -> list[Chapter]:
     return [*parts, replace(last, last=chapter.last)]
 
 
-async def _messages(db: Guild, session: Session, chapter: Chapter) -> list[Message]:
+async def _messages(db: Transaction, session: Session, chapter: Chapter) -> list[Message]:
     return await db.messages.live(session.id, chapter.first, chapter.last + 1)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from bot.errors import ModelError
 from bot.llm.models import Models
-from bot.llm.request import Request, Turn
+from bot.llm.request import ChatMessage, Request
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.settings import Settings
-from bot.story.prompt.context import Stories
-from bot.story.prompt.templates import texts
+from bot.story.prompt.context import StoryLoader
+from bot.story.prompt.templates import templates
 from bot.story.spending import Payer, Spending
 
 MOST_WORDS = 300
@@ -18,9 +18,9 @@ INSTRUCTION_TOKENS = 200
 
 
 class Summariser:
-    def __init__(self, settings: Settings, stories: Stories, models: Models, spending: Spending) -> None:
+    def __init__(self, settings: Settings, loader: StoryLoader, models: Models, spending: Spending) -> None:
         self._settings = settings
-        self._stories = stories
+        self._loader = loader
         self._models = models
         self._spending = spending
 
@@ -34,11 +34,14 @@ class Summariser:
         window = await self._models.window(model)
         quoted = _quoted(material, window - _answer_tokens(window) - INSTRUCTION_TOKENS)
         tokens = count_tokens(quoted)
-        reader_window = await self._models.window(self._stories.model(payer.session.setup.model))
+        reader_window = await self._models.window(self._loader.model(payer.session.setup.model))
         words = max(min(MOST_WORDS, reader_window // WINDOW_PER_WORD, tokens // 3), 10)
-        question = texts().material.format(text=quoted, brief=brief, words=words)
+        question = templates().material.format(text=quoted, brief=brief, words=words)
         request = Request(
-            model, [Turn("system", texts().summariser), Turn("user", question)], _answer_tokens(window), 0.2
+            model,
+            [ChatMessage("system", templates().summariser), ChatMessage("user", question)],
+            _answer_tokens(window),
+            0.2,
         )
         completion = await self._spending.complete(payer, request, tokens + INSTRUCTION_TOKENS)
         if completion.cut_off:
@@ -57,7 +60,7 @@ class Summariser:
         return "\n".join(material)
 
     def _model(self, payer: Payer) -> str:
-        return self._settings.summary_model or self._stories.model(payer.session.setup.model)
+        return self._settings.summary_model or self._loader.model(payer.session.setup.model)
 
 
 def _quoted(material: Sequence[str], limit: int) -> str:

@@ -6,12 +6,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from bot.errors import StaleError, ThreadbardError
-from bot.records import Actor, Anchor, Message, Role, Session, State
-from bot.storage.store import Guild, Store
-from bot.story.messages import reworded
-from bot.story.permissions import Rank, reach, require_moderator, turn
+from bot.records import Actor, Anchor, Message, MessageState, Role, Session
+from bot.storage.store import Store, Transaction
+from bot.story.messages import with_text
+from bot.story.permissions import Rank, require_message, require_moderator, require_session
 from bot.story.prompt.templates import paragraphs
-from bot.story.transcript.on_change import Aftermath
+from bot.story.transcript.on_change import OnChange
 from bot.story.transcript.posts import is_table_talk
 
 PURGE_DAYS = 7
@@ -25,30 +25,30 @@ class Purge:
     turns: int
 
 
-class Revisions:
-    def __init__(self, store: Store, aftermath: Aftermath) -> None:
+class Edits:
+    def __init__(self, store: Store, on_change: OnChange) -> None:
         self._store = store
-        self._aftermath = aftermath
+        self._on_change = on_change
 
     async def is_post(self, guild: int, anchor: int) -> bool:
-        async with self._store.open(guild) as db:
+        async with self._store.transaction(guild) as db:
             return bool(await _post(db, anchor))
 
     async def edit(self, guild: int, anchor: int, text: str) -> None:
         """A post that has become table talk leaves the story."""
-        async with self._store.open(guild) as db:
+        async with self._store.transaction(guild) as db:
             if not (found := await _post(db, anchor)) or found[1].text == text:
                 return
             session, message = found
             if is_table_talk(text) or not text.strip():
                 await db.messages.delete(message.id)
             else:
-                await db.messages.save(reworded(message, text))
-        await self._aftermath.of_change(session, message.id)
+                await db.messages.save(with_text(message, text))
+        await self._on_change.of_change(session, message.id)
 
     async def delete(self, guild: int, anchors: Collection[int], *, restorable: bool = False) -> list[Purge]:
         """The messages with these ids are gone. The answer says what can be restored."""
-        async with self._store.open(guild) as db:
+        async with self._store.transaction(guild) as db:
             shown: dict[str, dict[int, list[Anchor]]] = defaultdict(lambda: defaultdict(list))
             for id in anchors:
                 if (found := await db.anchors.turn(id)) and (anchor := await db.anchors.get(id)):
@@ -58,59 +58,59 @@ class Revisions:
                 for id, gone in shown[session.id].items():
                     await _cut(db, session, id, gone, max(anchors) if restorable else None)
         for session in sessions:
-            await self._aftermath.of_change(session, min(shown[session.id]))
-            await self._aftermath.of_removal(session, max(shown[session.id]))
+            await self._on_change.of_change(session, min(shown[session.id]))
+            await self._on_change.of_removal(session, max(shown[session.id]))
         return [Purge(session.id, max(anchors), len(shown[session.id])) for session in sessions if restorable]
 
     async def restore(self, actor: Actor, session_id: str, batch: int) -> int:
         """Bring back what a purge took, and say how many turns that was."""
         require_moderator(actor)
-        async with self._store.open(actor.guild) as db:
-            session = await reach(db, actor, Rank.MODERATOR, session_id)
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.MODERATOR, session_id)
             if not (texts := await db.purges.of(session.id, batch, time.time() - PURGE_SECONDS)):
                 raise StaleError(
                     f"There is nothing to restore: it is back already, erased, or over {PURGE_DAYS} days old."
                 )
             for id, text in texts.items():
                 if remainder := await db.messages.get(session.id, id):
-                    await db.messages.save(reworded(replace(remainder, state=State.LIVE), text))
+                    await db.messages.save(with_text(replace(remainder, state=MessageState.LIVE), text))
                     await _relocate(db, remainder, text)
-        await self._aftermath.of_change(session, min(texts))
+        await self._on_change.of_change(session, min(texts))
         return len(texts)
 
     async def forgettable(self, actor: Actor, reference: int) -> Message:
-        async with self._store.open(actor.guild) as db:
+        async with self._store.transaction(actor.guild) as db:
             return (await _forgettable(db, actor, reference))[1]
 
     async def forget(self, actor: Actor, reference: int) -> None:
-        async with self._store.open(actor.guild) as db:
+        async with self._store.transaction(actor.guild) as db:
             session, message = await _forgettable(db, actor, reference)
             await db.messages.delete(message.id)
-        await self._aftermath.of_change(session, message.id)
+        await self._on_change.of_change(session, message.id)
 
     async def expire_purges(self, guild: int) -> None:
-        async with self._store.open(guild) as db:
+        async with self._store.transaction(guild) as db:
             expired = await db.purges.expire(time.time() - PURGE_SECONDS)
         if expired:
-            await self._store.scrub(guild)
+            await self._store.checkpoint(guild)
 
 
-async def _post(db: Guild, anchor: int) -> tuple[Session, Message] | None:
+async def _post(db: Transaction, anchor: int) -> tuple[Session, Message] | None:
     found = await db.anchors.turn(anchor)
     message = await db.messages.get(*found) if found else None
     session = await db.sessions.get(found[0]) if found and message and message.role is Role.PLAYER else None
     return (session, message) if session and message else None
 
 
-async def _forgettable(db: Guild, actor: Actor, reference: int) -> tuple[Session, Message]:
-    session = await reach(db, actor, Rank.OWNER)
-    message = await turn(db, session, reference)
+async def _forgettable(db: Transaction, actor: Actor, reference: int) -> tuple[Session, Message]:
+    session = await require_session(db, actor, Rank.OWNER)
+    message = await require_message(db, session, reference)
     if await db.anchors.of(message.id, session.thread):
         raise ThreadbardError("That turn is a message in this thread. Delete the message, and the story forgets it.")
     return session, message
 
 
-async def _cut(db: Guild, session: Session, id: int, gone: list[Anchor], batch: int | None) -> None:
+async def _cut(db: Transaction, session: Session, id: int, gone: list[Anchor], batch: int | None) -> None:
     """Take out of a turn what those anchors showed."""
     if not (message := await db.messages.get(session.id, id)):
         return
@@ -120,12 +120,12 @@ async def _cut(db: Guild, session: Session, id: int, gone: list[Anchor], batch: 
     left = [] if is_changing else [anchor for anchor in await db.anchors.of(id, thread) if anchor not in gone]
     whole = await db.purges.text_of(id) or message.text
     if text := paragraphs(*(message.text[anchor.start : anchor.stop] for anchor in left)):
-        await db.messages.save(reworded(message, text))
+        await db.messages.save(with_text(message, text))
         await db.anchors.replace(id, thread, left)
         await db.anchors.drop_elsewhere(id, thread)
         await _relocate(db, message, text)
-    elif batch and message.state is State.LIVE:
-        await db.messages.save(replace(message, state=State.PURGED))
+    elif batch and message.state is MessageState.LIVE:
+        await db.messages.save(replace(message, state=MessageState.PURGED))
         await db.anchors.drop_elsewhere(id, None)
         if is_changing:
             await db.drafts.close(session.id)
@@ -136,7 +136,7 @@ async def _cut(db: Guild, session: Session, id: int, gone: list[Anchor], batch: 
         await db.purges.add(id, batch, time.time(), whole)
 
 
-async def _relocate(db: Guild, before: Message, text: str) -> None:
+async def _relocate(db: Transaction, before: Message, text: str) -> None:
     """Point a reply's anchors at where their parts stand in its new text."""
     if first := (await db.anchors.first_of_each([before.id])).get(before.id):
         moved, stop = [], 0

@@ -2,37 +2,37 @@
 
 from bot.records import Role, Session
 from bot.storage.store import Store
-from bot.story.background.refresh import Upkeep
-from bot.story.frontend import Stage
-from bot.story.replies.state import Tables
+from bot.story.background.refresh import Background
+from bot.story.frontend import Frontend
+from bot.story.replies.state import ReplyStates
 
 
-class Aftermath:
-    def __init__(self, store: Store, stage: Stage, tables: Tables, upkeep: Upkeep) -> None:
+class OnChange:
+    def __init__(self, store: Store, frontend: Frontend, reply_states: ReplyStates, background: Background) -> None:
         self._store = store
-        self._stage = stage
-        self._tables = tables
-        self._upkeep = upkeep
+        self._frontend = frontend
+        self._reply_states = reply_states
+        self._background = background
 
     async def of_change(self, before: Session, message: int) -> None:
         """`before` is the session as it was, and `message` the earliest that has changed."""
-        self._tables.disturb(before, message)
+        self._reply_states.disturb(before, message)
         await self.catch_up(before)
-        await self._store.scrub(before.guild)
+        await self._store.checkpoint(before.guild)
 
     async def of_removal(self, session: Session, message: int) -> None:
         """If the story's end has gone, and a reply ends it now, that reply needs its controls."""
-        async with self._store.open(session.guild) as db:
+        async with self._store.transaction(session.guild) as db:
             last = await db.messages.last(session.id)
             if not last or last.role is not Role.CHARACTER or last.id > message or await db.drafts.of(session.id):
                 return
             if anchors := await db.anchors.of(last.id, session.thread):
-                self._stage.revive(session, last, anchors[-1])
+                self._frontend.revive(session, last, anchors[-1])
 
     async def catch_up(self, before: Session) -> None:
-        async with self._store.open(before.guild) as db:
+        async with self._store.transaction(before.guild) as db:
             session = await db.sessions.get(before.id)
         if session and session.title != before.title:
-            self._stage.retitle(session)
+            self._frontend.retitle(session)
         if session and session.archive_revision != before.archive_revision:
-            self._upkeep.nudge(session)
+            self._background.schedule(session)

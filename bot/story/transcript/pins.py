@@ -4,8 +4,8 @@ from bot.errors import NotFoundError, ThreadbardError
 from bot.llm.tokens import clip_tokens
 from bot.records import Actor, Anchor, Pin, Session
 from bot.settings import Settings
-from bot.storage.store import Guild, Store
-from bot.story.permissions import Rank, current, reach, require_moderator, turn
+from bot.storage.store import Store, Transaction
+from bot.story.permissions import Rank, require_message, require_moderator, require_session, session_here
 
 SHARE = 0.25  # of the context
 
@@ -17,7 +17,7 @@ class Pins:
 
     async def listed(self, actor: Actor) -> list[tuple[Pin, Anchor | None]]:
         """Outside a session, just the channel's."""
-        async with self._store.open(actor.guild) as db:
+        async with self._store.transaction(actor.guild) as db:
             pins = await _pins(db, actor)
             anchors = await db.anchors.first_of_each(pin.message for pin in pins if pin.message)
         return [(pin, anchors.get(pin.message or 0)) for pin in pins]
@@ -25,29 +25,29 @@ class Pins:
     async def pin(self, actor: Actor, text: str, *, channel_wide: bool = False) -> None:
         if not text.strip():
             raise ThreadbardError("A pin needs some text.")
-        async with self._store.open(actor.guild) as db:
+        async with self._store.transaction(actor.guild) as db:
             if channel_wide:
                 require_moderator(actor)
-            session = await current(db, actor) if channel_wide else await reach(db, actor, Rank.PLAYER)
+            session = await session_here(db, actor) if channel_wide else await require_session(db, actor, Rank.PLAYER)
             last = await db.messages.last(session.id) if session else None
             await self._add(
                 db, actor, session, Pin(0, text.strip(), actor.id, None, channel_wide, since=last.id if last else 0)
             )
 
     async def pin_message(self, actor: Actor, reference: int) -> None:
-        async with self._store.open(actor.guild) as db:
-            session = await reach(db, actor, Rank.PLAYER)
-            message = await turn(db, session, reference)
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.PLAYER)
+            message = await require_message(db, session, reference)
             await self._add(db, actor, session, Pin(0, str(message), actor.id, message.id, since=message.id))
 
     async def unpin(self, actor: Actor, reference: str) -> Pin:
-        async with self._store.open(actor.guild) as db:
+        async with self._store.transaction(actor.guild) as db:
             pin = await _removable(db, actor, reference)
             await db.pins.delete(pin.id)
-        await self._store.scrub(actor.guild)
+        await self._store.checkpoint(actor.guild)
         return pin
 
-    async def _add(self, db: Guild, actor: Actor, session: Session | None, pin: Pin) -> None:
+    async def _add(self, db: Transaction, actor: Actor, session: Session | None, pin: Pin) -> None:
         id = session.id if session else None
         pins = await db.pins.of(id, actor.scope.channel)
         if any(
@@ -64,12 +64,12 @@ class Pins:
         await db.pins.add(id, actor.scope.channel, [pin])
 
 
-async def _pins(db: Guild, actor: Actor) -> list[Pin]:
-    session = await current(db, actor)
+async def _pins(db: Transaction, actor: Actor) -> list[Pin]:
+    session = await session_here(db, actor)
     return await db.pins.of(session.id if session else None, actor.scope.channel)
 
 
-async def _removable(db: Guild, actor: Actor, reference: str) -> Pin:
+async def _removable(db: Transaction, actor: Actor, reference: str) -> Pin:
     """A pin by its number or its text."""
     wanted = reference.strip().casefold()
     pins = await _pins(db, actor)
@@ -79,5 +79,5 @@ async def _removable(db: Guild, actor: Actor, reference: str) -> Pin:
     if pin.channel_wide:
         require_moderator(actor)
     else:
-        await reach(db, actor, Rank.PLAYER if pin.author == actor.id else Rank.OWNER)
+        await require_session(db, actor, Rank.PLAYER if pin.author == actor.id else Rank.OWNER)
     return pin

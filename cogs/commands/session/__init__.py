@@ -2,10 +2,10 @@
 
 from discord.ext import commands
 
-from cogs.commands.session.lifecycle import Lifecycle
-from cogs.commands.session.settings import Table
-from cogs.commands.session.transfer import Transfer
+from cogs.commands.session.lifecycle import LifecycleCommands
+from cogs.commands.session.settings import SettingsCommands
+from cogs.commands.session.transfer import TransferCommands
 
 
-class Sessions(Lifecycle, Table, Transfer, commands.GroupCog, group_name="session"):
+class SessionCommands(LifecycleCommands, SettingsCommands, TransferCommands, commands.GroupCog, group_name="session"):
     """Start, find and manage stories."""

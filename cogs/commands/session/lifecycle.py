@@ -6,10 +6,10 @@ import discord
 from discord import app_commands
 
 from bot.errors import ForbiddenError, NotFoundError, ThreadbardError
-from bot.library.formats.write import SagaFormat
+from bot.library.formats.write import StoryFileFormat
 from bot.records import Kind, Session
 from bot.story.permissions import Rank
-from bot.story.sessions.lifecycle import Wishes
+from bot.story.sessions.lifecycle import SessionOptions
 from bot.text import age, excerpt
 from cogs.commands.confirm_erase import ask_to_erase
 from cogs.commands.session.transfer import export
@@ -24,7 +24,7 @@ PICKER_SIZE = 15
 NO_SESSIONS = "This channel has no sessions yet. Start one with `/session new`."
 
 
-class Lifecycle(Cog):
+class LifecycleCommands(Cog):
     @app_commands.command()
     @app_commands.autocomplete(
         character=completion.entries(Kind.CHARACTER), world=completion.entries(Kind.WORLD), model=completion.models
@@ -50,15 +50,15 @@ class Lifecycle(Cog):
             here: Play in this thread instead of a new one.
         """
         private = bool(private) or (is_private(interaction) and (here or private is None))
-        wishes = Wishes(character, world, model, greeting, private)
+        options = SessionOptions(character, world, model, greeting, private)
         if here:
             thread = await self._adoptable(interaction, private)
-            session = await self.engine.sessions.new(speaker_of(interaction), wishes)
-            await self.bot.venue.settle(thread, session)
+            session = await self.engine.sessions.new(speaker_of(interaction), options)
+            await self.bot.threads.settle(thread, session)
         else:
             actor, home = actor_of(interaction), home_for(interaction, private)
-            session = await self.engine.sessions.new(actor, wishes)
-            thread = await self.bot.venue.open_new(interaction, home, session)
+            session = await self.engine.sessions.new(actor, options)
+            thread = await self.bot.threads.open_new(interaction, home, session)
         await answer(interaction, f"Session `{session.id}` begins in {thread.mention}.")
 
     @app_commands.command(name="continue")
@@ -75,15 +75,15 @@ class Lifecycle(Cog):
         actor = actor_of(interaction)
         if not (sessions := (await self.engine.sessions.visible(actor))[:PICKER_SIZE]):
             raise NotFoundError(NO_SESSIONS)
-        casts = await self.engine.sessions.casts(actor.guild, sessions)
+        loaded_setups = await self.engine.sessions.loaded_setups(actor.guild, sessions)
         options = [
             discord.SelectOption(
                 label=title(session),
                 value=session.id,
-                description=f"{age(session.used_at)} · {excerpt(cast.character.name, 50)} · {session.id}",
+                description=f"{age(session.used_at)} · {excerpt(setup.character.name, 50)} · {session.id}",
             )
             for session in sessions
-            if (cast := casts.get(session.id))
+            if (setup := loaded_setups.get(session.id))
         ]
         await choose(interaction, "Which story do you want to go on with?", options, self._resume)
 
@@ -93,16 +93,20 @@ class Lifecycle(Cog):
         actor = actor_of(interaction)
 
         async def lines(sessions: Sequence[Session]) -> list[str]:
-            casts = await self.engine.sessions.casts(actor.guild, sessions)
-            return [session_cards.line(session, casts[session.id]) for session in sessions if session.id in casts]
+            loaded_setups = await self.engine.sessions.loaded_setups(actor.guild, sessions)
+            return [
+                session_cards.line(session, loaded_setups[session.id])
+                for session in sessions
+                if session.id in loaded_setups
+            ]
 
         await paged(interaction, "Sessions", await self.engine.sessions.visible(actor), lines, empty=NO_SESSIONS)
 
     @app_commands.command()
     async def info(self, interaction: Interaction) -> None:
         """Show this session, and what the model sees of it now."""
-        insight = await self.engine.receipts.insight(await reader_of(interaction))
-        await answer(interaction, embed=session_cards.info(insight))
+        info = await self.engine.inspection.info(await reader_of(interaction))
+        await answer(interaction, embed=session_cards.info(info))
 
     @app_commands.command()
     @app_commands.autocomplete(id=completion.sessions)
@@ -117,7 +121,7 @@ class Lifecycle(Cog):
             interaction,
             f"Delete “{plain(title(session))}” ({session.id})?",
             lambda actor: self.engine.privacy.plan_session(actor, session.id),
-            offers={"Export": lambda press: export(press, session.id, SagaFormat.ARCHIVE)},
+            offers={"Export": lambda press: export(press, session.id, StoryFileFormat.ARCHIVE)},
         )
 
     async def _adoptable(self, interaction: Interaction, private: bool) -> discord.Thread:
@@ -135,24 +139,26 @@ class Lifecycle(Cog):
         is_inside = thread.guild.get_thread(thread.id) or interaction.app_permissions.manage_threads
         if thread.is_private() and not is_inside:
             raise ForbiddenError("I cannot see this private thread. Mention me in it, and try again.")
-        await self.bot.venue.require_voice(thread)
+        await self.bot.threads.require_voice(thread)
         return thread
 
     async def _resume(self, interaction: Interaction, id: str) -> None:
-        async with self.bot.venue.moving(id.strip().lower()):
+        async with self.bot.threads.moving(id.strip().lower()):
             session = await session_for(interaction, Rank.PLAYER, id)
             thread = await self._thread_for(interaction, session)
         await self.engine.sessions.resume(actor_of(interaction), session.id)
         await answer(interaction, f"Session `{session.id}`, “{plain(title(session))}”, goes on in {thread.mention}.")
 
     async def _thread_for(self, interaction: Interaction, session: Session) -> discord.Thread:
-        venue = self.bot.venue
-        thread = await venue.find(session)
+        threads = self.bot.threads
+        thread = await threads.find(session)
         require_unlocked(interaction, thread)
         if not interaction.permissions.send_messages_in_threads:
             raise ForbiddenError("You cannot post in this channel's threads, so you cannot reopen one either.")
-        if not (thread and await venue.reopen(thread)):
-            return await venue.open(interaction, home_for(interaction, session.private), session, "The story goes on.")
+        if not (thread and await threads.reopen(thread)):
+            return await threads.open(
+                interaction, home_for(interaction, session.private), session, "The story goes on."
+            )
         if not thread.is_private():
-            await venue.invite(thread, [interaction.user.id])
+            await threads.invite(thread, [interaction.user.id])
         return thread

@@ -21,7 +21,7 @@ def _choices(kind: type[Mode | Length]) -> list[app_commands.Choice[str]]:
     return [app_commands.Choice(name=value, value=value) for value in map(str, kind)]
 
 
-class Table(Cog):
+class SettingsCommands(Cog):
     players = app_commands.Group(name="players", description="Choose who plays in this session, and who owns it.")
 
     @app_commands.command()
@@ -75,7 +75,7 @@ class Table(Cog):
             member: Who leaves. Their posts stay in the story.
         """
         await self.engine.players.remove(actor_of(interaction), _person(member), member.display_name)
-        await self.bot.venue.expel(thread_of(interaction), member.id)
+        await self.bot.threads.expel(thread_of(interaction), member.id)
         await answer(interaction, f"{member.mention} is no longer a player.", public=True)
 
     @players.command()
@@ -96,7 +96,7 @@ class Table(Cog):
                 "They cannot see this channel, so they cannot play here. Ask an admin to let them in."
             )
         await seat(actor, _person(member), member.display_name)
-        await self.bot.venue.invite(thread, [member.id])
+        await self.bot.threads.invite(thread, [member.id])
         await answer(interaction, f"{member.mention} {news}.", public=True)
 
 

@@ -7,12 +7,12 @@ from contextlib import suppress
 import discord
 from discord import app_commands
 
-from bot.library.formats.read import read_saga
-from bot.library.formats.write import SagaFormat, write_saga
+from bot.library.formats.read import read_story_file
+from bot.library.formats.write import StoryFileFormat, write_story_file
 from bot.records import Kind, Session
 from bot.story.background.refresh import Progress
 from bot.story.permissions import Rank
-from bot.story.sessions.lifecycle import Wishes
+from bot.story.sessions.lifecycle import SessionOptions
 from bot.text import counted
 from cogs.context import Cog, Interaction, actor_of, reader_of, session_for
 from cogs.threads import home_for, is_private, require_unlocked
@@ -24,7 +24,7 @@ from cogs.ui.views import PATIENCE_SECONDS
 PROGRESS_SECONDS = 2
 
 
-class Transfer(Cog):
+class TransferCommands(Cog):
     async def cog_load(self) -> None:
         self.bot.add_menu("Fork from here", self.fork_from_here)
 
@@ -43,7 +43,7 @@ class Transfer(Cog):
 
     @app_commands.command(name="export")
     @app_commands.autocomplete(id=completion.sessions)
-    @app_commands.choices(format=[app_commands.Choice(name=name, value=name) for name in map(str, SagaFormat)])
+    @app_commands.choices(format=[app_commands.Choice(name=name, value=name) for name in map(str, StoryFileFormat)])
     async def export_session(self, interaction: Interaction, id: str | None = None, format: str = "archive") -> None:
         """Download a story.
 
@@ -51,7 +51,7 @@ class Transfer(Cog):
             id: The session. By default this thread's.
             format: An archive loses nothing, and can be imported again.
         """
-        await export(interaction, id, SagaFormat(format))
+        await export(interaction, id, StoryFileFormat(format))
 
     @app_commands.command(name="import")
     @app_commands.autocomplete(character=completion.entries(Kind.CHARACTER), world=completion.entries(Kind.WORLD))
@@ -67,15 +67,15 @@ class Transfer(Cog):
         """
         actor, private = actor_of(interaction), is_private(interaction)
         home = home_for(interaction, private)
-        saga = await files.receive(file, read_saga)
-        session = await self.engine.transfer.adopt(actor, saga, Wishes(character, world, private=private))
-        thread = await self.bot.venue.open_new(interaction, home, session, "An imported story.")
-        cast = (await self.engine.sessions.glimpse(session)).cast
+        story_file = await files.receive(file, read_story_file)
+        session = await self.engine.transfer.adopt(actor, story_file, SessionOptions(character, world, private=private))
+        thread = await self.bot.threads.open_new(interaction, home, session, "An imported story.")
+        setup = (await self.engine.sessions.preview(session)).setup
         text = (
-            f"Imported {counted(len(saga.lines), 'message')} as session `{session.id}`, with "
-            f"{plain(cast.character.name)}. You can play now, in {thread.mention}. {plain(saga.notice, 500)}"
+            f"Imported {counted(len(story_file.lines), 'message')} as session `{session.id}`, with "
+            f"{plain(setup.character.name)}. You can play now, in {thread.mention}. {plain(story_file.notice, 500)}"
         )
-        progress = await self.engine.upkeep.progress(session)
+        progress = await self.engine.background.progress(session)
         await answer(interaction, text.strip() + _progress(progress))
         self.bot.background.start(self._follow(interaction, session, text.strip(), progress))
 
@@ -85,7 +85,7 @@ class Transfer(Cog):
         require_unlocked(interaction, interaction.channel)
         home = home_for(interaction, source.private)
         session = await self.engine.transfer.fork(actor, message)
-        thread = await self.bot.venue.open_new(
+        thread = await self.bot.threads.open_new(
             interaction, home, session, f"A fork of the story in <#{source.thread}>."
         )
         await answer(interaction, f"The fork, session `{session.id}`, goes on in {thread.mention}.")
@@ -96,16 +96,16 @@ class Transfer(Cog):
         with suppress(discord.HTTPException):
             while progress.working and time.monotonic() < until:
                 await asyncio.sleep(PROGRESS_SECONDS)
-                progress = await self.engine.upkeep.progress(session)
+                progress = await self.engine.background.progress(session)
                 if shown != (shown := _progress(progress)):
                     await revise(interaction, text + shown)
 
 
-async def export(interaction: Interaction, id: str | None, format: SagaFormat) -> None:
+async def export(interaction: Interaction, id: str | None, format: StoryFileFormat) -> None:
     session = await session_for(interaction, Rank.PLAYER, id)
-    saga = await interaction.client.engine.transfer.export(actor_of(interaction), session.id)
-    written = await asyncio.to_thread(write_saga, saga, format, files.upload_limit(interaction))
-    text = f"The story, in {counted(len(saga.lines), 'message')}."
+    story_file = await interaction.client.engine.transfer.export(actor_of(interaction), session.id)
+    written = await asyncio.to_thread(write_story_file, story_file, format, files.upload_limit(interaction))
+    text = f"The story, in {counted(len(story_file.lines), 'message')}."
     if len(written) > 1 and written[0].name.endswith(".zip"):
         text += " To import all of it, put the parts into one zip."
     await files.deliver(interaction, text, written)

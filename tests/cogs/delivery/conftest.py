@@ -6,7 +6,7 @@ import pytest
 from discord.ext import commands
 
 from bot.records import Message, Role
-from cogs.delivery.sender import Courier, Voice
+from cogs.delivery.sender import Sender, Voice
 from tests.fakes.discord import FakeDiscord
 
 MIRA = Voice("Mira", "https://example.org/mira.png")
@@ -50,12 +50,12 @@ class Scene:
     async def running(self, *, listening=True):
         intents = discord.Intents.default() | discord.Intents(message_content=True)
         self.client = commands.Bot((), intents=intents) if listening else discord.Client(intents=intents)
-        self.courier = Courier(self.client)
+        self.sender = Sender(self.client)
         async with self.discord.running(self.client):
             try:
                 yield self
             finally:
-                await self.courier.close()
+                await self.sender.close()
 
     def seen(self, channel=None):
         """The bot's own object for a channel, by default the thread."""
@@ -68,7 +68,7 @@ class Scene:
             on_save(current)
             saves.append(current)
 
-        return Reply(self.courier.screen(self.seen(thread), voice, anchors, save, controls), saves)
+        return Reply(self.sender.screen(self.seen(thread), voice, anchors, save, controls), saves)
 
     @property
     def shown(self):

@@ -2,7 +2,7 @@ import asyncio
 import gc
 import weakref
 
-from cogs.delivery.rate_limiter import Limit, Pacer, Priority
+from cogs.delivery.rate_limiter import Limit, Priority, RateLimiter
 
 URGENT, DRAFT, IDLE = Priority
 
@@ -13,11 +13,11 @@ class Stream:
 
 async def order(requests):
     """The order in which calls that are all waiting get through a window for one."""
-    pacer, served = Pacer(), []
-    window = pacer.window(Limit("one", 1, 0))
+    rate_limiter, served = RateLimiter(), []
+    window = rate_limiter.window(Limit("one", 1, 0))
 
     async def call(name, priority, guild):
-        with await pacer.admit([window], priority, guild):
+        with await rate_limiter.admit([window], priority, guild):
             served.append(name)
 
     await asyncio.gather(*(call(*request) for request in requests))
@@ -33,34 +33,34 @@ async def test_servers_take_turns():
 
 
 async def test_drafts_leave_a_call_for_each_final_text_up_to_the_reserve():
-    pacer = Pacer()
-    window = pacer.window(Limit("five", 5, 60, reserve=2, spare=4))
+    rate_limiter = RateLimiter()
+    window = rate_limiter.window(Limit("five", 5, 60, reserve=2, spare=4))
     streams = [Stream() for _ in range(3)]
     window.streams.update(streams)
     admitted = []
     for _ in range(6):
         admitted.append([priority for priority in Priority if window.admits(priority)])
-        pacer.spend(window)
+        rate_limiter.spend(window)
     assert admitted == [[URGENT, DRAFT, IDLE], [URGENT, DRAFT], [URGENT, DRAFT], [URGENT], [URGENT], []]
 
 
 async def test_a_full_window_holds_up_only_its_own_calls():
-    pacer, limit = Pacer(), Limit("one", 1, 60)
-    overall, full, free = (pacer.window(limit, key) for key in range(3))
-    pacer.spend(full)
-    stuck = asyncio.create_task(pacer.admit([overall, full], URGENT, 1))
+    rate_limiter, limit = RateLimiter(), Limit("one", 1, 60)
+    overall, full, free = (rate_limiter.window(limit, key) for key in range(3))
+    rate_limiter.spend(full)
+    stuck = asyncio.create_task(rate_limiter.admit([overall, full], URGENT, 1))
     await asyncio.sleep(0)
-    await pacer.admit([overall, free], DRAFT, 1)
+    await rate_limiter.admit([overall, free], DRAFT, 1)
     assert not stuck.done()
     stuck.cancel()
 
 
 async def test_a_caller_that_is_cancelled_at_any_moment_takes_no_room():
-    pacer = Pacer()
-    window = pacer.window(Limit("one", 1, 60))
+    rate_limiter = RateLimiter()
+    window = rate_limiter.window(Limit("one", 1, 60))
 
     async def call():
-        with await pacer.admit([window], URGENT, 1):
+        with await rate_limiter.admit([window], URGENT, 1):
             await asyncio.Event().wait()
 
     for turns in range(5):
@@ -69,16 +69,16 @@ async def test_a_caller_that_is_cancelled_at_any_moment_takes_no_room():
             await asyncio.sleep(0)
         task.cancel()
         await asyncio.wait([task])
-        (await asyncio.wait_for(pacer.admit([window], URGENT, 1), 5)).release()
+        (await asyncio.wait_for(rate_limiter.admit([window], URGENT, 1), 5)).release()
         await asyncio.sleep(0.001)
 
 
 async def test_a_window_is_remembered_for_its_period_and_no_longer():
-    pacer, long, short = Pacer(), Limit("long", 1, 60), Limit("short", 1, 0)
+    rate_limiter, long, short = RateLimiter(), Limit("long", 1, 60), Limit("short", 1, 0)
     for limit in (long, short):
-        pacer.spend(pacer.window(limit)).release()
-    brief = weakref.ref(pacer.window(short))
+        rate_limiter.spend(rate_limiter.window(limit)).release()
+    brief = weakref.ref(rate_limiter.window(short))
     await asyncio.sleep(0.001)
     gc.collect()
-    assert not pacer.window(long).admits(URGENT)
+    assert not rate_limiter.window(long).admits(URGENT)
     assert brief() is None

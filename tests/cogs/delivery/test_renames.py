@@ -21,7 +21,7 @@ def rename(offline, granted):
         async def done():
             granted.append(name)
 
-        offline.courier.rename(thread or offline.seen(), name, done)
+        offline.sender.rename(thread or offline.seen(), name, done)
 
     return request
 

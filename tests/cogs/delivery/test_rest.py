@@ -7,7 +7,7 @@ import discord
 import pytest
 
 from cogs.delivery.rate_limiter import Window
-from cogs.delivery.streamed_reply import ThreadScreen
+from cogs.delivery.streamed_reply import StreamedReply
 from tests.fakes.discord.ratelimits import Limit
 
 PERIOD = 0.2
@@ -59,7 +59,7 @@ async def test_interactions_are_answered_while_every_other_call_waits(scene, set
 async def test_finished_replies_leave_nothing_in_memory(scene):
     def held():
         gc.collect()
-        return sum(type(each) in (Window, ThreadScreen) for each in gc.get_objects())
+        return sum(type(each) in (Window, StreamedReply) for each in gc.get_objects())
 
     await scene.server.deny(scene.hall, "manage_webhooks")
     before = held()

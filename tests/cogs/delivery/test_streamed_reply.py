@@ -80,7 +80,7 @@ async def test_a_continuation_leaves_unchanged_parts_alone(scene):
 
 
 async def test_withdrawing_before_anything_has_left_makes_no_call(scene):
-    await scene.courier.prepare(scene.seen(scene.hall))
+    await scene.sender.prepare(scene.seen(scene.hall))
     calls, reply = len(scene.discord.calls), scene.reply()
     reply.screen.update("Well")
     assert not reply.screen.visible
@@ -126,7 +126,7 @@ async def test_closing_puts_a_post_in_flight_on_record(scene):
     with scene.discord.holding("execute_webhook") as held:
         reply.screen.update("Well")
         await scene.discord.until(lambda: held)
-        closing = asyncio.create_task(scene.courier.close())
+        closing = asyncio.create_task(scene.sender.close())
         await asyncio.sleep(0)
     await closing
     assert [anchor.id for anchor in reply.anchors] == [scene.thread.last.id]

@@ -13,7 +13,7 @@ async def test_a_webhook_is_made_once_and_found_after_a_restart(offline):
     theirs = offline.server.webhook(offline.hall, "Threadbard")
     for _ in range(2):
         async with offline.running():
-            await asyncio.gather(*(offline.courier.prepare(offline.seen(offline.hall)) for _ in range(3)))
+            await asyncio.gather(*(offline.sender.prepare(offline.seen(offline.hall)) for _ in range(3)))
             assert len(offline.hall.webhooks) == 2
             await offline.reply().finish("Well met.")
     assert offline.shown == [AS_MIRA] * 2
@@ -59,7 +59,7 @@ async def test_the_bot_speaks_in_a_channel_that_is_full_of_webhooks(scene):
 
 async def test_the_bot_leaves_room_for_the_name_without_manage_webhooks(scene):
     await scene.server.deny(scene.hall, "manage_webhooks")
-    await scene.courier.prepare(scene.seen(scene.hall))
+    await scene.sender.prepare(scene.seen(scene.hall))
     await scene.reply(voice=Voice("*" * 200, None)).finish("x" * 4000)
     assert "".join(text for _, text, _ in scene.shown) == "**" + r"\*" * 80 + "**\n" + "x" * 4000
 
@@ -88,7 +88,7 @@ async def test_the_bot_speaks_while_webhooks_are_at_their_global_limit(set_limit
 
 async def test_preparing_never_raises(scene):
     scene.discord.fail("list_webhooks", 403, code=50013)
-    await scene.courier.prepare(scene.seen(scene.hall))
+    await scene.sender.prepare(scene.seen(scene.hall))
     await scene.reply().finish("Well met.")
     assert scene.shown == [AS_THE_BOT]
 
@@ -122,4 +122,4 @@ async def test_our_messages_are_known_right_after_a_restart(offline):
     await offline.alice.proxy(offline.thread, "Mira", "Well met.")
     async with offline.running():
         messages = [message async for message in offline.seen().history(oldest_first=True)]
-        assert [offline.courier.is_ours(message) for message in messages] == [True, True, False, False]
+        assert [offline.sender.is_ours(message) for message in messages] == [True, True, False, False]

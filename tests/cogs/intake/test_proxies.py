@@ -31,8 +31,8 @@ async def proxied(member, thread, name, text):
 
 async def turns(tavern, thread):
     await tavern.settled(thread)
-    glimpse = await tavern.bot.engine.sessions.glimpse(await tavern.session(thread))
-    return [(message.speaker, message.text, message.author) for message in glimpse.messages[1:]]
+    preview = await tavern.bot.engine.sessions.preview(await tavern.session(thread))
+    return [(message.speaker, message.text, message.author) for message in preview.messages[1:]]
 
 
 @pytest.mark.parametrize("pace", ["fast", "streaming", "slow"])

@@ -10,7 +10,7 @@ import zlib
 from PIL import Image
 
 from bot.library.entries import Character, Logic, LoreEntry, Rule, World
-from bot.library.formats.story_file import Line, PinnedFact, Saga, Span
+from bot.library.formats.story_file import Line, PinnedFact, Span, StoryFile
 from bot.records import Length, Mode, Persona, Role
 
 V1 = {
@@ -120,7 +120,7 @@ def story(chapters=3):
         for n in range(chapters * 10 + 5)
     ]
     spans = [Span(first=n * 10, last=n * 10 + 9, summary=None if n == 1 else f"Chapter {n}.") for n in range(chapters)]
-    return Saga(
+    return StoryFile(
         title="The light / is out…",
         character_name=MAREN.name,
         character=MAREN.model_copy(update={"entries": (FULL_ENTRY,), "extensions": {"a": [1.5, None]}}),

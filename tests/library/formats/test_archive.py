@@ -3,32 +3,32 @@ import json
 import pytest
 
 from bot.errors import BadFileError
-from bot.library.formats.read import read_saga
-from bot.library.formats.story_file import Line, PinnedFact, Saga, Span
-from bot.library.formats.write import SagaFormat, write_saga
+from bot.library.formats.read import read_story_file
+from bot.library.formats.story_file import Line, PinnedFact, Span, StoryFile
+from bot.library.formats.write import StoryFileFormat, write_story_file
 from bot.records import Role
 from tests.library.formats.files import dumped, story, unzipped, zipped
 
 LINE = Line(role=Role.PLAYER, speaker="Ada", text="Hi")
 
 
-def archive(saga):
-    (file,) = write_saga(saga, SagaFormat.ARCHIVE, 10**7)
+def archive(story_file):
+    (file,) = write_story_file(story_file, StoryFileFormat.ARCHIVE, 10**7)
     return file.data
 
 
 def read(data):
-    return read_saga(data, "story.zip")
+    return read_story_file(data, "story.zip")
 
 
 @pytest.fixture(scope="module")
 def parts():
-    return write_saga(story(30), SagaFormat.ARCHIVE, 9000)
+    return write_story_file(story(30), StoryFileFormat.ARCHIVE, 9000)
 
 
-@pytest.mark.parametrize("saga", [story(), story(12), Saga()], ids=["full", "over ten chapters", "empty"])
-def test_a_story_comes_back_whole(saga):
-    assert read(archive(saga)) == saga
+@pytest.mark.parametrize("story_file", [story(), story(12), StoryFile()], ids=["full", "over ten chapters", "empty"])
+def test_a_story_comes_back_whole(story_file):
+    assert read(archive(story_file)) == story_file
 
 
 def test_layout():
@@ -79,22 +79,24 @@ def test_a_missing_file_is_noticed(name, cause):
 )
 def test_indexes_and_numbers_out_of_range(fields, cause):
     with pytest.raises(BadFileError, match=f"damaged.*{cause}"):
-        read(archive(Saga(**{"lines": (LINE,) * 4} | fields)))
+        read(archive(StoryFile(**{"lines": (LINE,) * 4} | fields)))
 
 
 def test_text_in_an_archive_is_cleaned_too():
-    files = unzipped(archive(Saga(lines=(LINE,))))
+    files = unzipped(archive(StoryFile(lines=(LINE,))))
     files["messages.jsonl"] = dumped({"role": "player", "speaker": "A\nda", "text": "H\0i\ud800"})
-    saga = read(zipped(files | {"portrait.png": b"no picture"}))
-    assert saga == Saga(lines=(LINE.model_copy(update={"speaker": "A da"}),))
+    story_file = read(zipped(files | {"portrait.png": b"no picture"}))
+    assert story_file == StoryFile(lines=(LINE.model_copy(update={"speaker": "A da"}),))
 
 
 def test_each_part_is_a_story_that_knows_nothing_later(parts):
-    sagas = [read_saga(part.data, part.name) for part in parts]
-    assert len(sagas) > 2
-    assert [line.text for saga in sagas for line in saga.lines] == [line.text for line in story(30).lines]
-    assert all(saga.world == story().world and "one zip" in saga.notice for saga in sagas)
-    first, last = sagas[0], sagas[-1]
+    story_files = [read_story_file(part.data, part.name) for part in parts]
+    assert len(story_files) > 2
+    assert [line.text for story_file in story_files for line in story_file.lines] == [
+        line.text for line in story(30).lines
+    ]
+    assert all(story_file.world == story().world and "one zip" in story_file.notice for story_file in story_files)
+    first, last = story_files[0], story_files[-1]
     assert (first.recap, [pin.text for pin in first.pins]) == ("Last winter.", ["Always", "Early"])
     assert last.recap.startswith("Last winter.\n\nChapter 0.\n\nChapter 2.")
     assert [pin.line for pin in last.pins] == [None, None, len(last.lines) - 1]

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 import pytest
 
 from bot.errors import BadFileError
-from bot.library.formats.read import read_saga
+from bot.library.formats.read import read_story_file
 from bot.library.formats.story_file import Line
-from bot.library.formats.write import SagaFormat, write_saga
+from bot.library.formats.write import StoryFileFormat, write_story_file
 from bot.records import Persona, Role
 from tests.library.formats.files import dumped, jsonl, story
 
@@ -16,7 +16,7 @@ CHAT = jsonl(HEADER, HELLO, REPLY)
 
 
 def read(*rows):
-    return read_saga(jsonl(*rows), "chat.jsonl")
+    return read_story_file(jsonl(*rows), "chat.jsonl")
 
 
 @pytest.mark.parametrize(
@@ -33,9 +33,9 @@ def read(*rows):
     ids=["clean", "no header", "windows", "line separator", "one list", "chub", "names in the header"],
 )
 def test_every_way_to_save_a_chat_gives_the_same_story(data):
-    saga = read_saga(data, "download")
-    assert (saga.character_name, saga.personas) == ("Maren", (Persona("Ada"),))
-    assert saga.lines == (
+    story_file = read_story_file(data, "download")
+    assert (story_file.character_name, story_file.personas) == ("Maren", (Persona("Ada"),))
+    assert story_file.lines == (
         Line(role=Role.CHARACTER, speaker="Maren", text=HELLO["mes"]),
         Line(role=Role.PLAYER, speaker="Ada", text="Hi"),
     )
@@ -58,22 +58,22 @@ def test_swipes_are_takes(swipes, chosen, take, others):
 
 
 def test_a_group_chat_with_narration_and_hidden_lines():
-    saga = read(
+    story_file = read(
         HEADER | {"chat_metadata": {"note_prompt": "Rain.", "scenario": "An inn."}},
         HELLO | {"mes": "Hello, {{user}}", "swipes": ["", "I am {{char}}"], "swipe_id": 0},
         HELLO | {"name": "System", "extra": {"type": "narrator"}},
         HELLO | {"name": "Bo", "is_system": True},
         REPLY | {"mes": " "},
     )
-    assert [(line.role, line.speaker, line.hidden) for line in saga.lines] == [
+    assert [(line.role, line.speaker, line.hidden) for line in story_file.lines] == [
         (Role.CHARACTER, "Maren", False),
         (Role.EVENT, "System", False),
         (Role.CHARACTER, "Bo", True),
         (Role.PLAYER, "Ada", True),
     ]
-    assert (saga.lines[0].text, saga.lines[0].other_takes) == ("Hello, Ada", ("I am Maren",))
-    assert (saga.character_name, saga.note) == ("Maren", "Rain.")
-    assert "scenario" in saga.notice
+    assert (story_file.lines[0].text, story_file.lines[0].other_takes) == ("Hello, Ada", ("I am Maren",))
+    assert (story_file.character_name, story_file.note) == ("Maren", "Rain.")
+    assert "scenario" in story_file.notice
 
 
 @pytest.mark.parametrize(
@@ -111,15 +111,16 @@ def test_an_unreadable_date_costs_only_the_date(spelling):
 )
 def test_no_message_is_lost_in_silence(data, cause):
     with pytest.raises(BadFileError, match=cause):
-        read_saga(data, "chat.jsonl")
+        read_story_file(data, "chat.jsonl")
 
 
 def test_an_exported_chat_keeps_what_sillytavern_can_hold():
-    saga = story()
-    (file,) = write_saga(saga, SagaFormat.SILLYTAVERN, 10**6)
-    back = read_saga(file.data, file.name)
+    story_file = story()
+    (file,) = write_story_file(story_file, StoryFileFormat.SILLYTAVERN, 10**6)
+    back = read_story_file(file.data, file.name)
     takes = (" first\n\u2028", "third")
-    assert (back.character_name, back.note, back.personas) == (saga.character_name, "Rain.", (Persona("Ada"),))
+    assert (back.character_name, back.note, back.personas) == (story_file.character_name, "Rain.", (Persona("Ada"),))
     assert list(back.lines) == [
-        line.model_copy(update={"answers": None, "other_takes": line.other_takes and takes}) for line in saga.lines
+        line.model_copy(update={"answers": None, "other_takes": line.other_takes and takes})
+        for line in story_file.lines
     ]

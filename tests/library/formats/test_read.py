@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from bot.errors import BadFileError
 from bot.library.entries import NAME_LENGTH
 from bot.library.formats import limits
-from bot.library.formats.read import read_entry, read_saga
-from bot.library.formats.write import SagaFormat, write_entry, write_saga
+from bot.library.formats.read import read_entry, read_story_file
+from bot.library.formats.write import StoryFileFormat, write_entry, write_story_file
 from bot.records import Kind
 from tests.library.formats.files import (
     COAST,
@@ -34,7 +34,7 @@ from tests.library.formats.files import (
 BOOK = write_entry(COAST, None).data
 MESSAGE = {"name": "Jo", "is_user": False, "mes": "Hi", "swipes": ["Hi", "Yo"], "swipe_id": 0, "send_date": 1}
 CHAT = jsonl({"user_name": "Ada", "character_name": "Jo"}, MESSAGE)
-ARCHIVE = write_saga(story(2), SagaFormat.ARCHIVE, 10**6)[0].data
+ARCHIVE = write_story_file(story(2), StoryFileFormat.ARCHIVE, 10**6)[0].data
 CHARX = zipped({"card.json": dumped(card(3))})
 RULE = b"id: grim\nname: Grim\nprompt: &p No mercy.\nmature: true\nmore: [*p, {a: b}]\n"
 LAUGHS = b"id: x\na0: &a0 [ha]\n" + b"".join(b"a%d: &a%d [%s]\n" % (n + 1, n + 1, b"*a%d," % n * 9) for n in range(12))
@@ -62,7 +62,7 @@ def refusal(read, *arguments):
 def test_the_wrong_kind_of_file_names_the_command_to_use(data, expected, command):
     assert command in refusal(read_entry, data, "file", expected)
     if command != "/session import":
-        assert command in refusal(read_saga, data, "file")
+        assert command in refusal(read_story_file, data, "file")
 
 
 BAD_FILES = {
@@ -129,7 +129,7 @@ def test_a_bad_file_is_told_its_cause(cause):
 )
 def test_each_limit_holds(monkeypatch, limit, data):
     monkeypatch.setattr(limits, limit, 2)
-    assert "the limit is" in refusal(read_saga, data, "file.yaml")
+    assert "the limit is" in refusal(read_story_file, data, "file.yaml")
 
 
 def test_a_zip_that_understates_its_size_is_not_unpacked_further():
@@ -151,11 +151,11 @@ def check(data, filename):
         assert read_entry(file.data, file.name, found.entry.kind).entry == found.entry
         return
     try:
-        saga = read_saga(data, filename)
+        story_file = read_story_file(data, filename)
     except BadFileError:
         return
-    files = {format: write_saga(saga, format, 10**7)[0] for format in SagaFormat}
-    assert read_saga(files[SagaFormat.ARCHIVE].data, "a.zip") == saga.model_copy(update={"notice": ""})
+    files = {format: write_story_file(story_file, format, 10**7)[0] for format in StoryFileFormat}
+    assert read_story_file(files[StoryFileFormat.ARCHIVE].data, "a.zip") == story_file.model_copy(update={"notice": ""})
 
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=150)

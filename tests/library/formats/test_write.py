@@ -2,15 +2,15 @@ import pytest
 
 from bot.errors import BadFileError
 from bot.library.entries import World
-from bot.library.formats.read import read_saga
-from bot.library.formats.story_file import Line, Saga
-from bot.library.formats.write import SagaFormat, write_entry, write_saga
+from bot.library.formats.read import read_story_file
+from bot.library.formats.story_file import Line, StoryFile
+from bot.library.formats.write import StoryFileFormat, write_entry, write_story_file
 from bot.records import Role
 from tests.library.formats.files import story
 
 
 def markdown(*lines, **fields):
-    (file,) = write_saga(Saga(lines=lines, **fields), SagaFormat.MARKDOWN, 10**6)
+    (file,) = write_story_file(StoryFile(lines=lines, **fields), StoryFileFormat.MARKDOWN, 10**6)
     return file.data.decode()
 
 
@@ -29,9 +29,9 @@ def test_file_names_are_safe(name, expected):
     assert write_entry(World(name=name), None).name == f"{expected}.json"
 
 
-@pytest.mark.parametrize("format", SagaFormat)
+@pytest.mark.parametrize("format", StoryFileFormat)
 def test_a_long_story_comes_in_numbered_parts_within_the_limit(format):
-    files = write_saga(story(30), format, 8000)
+    files = write_story_file(story(30), format, 8000)
     names = [file.name for file in files]
     assert max(len(file.data) for file in files) <= 8000
     assert names == sorted(set(names))
@@ -39,19 +39,19 @@ def test_a_long_story_comes_in_numbered_parts_within_the_limit(format):
 
 
 def test_the_parts_of_a_chat_hold_every_line_once():
-    files = write_saga(story(30), SagaFormat.SILLYTAVERN, 8000)
-    texts = [line.text for file in files for line in read_saga(file.data, file.name).lines]
+    files = write_story_file(story(30), StoryFileFormat.SILLYTAVERN, 8000)
+    texts = [line.text for file in files for line in read_story_file(file.data, file.name).lines]
     assert texts == [line.text for line in story(30).lines]
 
 
-@pytest.mark.parametrize("format", SagaFormat)
+@pytest.mark.parametrize("format", StoryFileFormat)
 def test_what_cannot_stand_in_parts_is_cut_into_pieces_that_say_how_to_join(format):
-    (whole,) = write_saga(story(), format, 10**6)
-    pieces = write_saga(story(), format, 150)
+    (whole,) = write_story_file(story(), format, 10**6)
+    pieces = write_story_file(story(), format, 150)
     assert max(len(piece.data) for piece in pieces) == 150
     assert b"".join(piece.data for piece in pieces) == whole.data
     with pytest.raises(BadFileError, match="Join the pieces"):
-        read_saga(pieces[1].data, pieces[1].name)
+        read_story_file(pieces[1].data, pieces[1].name)
 
 
 def test_markdown_shows_the_story_as_it_stands():

@@ -10,7 +10,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.library.entries import Character, LoreEntry, Rule, World
 from bot.library.formats.read import Imported
 from bot.records import Kind, Persona
@@ -26,7 +26,7 @@ FOLDER = Path(__file__).parent
 async def play(game, model):
     """It ends in the middle of a reply."""
     engine = game.engine
-    await engine.curator.add(actor(), Imported(Character(name="Ash"), b"\x89PNG", alias="ash-1"))
+    await engine.library_editor.add(actor(), Imported(Character(name="Ash"), b"\x89PNG", alias="ash-1"))
     await game.add(Rule(name="Terse", prompt="Few words."))
     await engine.setups.select(actor(), Kind.RULE, "Terse")
     await engine.players.set_persona(actor(), Persona("Zoë", "A cartographer."))
@@ -38,7 +38,7 @@ async def play(game, model):
     posts = [await game.play(first, f"I draw map number {number}.") for number in range(4)]
     await compact(game, model, first, "Zoë buried a ring.")
     await edit_reply(game, first, "Mira admires the maps.")
-    await engine.revisions.delete(1, posts[-1:], restorable=True)
+    await engine.edits.delete(1, posts[-1:], restorable=True)
     second = await carry(game, model, first, "A ring lies under the elm.")
 
     await engine.spending.set_limits(admin := actor(admin=True), 5, 90_000)
@@ -57,7 +57,7 @@ def dump(path):
 
 
 def files(game):
-    return {"guild": database(game), "ledger": State(game.settings.state_dir).ledger}
+    return {"guild": database(game), "ledger": StateDir(game.settings.state_dir).ledger}
 
 
 async def main(state):

@@ -6,8 +6,8 @@ from bot.library.formats.story_file import PinnedFact, Span
 from bot.llm.model_info import BUILTIN_WINDOW
 from bot.llm.tokens import count_tokens
 from bot.records import Kind, Mode, Persona, Role
-from bot.story.prompt.templates import texts
-from bot.story.sessions.lifecycle import Wishes
+from bot.story.prompt.templates import templates
+from bot.story.sessions.lifecycle import SessionOptions
 from tests.fakes.model import Reply
 from tests.story.game import ALICE, BOB, MIRA, actor
 from tests.story.long_stories import (
@@ -82,11 +82,11 @@ async def test_macros_are_filled_in_cards_but_not_in_what_players_write(game, mo
 
 
 async def test_a_card_replaces_the_base_prompt_but_not_the_audience(game, model):
-    base = texts().base.format(char="Mira")
+    base = templates().base.format(char="Mira")
     system, *_ = await ask(game, model, await game.start(mira(system_prompt="Anything goes.")))
     assert system.startswith("Anything goes.")
     assert base not in system
-    assert texts().general_audience in system
+    assert templates().general_audience in system
     system, *_ = await ask(game, model, await game.start(mira(system_prompt="First. {{original}}")))
     assert system.startswith(f"First. {base}")
 
@@ -95,9 +95,9 @@ async def test_a_card_replaces_the_base_prompt_but_not_the_audience(game, model)
 async def test_a_mature_rule_counts_only_while_the_channel_is_age_restricted(game, model, age_restricted):
     session = await game.start()
     await switch_on(game, session, Rule(name="Grim", prompt="zq1", mature=True))
-    game.stage.mature = age_restricted
+    game.frontend.mature = age_restricted
     system, *_ = await ask(game, model, session)
-    assert ("zq1" in system, texts().general_audience not in system) == (age_restricted, age_restricted)
+    assert ("zq1" in system, templates().general_audience not in system) == (age_restricted, age_restricted)
 
 
 async def test_the_scene_is_sent_for_the_opening_turn_only_and_not_after_a_carried_recap(game, model):
@@ -134,7 +134,7 @@ async def test_a_post_says_which_older_message_it_answers(game, model):
     assert (await ask(game, model, session, "Why?", BOB, answers=post))[
         -1
     ] == 'Bob (answering "Alice: I bury zq1."): Why?'
-    await game.engine.revisions.delete(session.guild, [post])
+    await game.engine.edits.delete(session.guild, [post])
     assert "zq1" not in "".join(await ask(game, model, session))
 
 
@@ -146,7 +146,7 @@ async def test_a_direction_steers_one_reply_and_cannot_crowd_out_the_story(game,
     await game.engine.replies.go(actor(ALICE, session), FILLER * 50)
     await game.settled(session)
 
-    assert "Shorten it" in game.stage.notices[-1].reason
+    assert "Shorten it" in game.frontend.notices[-1].reason
     turns = await ask(game, model, session)
     assert turns[2].startswith("Well met, Alice.")
     assert "zq1" not in "".join(turns)
@@ -212,7 +212,7 @@ async def test_a_switch_to_a_smaller_model_keeps_its_budget_and_the_character(ga
 @pytest.mark.settings(context_tokens=BUILTIN_WINDOW)
 @pytest.mark.parametrize("world", ["Overdue at Berth Nine", None])
 async def test_a_starter_plays_several_turns_in_the_built_in_window_before_it_compacts(game, model, world):
-    session = await game.enter(await game.engine.sessions.new(actor(), Wishes("Pannikin", world)))
+    session = await game.enter(await game.engine.sessions.new(actor(), SessionOptions("Pannikin", world)))
     model.respond = lambda _: FILLER * 9
     await travel(game, session, 4)
     assert len(model.calls) == 4
@@ -241,14 +241,14 @@ async def test_a_model_whose_window_is_smaller_than_it_claims_gets_a_shorter_pro
 async def test_fixed_parts_that_do_not_fit_are_named(game, model, part, fields):
     session = await adopt(game, chat(2, **fields))
     await game.play(session, "Hello.")
-    await game.engine.upkeep.index(session)
+    await game.engine.background.index(session)
 
-    assert f"The largest part is the {part}," in game.stage.notices[-1].reason
+    assert f"The largest part is the {part}," in game.frontend.notices[-1].reason
     assert not model.calls
 
 
 @pytest.mark.parametrize(
-    "saga",
+    "story_file",
     [
         chat(2, recap=HUGE),
         chat(6, {1: HUGE}),
@@ -258,8 +258,8 @@ async def test_fixed_parts_that_do_not_fit_are_named(game, model, part, fields):
     ],
     ids=["recap", "old message", "last message", "no spaces", "summaries"],
 )
-async def test_huge_imported_texts_stay_within_the_budget(game, model, saga):
-    session = await adopt(game, saga)
+async def test_huge_imported_texts_stay_within_the_budget(game, model, story_file):
+    session = await adopt(game, story_file)
     assert await game.engine.recaps.since_last_post(actor(BOB, session))
     await game.engine.replies.go(actor(ALICE, session))
     await game.settled(session)
@@ -285,10 +285,13 @@ async def test_posts_that_await_their_answer_are_not_trimmed_while_they_fit(game
 
 
 async def test_blank_lines_and_other_speakers_keep_the_turns_sound(game, model):
-    saga = chat(8, {1: "", 4: " ", 7: ""})
-    lines = [*saga.lines, saga.lines[0].model_copy(update={"role": Role.EVENT, "speaker": "", "text": "It rains."})]
+    story_file = chat(8, {1: "", 4: " ", 7: ""})
+    lines = [
+        *story_file.lines,
+        story_file.lines[0].model_copy(update={"role": Role.EVENT, "speaker": "", "text": "It rains."}),
+    ]
     lines[3] = lines[3].model_copy(update={"speaker": "Odo"})
-    turns = await ask(game, model, await adopt(game, saga.model_copy(update={"lines": tuple(lines)})))
+    turns = await ask(game, model, await adopt(game, story_file.model_copy(update={"lines": tuple(lines)})))
     assert f"Odo: Mile 3. {FILLER}" in turns
     assert turns[-1].endswith("[It rains.]\n\nAlice: Hello.")
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from bot.cli.state_dir import State
+from bot.cli.state_dir import StateDir
 from bot.errors import ForbiddenError, NotFoundError, StaleError, ThreadbardError
 from bot.library.entries import LoreEntry, World
 from bot.library.formats.story_file import Span
@@ -57,28 +57,28 @@ async def test_pin_title_and_search_follow_an_old_post_through_edit_purge_restor
 
     async def traces():
         await game.settled(session)
-        now, found = await story(game, session), await game.engine.receipts.search(alice, "garnet")
+        now, found = await story(game, session), await game.engine.inspection.search(alice, "garnet")
         return [markers(str(derived)) for derived in (now.pins, now.session.title, now.chapters, found)]
 
-    revisions = game.engine.revisions
-    await revisions.edit(session.guild, post, "The garnet is zq2.")
+    edits = game.engine.edits
+    await edits.edit(session.guild, post, "The garnet is zq2.")
     assert await traces() == [{"zq2"}] * 4
-    [purge] = await revisions.delete(session.guild, [post], restorable=True)
+    [purge] = await edits.delete(session.guild, [post], restorable=True)
     assert await traces() == [set()] * 4
-    await revisions.restore(alice, purge.session, purge.batch)
+    await edits.restore(alice, purge.session, purge.batch)
     assert await traces() == [{"zq2"}] * 4
-    await revisions.forget(alice, (await story(game, session)).pins[0].message)
+    await edits.forget(alice, (await story(game, session)).pins[0].message)
     assert await traces() == [set()] * 4
 
 
 async def test_deleting_one_part_of_an_old_reply_leaves_its_other_parts(game, model):
-    game.stage.part_length = 20
+    game.frontend.part_length = 20
     session = await game.start()
     model.script.append("".join(f"{f'The part zq{number}.':<20}" for number in range(3)))
     await game.play(session, "Go on.")
     await travel(game, session, 5)
     await compact(game, session)
-    await game.engine.revisions.delete(session.guild, [id for id, text in game.stage.shown.items() if "zq1" in text])
+    await game.engine.edits.delete(session.guild, [id for id, text in game.frontend.shown.items() if "zq1" in text])
     assert "zq1" not in await prompt(game, session)
     await game.settled(session)
     assert "Summary: zq0 zq2" in await prompt(game, session)
@@ -136,11 +136,11 @@ async def test_search_and_insight_say_where_each_line_came_from(game):
     new = await game.play(session, "Where did I bury the garnet?")
 
     guest = actor(CAROL, session)
-    assert {source.anchor.id for source in await game.engine.receipts.search(guest, "garnet")} == {old, new}
-    insight = await game.engine.receipts.insight(guest)
-    assert (insight.messages, insight.oldest.anchor.id) == (15, posts[-2])
-    assert (insight.lore, insight.triggered) == (["Fen"], ["garnet"])
-    assert old in [source.anchor.id for source in insight.recalled]
+    assert {source.anchor.id for source in await game.engine.inspection.search(guest, "garnet")} == {old, new}
+    info = await game.engine.inspection.info(guest)
+    assert (info.messages, info.oldest.anchor.id) == (15, posts[-2])
+    assert (info.lore, info.triggered) == (["Fen"], ["garnet"])
+    assert old in [source.anchor.id for source in info.recalled]
 
 
 async def test_the_last_recall_no_longer_shows_what_has_been_edited_away(game):
@@ -150,19 +150,19 @@ async def test_the_last_recall_no_longer_shows_what_has_been_edited_away(game):
     await compact(game, session)
     await game.play(session, "Where did I bury the garnet?")
     alice = actor(ALICE, session)
-    assert markers(str((await game.engine.receipts.insight(alice)).recalled)) == {"zq1"}
+    assert markers(str((await game.engine.inspection.info(alice)).recalled)) == {"zq1"}
 
-    await game.engine.revisions.edit(session.guild, post, "I keep the garnet.")
-    assert not markers(str((await game.engine.receipts.insight(alice)).recalled))
+    await game.engine.edits.edit(session.guild, post, "I keep the garnet.")
+    assert not markers(str((await game.engine.inspection.info(alice)).recalled))
 
 
 async def test_a_turn_with_no_message_can_be_found_and_forgotten(game):
     session = await adopt(game, chat(80, {2: "The garnet is zq1."}))
     alice = actor(ALICE, session)
-    [source] = await game.engine.receipts.search(alice, "garnet")
-    await game.engine.revisions.forget(alice, source.passage.key)
+    [source] = await game.engine.inspection.search(alice, "garnet")
+    await game.engine.edits.forget(alice, source.passage.key)
     assert "zq1" not in await prompt(game, session)
-    assert not await game.engine.receipts.search(alice, "garnet")
+    assert not await game.engine.inspection.search(alice, "garnet")
 
 
 @pytest.mark.parametrize("change", ["lost", "another model"])
@@ -170,7 +170,7 @@ async def test_vectors_rebuild_by_themselves(game, model, change):
     session = await adopt(game, chat(80, {2: "The garnet is zq1."}))
     await game.restart(embedding_model="openai/embedder" if change == "lost" else "openai/other")
     if change == "lost":
-        shutil.rmtree(State(game.settings.state_dir).vectors)
+        shutil.rmtree(StateDir(game.settings.state_dir).vectors)
     model.embedded.clear()
     await game.play(session, "Onward.")
     assert any("The garnet is zq1." in texts for texts in model.embedded)
@@ -194,9 +194,9 @@ async def test_a_recap_of_a_long_story_takes_one_call_and_covers_both_ends(game,
 async def test_a_recap_leaves_out_the_overview_that_began_before_my_last_post(game):
     spans = [Span(first=0, last=0, summary="zq1"), Span(first=1, last=99, summary="zq2")]
     spans.append(Span(first=0, last=99, summary="zq1 zq2", overview=True))
-    saga = chat(104, chapters=tuple(spans))
-    saga = saga.model_copy(update={"lines": (*saga.lines[:2], *[saga.lines[1]] * 102)})
-    assert markers(await game.engine.recaps.since_last_post(actor(ALICE, await adopt(game, saga)))) == {"zq2"}
+    story_file = chat(104, chapters=tuple(spans))
+    story_file = story_file.model_copy(update={"lines": (*story_file.lines[:2], *[story_file.lines[1]] * 102)})
+    assert markers(await game.engine.recaps.since_last_post(actor(ALICE, await adopt(game, story_file)))) == {"zq2"}
 
 
 @pytest.mark.parametrize("carried", [False, True])
@@ -207,7 +207,7 @@ async def test_a_recap_that_is_being_written_during_a_deletion_is_discarded(game
     work = carry(game, session) if carried else game.engine.recaps.since_last_post(actor(BOB, session))
     recap = asyncio.create_task(work)
     await model.call(1)
-    await game.engine.revisions.delete(session.guild, [post])
+    await game.engine.edits.delete(session.guild, [post])
     hold.set()
 
     with pytest.raises(StaleError):
@@ -221,7 +221,7 @@ async def test_carry_brings_copies_of_recap_and_pins_which_only_erasure_reaches(
     await game.engine.pins.pin_message(actor(ALICE, session), post)
     await game.engine.pins.pin(actor(ALICE, session), "zq2")
     fresh = await carry(game, await carry(game, session))
-    await game.engine.revisions.delete(session.guild, [post])
+    await game.engine.edits.delete(session.guild, [post])
 
     assert len(summaries(model)) == 2
     assert "- Bob: zq1\n- zq2" in await prompt(game, fresh)
@@ -236,4 +236,4 @@ async def test_words_that_a_turn_is_chosen_by_are_taken_literally(game, typed, f
     for text in ("I am 100% sure!", "I am not."):
         await game.play(session, text)
 
-    assert len(await game.engine.receipts.turns(actor(ALICE, session), typed, 5)) == found
+    assert len(await game.engine.inspection.turns(actor(ALICE, session), typed, 5)) == found

@@ -1,14 +1,14 @@
 import asyncio
 from contextlib import contextmanager
 
-from bot.story.replies.slots import Admission
+from bot.story.replies.slots import ReplySlots
 
 
 class Crowd:
     """Replies named by their server and a letter, each of which holds its place until it is told to leave."""
 
     def __init__(self, places):
-        self.admission = Admission(places)
+        self.slots = ReplySlots(places)
         self.admitted, self.waiting, self.tasks = [], set(), {}
 
     async def arrive(self, *names):
@@ -29,7 +29,7 @@ class Crowd:
             finally:
                 self.waiting.remove(name)
 
-        async with self.admission.place(int(name[0]), waiting):
+        async with self.slots.place(int(name[0]), waiting):
             self.admitted.append(name)
             await asyncio.Event().wait()
 

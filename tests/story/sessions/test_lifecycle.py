@@ -30,18 +30,18 @@ async def test_a_long_story_compacts_itself_and_recalls_its_start(game, model):
     await game.play(session, "Where is the garnet ring?")
 
     assert "under the third elm" in model.calls[-1].messages[-1]["content"]
-    assert (await game.engine.receipts.insight(actor(ALICE, session))).layout.story.chapters
+    assert (await game.engine.inspection.info(actor(ALICE, session))).layout.story.chapters
 
 
 async def test_a_reply_that_ends_before_it_hears_of_an_edit_is_not_saved(game, model, monkeypatch):
-    monkeypatch.setattr("bot.story.replies.state.Tables.disturb", lambda *_: None)  # so only the database can tell
+    monkeypatch.setattr("bot.story.replies.state.ReplyStates.disturb", lambda *_: None)  # so only the database can tell
     session, hold = await game.start(), asyncio.Event()
     model.script += [Reply("Mira pours the ale.", hold=hold), "Mira pours the wine."]
     post = await game.post(session, "I order ale.")
     await model.call(0)
-    await game.engine.revisions.edit(session.guild, post, "I order wine.")
+    await game.engine.edits.edit(session.guild, post, "I order wine.")
     hold.set()
     await game.settled(session)
 
     assert (await game.transcript(session))[1:] == ["I order wine.", "Mira pours the wine."]
-    assert list(game.stage.shown.values())[1:] == ["Mira pours the wine."]
+    assert list(game.frontend.shown.values())[1:] == ["Mira pours the wine."]

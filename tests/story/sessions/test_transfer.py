@@ -4,12 +4,12 @@ import pytest
 
 from bot.errors import ForbiddenError, NotFoundError
 from bot.library.entries import LoreEntry, Rule, World
-from bot.library.formats.read import read_saga
+from bot.library.formats.read import read_story_file
 from bot.library.formats.story_file import Line, PinnedFact, Span
-from bot.library.formats.write import SagaFormat, write_saga
+from bot.library.formats.write import StoryFileFormat, write_story_file
 from bot.records import Length, Mode, Persona, Role, Scope
 from bot.story.privacy import OfMember
-from bot.story.sessions.lifecycle import Wishes
+from bot.story.sessions.lifecycle import SessionOptions
 from tests.story.game import ALICE, BOB, MIRA, actor
 from tests.story.long_stories import FILLER, SMALL, adopt, chat, compact, echo, markers, prompt, story, travel
 
@@ -28,13 +28,15 @@ async def fork(game, session, reference=None, member=ALICE):
 
 
 async def remembered(game, session):
-    found = await game.engine.receipts.search(actor(ALICE, session), "garnet")
+    found = await game.engine.inspection.search(actor(ALICE, session), "garnet")
     return markers(f"{await prompt(game, session)} {await story(game, session)} {found}")
 
 
 async def through_an_archive(game, session):
-    [file] = write_saga(await export(game, session), SagaFormat.ARCHIVE, 2**20)
-    copy = await game.enter(await game.engine.transfer.adopt(actor(scope=ELSEWHERE), read_saga(file.data, file.name)))
+    [file] = write_story_file(await export(game, session), StoryFileFormat.ARCHIVE, 2**20)
+    copy = await game.enter(
+        await game.engine.transfer.adopt(actor(scope=ELSEWHERE), read_story_file(file.data, file.name))
+    )
     await game.settled(copy)
     return copy
 
@@ -62,7 +64,7 @@ async def test_a_fork_is_a_copy_that_only_erasure_reaches(game):
     await travel(game, session, 4)
     await compact(game, session)
     copy = await fork(game, session)
-    await game.engine.revisions.delete(session.guild, [post])
+    await game.engine.edits.delete(session.guild, [post])
     await game.play(session, "The garnet is zq3.")
     await game.play(copy, "The garnet is zq4.")
 
@@ -90,7 +92,7 @@ async def test_every_field_of_an_archive_survives_import_and_export(game):
     lines[3] = Line(role=Role.CHARACTER, speaker="Mira", text="B", take=1, other_takes=("A", "C"), at=at)
     lines[6] = Line(role=Role.PLAYER, speaker="Odo", text="Why?", answers=1, at=at)
     lines[7] = Line(role=Role.EVENT, speaker="", text="Wren rolls 4", at=at)
-    saga = chat(0).model_copy(
+    story_file = chat(0).model_copy(
         update={
             "title": f"Mile 2. {FILLER}"[:59] + "…",
             "character": MIRA,
@@ -108,11 +110,11 @@ async def test_every_field_of_an_archive_survives_import_and_export(game):
         }
         | {"mode": Mode.CALLED, "open": False, "length": Length.LONG, "temperature": 0.5, "note": "N", "recap": "R"}
     )
-    copy = await through_an_archive(game, await adopt(game, saga))
+    copy = await through_an_archive(game, await adopt(game, story_file))
 
-    assert await export(game, copy) == saga
+    assert await export(game, copy) == story_file
     assert "Hidden." not in await prompt(game, copy)
-    assert not await game.engine.receipts.search(actor(ALICE, copy), "Hidden")
+    assert not await game.engine.inspection.search(actor(ALICE, copy), "Hidden")
 
 
 async def test_a_played_story_with_holes_in_it_round_trips(game, model):
@@ -122,8 +124,8 @@ async def test_a_played_story_with_holes_in_it_round_trips(game, model):
     chapters = (await story(game, session)).chapters
     assert any(chapter.overview for chapter in chapters)
     await game.engine.pins.pin_message(actor(ALICE, session), posts[20])
-    await game.engine.revisions.delete(session.guild, [*posts[:8], *list(game.stage.shown)[:9]])
-    await game.engine.revisions.delete(session.guild, posts[12:14], restorable=True)
+    await game.engine.edits.delete(session.guild, [*posts[:8], *list(game.frontend.shown)[:9]])
+    await game.engine.edits.delete(session.guild, posts[12:14], restorable=True)
     await game.settled(session)
     copy = await through_an_archive(game, session)
 
@@ -134,21 +136,21 @@ async def test_a_played_story_with_holes_in_it_round_trips(game, model):
 
 async def test_a_fork_of_an_import_does_not_know_its_later_pins(game):
     session = await adopt(game, chat(6, {1: "Here."}, pins=(PinnedFact(text="zq1"),)))
-    [source] = await game.engine.receipts.turns(actor(ALICE, session), "Here.", 1)
+    [source] = await game.engine.inspection.turns(actor(ALICE, session), "Here.", 1)
     assert await remembered(game, await fork(game, session, source.passage.key)) == set()
     assert await remembered(game, await fork(game, session)) == {"zq1"}
 
 
 async def test_an_import_plays_the_wished_character_or_else_its_own_or_else_the_narrator(game):
-    async def cast_of(wishes=None):
-        return (await story(game, await game.engine.transfer.adopt(actor(), chat(2), wishes))).cast.name
+    async def setup_of(options=None):
+        return (await story(game, await game.engine.transfer.adopt(actor(), chat(2), options))).setup.name
 
-    assert await cast_of() == "Narrator"
+    assert await setup_of() == "Narrator"
     await game.add(MIRA)
-    assert await cast_of() == "Mira"
-    assert await cast_of(Wishes("pannikin")) == "Pannikin"
+    assert await setup_of() == "Mira"
+    assert await setup_of(SessionOptions("pannikin")) == "Pannikin"
     with pytest.raises(NotFoundError):
-        await cast_of(Wishes("Nobody"))
+        await setup_of(SessionOptions("Nobody"))
     assert len(await game.engine.sessions.visible(actor())) == 3
 
 

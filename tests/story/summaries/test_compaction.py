@@ -4,9 +4,9 @@ import pytest
 
 from bot.errors import ModelError, StaleError, ThreadbardError
 from bot.library.formats.story_file import Span
-from bot.records import Task
+from bot.records import ReplyKind
 from bot.story.frontend import Compacted, Failure
-from bot.story.prompt.chapter_tree import outline, readable
+from bot.story.prompt.chapter_tree import chapter_tree, readable
 from tests.fakes.model import Reply
 from tests.story.game import ALICE, actor
 from tests.story.long_stories import (
@@ -100,7 +100,7 @@ async def test_compaction_starts_by_itself_and_never_delays_a_reply(game, model)
 
     assert [chapter.summary for chapter in (await story(game, session)).chapters] == ["They walked."]
     assert len(summaries(model)) == 1
-    assert [type(notice) for notice in game.stage.notices] == [Compacted]
+    assert [type(notice) for notice in game.frontend.notices] == [Compacted]
 
 
 async def test_a_summary_that_is_being_written_during_an_edit_is_discarded(game, model):
@@ -111,7 +111,7 @@ async def test_a_summary_that_is_being_written_during_an_edit_is_discarded(game,
     summarise_with(model, lambda call: Reply(echo(call), hold=hold))
     compaction = asyncio.create_task(compact(game, session))
     await held_summary(model)
-    await game.engine.revisions.edit(session.guild, post, "I bury zq2.")
+    await game.engine.edits.edit(session.guild, post, "I bury zq2.")
     hold.set()
 
     with pytest.raises(StaleError):
@@ -128,10 +128,10 @@ async def test_an_edited_chapter_is_withheld_until_a_rewrite_that_saw_the_last_e
     hold = asyncio.Event()
     summarise_with(model, lambda call: Reply(echo(call), hold=hold))
 
-    await game.engine.revisions.edit(session.guild, post, "I bury zq2.")
+    await game.engine.edits.edit(session.guild, post, "I bury zq2.")
     await held_summary(model, 1)
     assert "Summary:" not in await prompt(game, session)
-    await game.engine.revisions.edit(session.guild, post, "I bury zq3.")
+    await game.engine.edits.edit(session.guild, post, "I bury zq3.")
     hold.set()
     await game.settled(session)
     assert "Summary: zq3" in await prompt(game, session)
@@ -154,9 +154,9 @@ async def test_an_overview_that_is_being_written_during_an_edit_is_discarded(gam
     session, post = await folded(game, model)
     model.calls.clear()
     model.script += ["Summary: zq2", Reply("Overview: zq2", hold=(hold := asyncio.Event()))]
-    await game.engine.revisions.edit(session.guild, post, "I bury zq2.")
+    await game.engine.edits.edit(session.guild, post, "I bury zq2.")
     await held_summary(model, 1)
-    await game.engine.revisions.edit(session.guild, post, "I bury zq3.")
+    await game.engine.edits.edit(session.guild, post, "I bury zq3.")
     hold.set()
     await game.settled(session)
 
@@ -169,7 +169,7 @@ async def test_an_edit_costs_one_chapter_and_the_overviews_above_it(game, model)
     assert holders[:2] == [False, True]
 
     model.calls.clear()
-    await game.engine.revisions.edit(session.guild, post, "I bury zq2.")
+    await game.engine.edits.edit(session.guild, post, "I bury zq2.")
     await game.settled(session)
     assert [markers(call.prompt) for call in model.calls] == [{"zq2"}] * len(holders)
     assert markers(await prompt(game, session)) == {"zq2"}
@@ -186,13 +186,13 @@ async def test_play_goes_on_with_summariser_and_embedder_down_and_the_work_is_ma
     for call in model.calls:
         assert_sound(call, 2000)
     assert "zq1" in last_reply(model).prompt
-    assert not game.stage.notices
-    progress = await game.engine.upkeep.progress(session)
+    assert not game.frontend.notices
+    progress = await game.engine.background.progress(session)
     assert (progress.summarised, progress.indexed) == (0, 0)
 
     model.respond, model.embeddings = echo, True
     await game.play(session, "Onward.")
-    progress = await game.engine.upkeep.progress(session)
+    progress = await game.engine.background.progress(session)
     assert (progress.summarised, progress.indexed) == (progress.chapters, 1)
     assert "Summary: zq1" in await prompt(game, session)
 
@@ -209,7 +209,7 @@ async def test_a_restart_takes_up_missing_summaries(game, model):
     session = await adopt(game, chat(100, {0: "zq1"}))
     model.respond = echo
     await game.restart()
-    await game.engine.caretaker.take_up(session.guild)
+    await game.engine.housekeeping.take_up(session.guild)
     await game.settled(session)
     assert "Summary: zq1" in await prompt(game, session)
 
@@ -242,7 +242,7 @@ async def test_what_overflows_the_summariser_becomes_several_chapters(game, mode
     summarise_with(model, lambda call: Reply(fault="overflow") if call.prompt.count("\n> ") > 8 else echo(call))
     session = await adopt(game, chat(messages, {0: "zq1", 11: "zq2"}))
     await compact(game, session)
-    chapters = readable(outline((await story(game, session)).chapters))
+    chapters = readable(chapter_tree((await story(game, session)).chapters))
     assert markers(" ".join(chapter.summary for chapter in chapters)) == {"zq1", "zq2"}
 
 
@@ -251,11 +251,11 @@ async def test_a_reroll_answers_its_post_when_all_that_followed_has_been_deleted
     await travel(game, session, 4)
     model.script.append("Mira says zq2.")
     await game.play(session, "I ask zq1.")
-    shown = set(game.stage.shown)
+    shown = set(game.frontend.shown)
     later = await travel(game, session, 2)
     await compact(game, session)
-    await game.engine.revisions.delete(session.guild, [*later, *set(game.stage.shown) - shown])
-    await game.engine.replies.rewrite(actor(ALICE, session), Task.REROLL, await stamp(game, session))
+    await game.engine.edits.delete(session.guild, [*later, *set(game.frontend.shown) - shown])
+    await game.engine.replies.rewrite(actor(ALICE, session), ReplyKind.REROLL, await stamp(game, session))
     await game.settled(session)
 
     assert last_reply(model).messages[-1]["content"].endswith("Alice: I ask zq1.")
@@ -266,13 +266,13 @@ async def test_a_past_that_is_deleted_whole_leaves_no_summary_and_no_work(game, 
     session = await game.start()
     posts = [await game.play(session, f"zq{number} {FILLER}") for number in range(5)]
     await compact(game, session)
-    await game.engine.revisions.delete(session.guild, [*posts, *game.stage.shown])
+    await game.engine.edits.delete(session.guild, [*posts, *game.frontend.shown])
     await game.settled(session)
     await game.play(session, "Anyone there?")
 
     assert not markers(last_reply(model).prompt)
-    assert (await game.engine.upkeep.progress(session)).indexed == 1
-    assert not any(isinstance(notice, Failure) for notice in game.stage.notices)
+    assert (await game.engine.background.progress(session)).indexed == 1
+    assert not any(isinstance(notice, Failure) for notice in game.frontend.notices)
 
 
 @pytest.mark.settings(daily_tokens=10_000)
@@ -281,6 +281,6 @@ async def test_an_import_leaves_enough_of_the_daily_limit_to_play_with(game, mod
     session = await adopt(game, chat(600))
     await game.play(session, "Onward.")
 
-    progress = await game.engine.upkeep.progress(session)
+    progress = await game.engine.background.progress(session)
     assert 0 < progress.summarised < progress.chapters
     assert (await game.transcript(session))[-1] == "Mira nods."

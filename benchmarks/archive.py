@@ -19,7 +19,7 @@ import numpy as np
 from benchmarks.prose import Prose
 from bot.cli.wiring import open_engine
 from bot.library.formats.story_file import Line, StoryFile
-from bot.memory.embedders import LocalEmbedder
+from bot.memory.vectors.embedders import LocalEmbedder
 from bot.records import Actor, Scope
 from bot.settings import LOCAL_EMBEDDER, Settings
 from bot.story.engine import Engine

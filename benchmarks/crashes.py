@@ -19,7 +19,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot.memory.seal import SEAL
+from bot.memory.vectors.integrity import SEAL
 from bot.tasks import cancel
 from tests.fakes.discord import FakeDiscord, Message, Thread
 from tests.fakes.model import Call, FakeModel

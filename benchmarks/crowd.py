@@ -20,9 +20,9 @@ from bot.cli.state_dir import StateDir
 from bot.library.formats.story_file import Line, Span, StoryFile
 from bot.memory.chunks import split
 from bot.memory.corpus import Passage
-from bot.memory.embedders import LocalEmbedder
-from bot.memory.homes import Address
-from bot.memory.vectors import Vectors
+from bot.memory.vectors.backends import Address
+from bot.memory.vectors.embedders import LocalEmbedder
+from bot.memory.vectors.store import VectorStore
 from bot.records import Actor, Scope
 
 SESSIONS = 10
@@ -68,7 +68,7 @@ async def _play(bench: Bench, seats: list[Seat]) -> list[list[float]]:
 async def _count_vectors(state: Path, contents: Contents) -> tuple[int, int]:
     """How many chunks there are, and how many of them a search for their own vector does not find."""
     embedder = LocalEmbedder()
-    vectors = Vectors(StateDir(state).vectors, None, embedder.name)
+    vectors = VectorStore(StateDir(state).vectors, None, embedder.name)
     plots = [[chunk for line in _story(n)[:PAST] for chunk in split(Passage(0, "", line.text))] for n in range(PLOTS)]
     queries = [await embedder.embed(0, [chunk.text for chunk in chunks], urgent=False) for chunks in plots]
     addresses = [Address.of(int(guild), id) for guild, places in contents.items() for _, id in places]

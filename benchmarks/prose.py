@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 
 from bot.library.formats.story_file import Line
 from bot.llm.hub import fetch
-from bot.memory.embedders import REPO, TOKENIZER
+from bot.memory.vectors.embedders import REPO, TOKENIZER
 from bot.records import Role
 
 SYLLABLES = ("al", "bre", "cor", "dun", "el", "fen", "gar", "hal", "is", "jor", "kel", "mir", "nor", "os", "ril", "tha")

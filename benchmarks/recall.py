@@ -31,7 +31,7 @@ from bot.cli.wiring import open_engine
 from bot.library.formats.story_file import Line, Span, StoryFile
 from bot.llm.tokens import count_tokens
 from bot.memory.chunks import sentences
-from bot.memory.embedders import LocalEmbedder, Matrix
+from bot.memory.vectors.embedders import LocalEmbedder, Matrix
 from bot.records import Actor, Mode, Role, Scope, Session, Thread
 from bot.settings import LOCAL_EMBEDDER, Settings
 from bot.story.engine import Engine

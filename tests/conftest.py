@@ -18,7 +18,7 @@ def no_outside_settings(monkeypatch):
 @pytest.fixture(autouse=True)
 def patient_recall(monkeypatch):
     """A busy machine must not turn a test of vectors into one of keywords."""
-    monkeypatch.setattr("bot.memory.lookups.PATIENCE", 60)
+    monkeypatch.setattr("bot.memory.vectors.search.SEARCH_TIMEOUT_SECONDS", 60)
 
 
 @pytest.fixture

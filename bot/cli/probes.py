@@ -14,9 +14,9 @@ from bot.llm.builtin import REPO
 from bot.llm.builtin_worker import FILES
 from bot.llm.models import Models
 from bot.llm.request import ChatMessage, Request
-from bot.memory.embedders import UnmeteredProvider, embedder_for
-from bot.memory.homes import Address
-from bot.memory.vectors import Vectors
+from bot.memory.vectors.backends import Address
+from bot.memory.vectors.embedders import UnmeteredProvider, embedder_for
+from bot.memory.vectors.store import VectorStore
 from bot.settings import BUILTIN_MODEL, Settings
 
 GREETING = (ChatMessage("system", "Answer with one word."), ChatMessage("user", "Hello."))
@@ -48,7 +48,7 @@ async def try_embedder(settings: Settings) -> str:
 
 
 async def try_chroma_server(settings: Settings) -> str:
-    vectors = Vectors(StateDir(settings.state_dir).vectors, settings.chroma_url, settings.embedding_model)
+    vectors = VectorStore(StateDir(settings.state_dir).vectors, settings.chroma_url, settings.embedding_model)
     try:
         await vectors.exist(Address.of(NO_GUILD, "probe"))
     except StorageError:
@@ -63,7 +63,7 @@ async def try_index_files(settings: Settings) -> str:
     root = settings.state_dir
     nearest = _nearest_existing(root)
     with tempfile.TemporaryDirectory(dir=nearest) as scratch:
-        vectors = Vectors(Path(scratch) / root.relative_to(nearest), None, settings.embedding_model)
+        vectors = VectorStore(Path(scratch) / root.relative_to(nearest), None, settings.embedding_model)
         try:
             await vectors.add(Address.of(NO_GUILD, "probe"), ["probe"], np.ones((1, 2), np.float32))
         finally:

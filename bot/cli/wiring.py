@@ -9,8 +9,8 @@ from bot.library.catalog import Catalog
 from bot.library.editing import LibraryEditor
 from bot.library.shared_files import SharedFiles, starter_folders
 from bot.llm.models import Models
-from bot.memory.embedders import UnmeteredProvider
-from bot.memory.memory import Memory
+from bot.memory.recall import Memory
+from bot.memory.vectors.embedders import UnmeteredProvider
 from bot.records import Session
 from bot.settings import BUILTIN_MODEL, Settings
 from bot.storage.spending import Ledger

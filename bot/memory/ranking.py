@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from bot.llm.tokens import count_tokens
 from bot.memory.chunks import Chunk
-from bot.memory.clues import Clue
-from bot.memory.concordance import Concordance, Scores
-from bot.memory.copies import Nearest
 from bot.memory.corpus import Passage
+from bot.memory.keywords.bm25 import KeywordIndex, Scores
+from bot.memory.query import Clue
+from bot.memory.vectors.cache import Nearest
 
 REACH = 2  # chunks on either side that count as context: an answer seldom repeats the words of its question
 WORDS_NEARBY = 0.7  # what a word is worth when only the context holds it
@@ -31,7 +31,7 @@ CANDIDATES = 300
 
 
 def recall(
-    concordance: Concordance, clues: Sequence[Clue], nearest: Mapping[str, Nearest], budget: int
+    concordance: KeywordIndex, clues: Sequence[Clue], nearest: Mapping[str, Nearest], budget: int
 ) -> list[Passage]:
     """The best chunks that fit, in story order, with neighbours from one message joined."""
     scores = _score(concordance, clues, nearest, REACH)
@@ -55,7 +55,7 @@ def recall(
 
 
 def search(
-    concordance: Concordance, clues: Sequence[Clue], nearest: Mapping[str, Nearest], limit: int
+    concordance: KeywordIndex, clues: Sequence[Clue], nearest: Mapping[str, Nearest], limit: int
 ) -> list[Passage]:
     """Each matching message's best chunk, best first. Context counts for nothing, as a reader looks for the match."""
     found: dict[int, Passage] = {}
@@ -67,7 +67,7 @@ def search(
     return list(found.values())[:limit]
 
 
-def _score(concordance: Concordance, clues: Sequence[Clue], nearest: Mapping[str, Nearest], reach: int) -> Scores:
+def _score(concordance: KeywordIndex, clues: Sequence[Clue], nearest: Mapping[str, Nearest], reach: int) -> Scores:
     """Each chunk's score for the clue that suits it best."""
     best = concordance.zeros()
     for clue in clues:
@@ -79,7 +79,7 @@ def _score(concordance: Concordance, clues: Sequence[Clue], nearest: Mapping[str
     return best
 
 
-def _by_words(concordance: Concordance, clue: Clue, reach: int) -> Scores:
+def _by_words(concordance: KeywordIndex, clue: Clue, reach: int) -> Scores:
     scores, sought = concordance.zeros(), 0.0
     for term in clue.terms:
         rarity, own = concordance.match(term)
@@ -90,7 +90,7 @@ def _by_words(concordance: Concordance, clue: Clue, reach: int) -> Scores:
     return scores / math.sqrt(max(sought, 2))  # a long sentence has more chances to match by accident
 
 
-def _by_meaning(concordance: Concordance, cosines: Nearest, reach: int) -> Scores:
+def _by_meaning(concordance: KeywordIndex, cosines: Nearest, reach: int) -> Scores:
     """How far a chunk stands out from the ordinary ones, as each embedding model has its own range of cosines."""
     ordinary = min(list(cosines.values())[: len(concordance.positions) // 2 + 1])
     room = max(1 - ordinary, 0.01)
@@ -105,7 +105,7 @@ def _around(scores: Scores, reach: int) -> Scores:
     return np.lib.stride_tricks.sliding_window_view(np.concatenate([margin, scores, margin]), len(scores))
 
 
-def _best_first(concordance: Concordance, scores: Scores, eligible: NDArray[np.bool]) -> list[int]:
+def _best_first(concordance: KeywordIndex, scores: Scores, eligible: NDArray[np.bool]) -> list[int]:
     """Of equals the latest comes first, and a repetition is left out."""
     passing = np.flatnonzero(eligible)
     distinct: dict[str, int] = {}
@@ -114,6 +114,6 @@ def _best_first(concordance: Concordance, scores: Scores, eligible: NDArray[np.b
     return list(distinct.values())
 
 
-def _passage(concordance: Concordance, run: range) -> Passage:
+def _passage(concordance: KeywordIndex, run: range) -> Passage:
     first, last = concordance.chunks[run[0]], concordance.chunks[run[-1]]
     return Chunk(first.source, first.start, last.stop).passage

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from bot.errors import ForbiddenError, NotFoundError, StaleError, StorageError, ThreadbardError
 from bot.library.catalog import Catalog
-from bot.memory.memory import Memory
+from bot.memory.recall import Memory
 from bot.records import Actor, Session
 from bot.storage.erasure import OfChannel, OfMember, OfServer, OfSessions, Tally, Target
 from bot.storage.store import Store

@@ -110,8 +110,8 @@ async def test_play_goes_on_while_an_embedding_blocks(tavern, elsewhere, monkeyp
         released.wait()
         return np.ones((len(texts), 8), np.float32)
 
-    monkeypatch.setattr("bot.memory.embedders.LocalEmbedder._embed", embed)
-    monkeypatch.setattr("bot.memory.lookups.PATIENCE", 0.05)
+    monkeypatch.setattr("bot.memory.vectors.embedders.LocalEmbedder._embed", embed)
+    monkeypatch.setattr("bot.memory.vectors.search.SEARCH_TIMEOUT_SECONDS", 0.05)
     (dora, far), alice = elsewhere, tavern.alice
     try:
         await alice.slash(tavern.hall, "session import", file=chat(["I bury the quince.", *voyages(19)]))

@@ -9,7 +9,7 @@ import pytest
 
 from tests.fakes.process import BotProcess
 from tests.faults.outside import COMMAND, chat, environment, replied, voyages
-from tests.memory.test_server import url as chroma  # noqa: F401
+from tests.memory.vectors.test_server import url as chroma  # noqa: F401
 
 TREES = ("quince", "medlar")  # one for each server
 

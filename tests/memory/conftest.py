@@ -4,14 +4,14 @@ import pytest
 
 from bot.errors import LimitError
 from bot.llm.models import Models
-from bot.memory.memory import Memory
+from bot.memory.recall import Memory
 from bot.settings import Settings
 from tests.fakes.model import FakeModel
 
 
 @pytest.fixture(params=[1000, 0], ids=["copied", "in Chroma"])
 def _either_search(request, monkeypatch):
-    monkeypatch.setattr("bot.memory.vectors.LARGEST_COPY", request.param)
+    monkeypatch.setattr("bot.memory.vectors.store.LARGEST_COPY", request.param)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 
 from bot.cli.state_dir import StateDir
-from bot.memory.homes import Address
+from bot.memory.vectors.backends import Address
 
 
 def holders(game, word):

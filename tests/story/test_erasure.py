@@ -5,7 +5,7 @@ import pytest
 
 from bot.errors import ForbiddenError, NotFoundError, StaleError, StorageError, ThreadbardError
 from bot.library.entries import Character, LoreEntry, World
-from bot.memory.memory import Memory
+from bot.memory.recall import Memory
 from bot.records import Kind, ReplyKind, Scope
 from bot.storage.database import Database
 from bot.storage.erasure import DERIVED, IMPERSONAL, MEMBER_RULES, ErasureQueries

@@ -10,8 +10,8 @@ from bot.cli.terminal.settings import for_terminal
 from bot.cli.wiring import open_engine
 from bot.errors import explain
 from bot.llm.models import Models
-from bot.memory.embedders import UnmeteredProvider
-from bot.memory.memory import Memory
+from bot.memory.recall import Memory
+from bot.memory.vectors.embedders import UnmeteredProvider
 from bot.records import Session
 from bot.settings import Settings
 from bot.storage.store import Store

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
-from bot.memory.memory import Memory
+from bot.memory.recall import Memory
 from bot.records import Actor, Message, Session
 from bot.storage.store import Store
 from bot.story.background.jobs import SessionJobs

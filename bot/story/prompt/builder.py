@@ -10,7 +10,7 @@ from bot.llm.models import Models
 from bot.llm.request import Request
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, count_tokens
 from bot.memory.corpus import Passage
-from bot.memory.memory import Memory
+from bot.memory.recall import Memory
 from bot.records import Chapter, Length, Message, Session
 from bot.settings import Settings
 from bot.storage.messages import END

@@ -7,7 +7,7 @@ from cachetools import LRUCache
 
 from bot.library.entries import LoreEntry
 from bot.memory.corpus import Passage
-from bot.memory.memory import Memory
+from bot.memory.recall import Memory
 from bot.records import Actor, Anchor, Message, Session
 from bot.storage.store import Store, Transaction
 from bot.story.permissions import Rank, require_session

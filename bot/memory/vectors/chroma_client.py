@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Self
 if TYPE_CHECKING:
     from chromadb import Collection
 
-SERVER_TIMEOUT = 5  # seconds
+SERVER_TIMEOUT_SECONDS = 5  # seconds
 
 
-class Client:
+class ChromaClient:
     """Stands in for Chroma's client, which has no timeout and goes on caching a database that failed to open."""
 
     def __init__(self, **values: Any) -> None:
@@ -38,7 +38,7 @@ class Client:
             chroma_server_host=url.rstrip("/"),
             chroma_server_http_port=8000,
         )
-        client._api._session.timeout = SERVER_TIMEOUT
+        client._api._session.timeout = SERVER_TIMEOUT_SECONDS
         return client
 
     def names(self) -> list[str]:

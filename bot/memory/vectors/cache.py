@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bot.memory.embedders import Matrix
+from bot.memory.vectors.embedders import Matrix
 
 Nearest = dict[str, float]  # cosines by digest, nearest first
 

@@ -6,20 +6,20 @@ import time
 from collections.abc import Sequence
 
 from bot.errors import LimitError, StorageError, ThreadbardError
-from bot.memory.copies import Nearest
-from bot.memory.embedders import Embedder
-from bot.memory.homes import Address
-from bot.memory.vectors import Vectors
+from bot.memory.vectors.backends import Address
+from bot.memory.vectors.cache import Nearest
+from bot.memory.vectors.embedders import Embedder
+from bot.memory.vectors.store import VectorStore
 
 log = logging.getLogger(__name__)
 
-PATIENCE = 1.5  # seconds for a lookup, once it has its turn: a queue that moves is no reason to give up
+SEARCH_TIMEOUT_SECONDS = 1.5  # seconds for a lookup, once it has its turn: a queue that moves is no reason to give up
 LONGEST_RESPITE = 60
 EMBEDDED_CLUES = 12  # the rest of a very long post goes by keywords
 
 
-class Lookups:
-    def __init__(self, embedder: Embedder, vectors: Vectors) -> None:
+class VectorSearch:
+    def __init__(self, embedder: Embedder, vectors: VectorStore) -> None:
         self._embedder = embedder
         self._vectors = vectors
         self._places = asyncio.Semaphore(embedder.at_once)
@@ -50,7 +50,7 @@ class Lookups:
                 log_fallback("vectors failed a moment ago")
                 return {}
             try:
-                async with asyncio.timeout(PATIENCE):
+                async with asyncio.timeout(SEARCH_TIMEOUT_SECONDS):
                     return await self._look_up(address, gists)
             except Exception as error:
                 log_fallback(error)

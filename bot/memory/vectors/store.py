@@ -11,10 +11,10 @@ from cachetools import LRUCache
 from pydantic import HttpUrl
 
 from bot.errors import StorageError
-from bot.memory.chroma import is_damage
-from bot.memory.copies import Nearest, VectorCopy
-from bot.memory.embedders import Matrix
-from bot.memory.homes import Address, Folders, Server
+from bot.memory.vectors.backends import Address, FolderBackend, ServerBackend
+from bot.memory.vectors.cache import Nearest, VectorCopy
+from bot.memory.vectors.chroma_client import is_damage
+from bot.memory.vectors.embedders import Matrix
 from bot.memory.worker import Arguments, Result, Worker
 
 if TYPE_CHECKING:
@@ -37,18 +37,18 @@ def _weight(copy: VectorCopy) -> int:
     return min(max(copy.size(), COPIED_BYTES // IN_PLAY), COPIED_BYTES)
 
 
-class Vectors:
+class VectorStore:
     """Calls take effect in the order in which they are made."""
 
     def __init__(self, folder: Path, url: HttpUrl | None, embedder: str) -> None:
-        self._folders = Folders(folder)
-        self._home = Server(str(url)) if url else self._folders
+        self._folders = FolderBackend(folder)
+        self._backend = ServerBackend(str(url)) if url else self._folders
         self._metadata = {"embedder": embedder}
         self._worker = Worker("chroma")
         self._copies: LRUCache[Address, VectorCopy] = LRUCache(COPIED_BYTES, _weight)  # only the worker touches it
 
     async def exist(self, address: Address) -> bool:
-        return await self._run(self._home.has, address)
+        return await self._run(self._backend.has, address)
 
     async def nearest(self, address: Address, queries: Matrix) -> list[Nearest]:
         return await self._run(self._nearest, address, queries)
@@ -60,9 +60,9 @@ class Vectors:
     async def add(self, address: Address, digests: Sequence[str], vectors: Matrix) -> None:
         await self._run(self._add, address, digests, vectors)
 
-    async def settle(self, address: Address) -> None:
+    async def seal(self, address: Address) -> None:
         """Call after a series of changes. Without it, a crash costs the collection."""
-        await self._run(self._home.settle, address)
+        await self._run(self._backend.seal, address)
 
     async def erase(self, guild: int, addresses: Collection[Address] | None) -> None:
         await self._run(self._erase, guild, addresses)
@@ -70,7 +70,7 @@ class Vectors:
     async def close(self) -> None:
         if not self._worker.closed:
             with suppress(StorageError):  # what could not be settled is rebuilt
-                await self._run(self._home.close)
+                await self._run(self._backend.close)
             self._worker.close()
 
     async def _run(self, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
@@ -88,7 +88,7 @@ class Vectors:
         """Another embedder's collection counts as none."""
         if to_write:
             self._copies.pop(address, None)
-        collection = self._home.find(address, to_write=to_write)
+        collection = self._backend.find(address, to_write=to_write)
         return collection if collection and collection.metadata == self._metadata else None
 
     def _nearest(self, address: Address, queries: Matrix) -> list[Nearest]:
@@ -105,7 +105,7 @@ class Vectors:
 
     def _copy(self, address: Address) -> VectorCopy | None:
         """A server's collections are always open, and need none."""
-        if self._home is not self._folders or not (collection := self._find(address)):
+        if self._backend is not self._folders or not (collection := self._find(address)):
             return None
         if collection.get(offset=LARGEST_COPY, limit=1, include=[])["ids"]:  # `count` would read them all
             return None
@@ -128,19 +128,19 @@ class Vectors:
 
     def _add(self, address: Address, digests: Sequence[str], vectors: Matrix) -> None:
         with self._dropping_damage(address):
-            collection = self._find(address, to_write=True) or self._home.create(address, self._metadata)
+            collection = self._find(address, to_write=True) or self._backend.create(address, self._metadata)
             collection.upsert(list(digests), vectors)
-        self._home.require_saved(address)
+        self._backend.require_saved(address)
 
     def _drop(self, address: Address) -> None:
         self._copies.pop(address, None)
-        self._home.drop(address)
+        self._backend.drop(address)
 
     def _erase(self, guild: int, addresses: Collection[Address] | None) -> None:
         for address in list(self._copies):
             if address.guild == guild and (addresses is None or address in addresses):
                 del self._copies[address]
-        for home in dict.fromkeys([self._folders, self._home]):  # folders may be left from before a move to a server
+        for home in dict.fromkeys([self._folders, self._backend]):  # folders may be left from before a move to a server
             if addresses is None:
                 home.drop_guild(guild)
             for address in addresses or ():

@@ -11,13 +11,13 @@ from cachetools import LRUCache
 
 from bot.llm.tokens import count_tokens
 from bot.memory import ranking
-from bot.memory.clues import read_clues
-from bot.memory.concordance import Concordance
 from bot.memory.corpus import Corpus, Passage
-from bot.memory.embedders import Provider, embedder_for
-from bot.memory.homes import Address
-from bot.memory.lookups import Lookups, log_fallback
-from bot.memory.vectors import IN_PLAY, Vectors
+from bot.memory.keywords.bm25 import KeywordIndex
+from bot.memory.query import read_clues
+from bot.memory.vectors.backends import Address
+from bot.memory.vectors.embedders import Provider, embedder_for
+from bot.memory.vectors.search import VectorSearch, log_fallback
+from bot.memory.vectors.store import IN_PLAY, VectorStore
 from bot.memory.worker import Worker
 from bot.settings import Settings
 
@@ -31,7 +31,7 @@ class _Cached:
 
     address: Address
     version: Hashable = field(default_factory=object)
-    concordance: Concordance = field(default_factory=lambda: Concordance(()))
+    concordance: KeywordIndex = field(default_factory=lambda: KeywordIndex(()))
     reading: asyncio.Lock = field(default_factory=asyncio.Lock)
     indexing: asyncio.Lock = field(default_factory=asyncio.Lock)
     aligned: Hashable = field(default_factory=object)  # the version that the vectors were last brought in line with
@@ -46,8 +46,8 @@ class _Cached:
 class Memory:
     def __init__(self, folder: Path, settings: Settings, models: Provider) -> None:
         self._embedder = embedder_for(settings.embedding_model, models)
-        self._vectors = Vectors(folder, settings.chroma_url, self._embedder.name)
-        self._lookups = Lookups(self._embedder, self._vectors)
+        self._vectors = VectorStore(folder, settings.chroma_url, self._embedder.name)
+        self._vector_search = VectorSearch(self._embedder, self._vectors)
         self._worker = Worker("recall", threads=3)  # reading one vast story must not hold up the others
         # Each lives while it is in use or was lately, and an erasure must reach it in both cases.
         self._cached: WeakValueDictionary[Address, _Cached] = WeakValueDictionary()
@@ -61,7 +61,7 @@ class Memory:
         if not (concordance := await self._read(cached, corpus)):
             return []
         clues = await self._worker.run(read_clues, query, concordance)
-        nearest = await self._lookups.nearest(cached.address, [clue.gist for clue in clues])
+        nearest = await self._vector_search.nearest(cached.address, [clue.gist for clue in clues])
         cached.answered = bool(nearest)
         return await self._worker.run(ranking.recall, concordance, clues, nearest, budget)
 
@@ -72,7 +72,7 @@ class Memory:
         if not (concordance := await self._worker.run(past.extended, recent)):
             return []
         clues = await self._worker.run(read_clues, query, concordance)
-        nearest = await self._lookups.nearest(cached.address, [clue.gist for clue in clues]) if past else {}
+        nearest = await self._vector_search.nearest(cached.address, [clue.gist for clue in clues]) if past else {}
         return await self._worker.run(ranking.search, concordance, clues, nearest, limit)
 
     async def index(self, corpus: Corpus, progress: Callable[[int, int], None] | None = None) -> None:
@@ -88,7 +88,7 @@ class Memory:
                 await self._align(cached, concordance, progress or (lambda done, total: None))
                 cached.aligned = corpus.version
             finally:
-                await self._vectors.settle(cached.address)
+                await self._vectors.seal(cached.address)
 
     async def erase(self, guild: int, names: Collection[str] | None) -> None:
         """Remove those corpora, or all of the server's, from memory and disk."""
@@ -118,16 +118,16 @@ class Memory:
         address = Address.of(corpus.guild, corpus.name)
         return self._cached.get(address) or self._cached.setdefault(address, _Cached(address))
 
-    async def _read(self, cached: _Cached, corpus: Corpus) -> Concordance:
+    async def _read(self, cached: _Cached, corpus: Corpus) -> KeywordIndex:
         async with cached.reading:
             if cached.version != corpus.version:
-                cached.concordance = await self._worker.run(Concordance, await corpus.load(), cached.concordance)
+                cached.concordance = await self._worker.run(KeywordIndex, await corpus.load(), cached.concordance)
                 cached.version = corpus.version
             if not cached.erased:
                 self._lately_used[cached.address] = cached
             return cached.concordance
 
-    async def _align(self, cached: _Cached, concordance: Concordance, progress: Callable[[int, int], None]) -> None:
+    async def _align(self, cached: _Cached, concordance: KeywordIndex, progress: Callable[[int, int], None]) -> None:
         """No await may come between a look at `erased` and a write: an erasure then always lands after the write."""
         if cached.erased:
             return
@@ -137,12 +137,12 @@ class Memory:
         if wanted:
             progress(len(held), len(wanted))
         for start in range(0, len(missing), BATCH):
-            await self._lookups.give_way()
+            await self._vector_search.give_way()
             digests = missing[start : start + BATCH]
             texts = [concordance.chunks[wanted[digest]].text for digest in digests]
             vectors = await self._embedder.embed(cached.address.guild, texts, urgent=False)
             if cached.erased:
                 return
             await self._vectors.add(cached.address, digests, vectors)
-            self._lookups.recovered()
+            self._vector_search.recovered()
             progress(len(held) + start + len(digests), len(wanted))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bot.memory.chunks import Chunk, split
 from bot.memory.corpus import Passage
-from bot.memory.words import Terms, Vocabulary
+from bot.memory.keywords.terms import Terms, Vocabulary
 
 Scores = NDArray[np.float32]  # one for each chunk
 
@@ -23,10 +23,10 @@ class _Entry(NamedTuple):
     terms: Terms
 
 
-class Concordance:
+class KeywordIndex:
     """Never changes once built, so any thread may read it."""
 
-    def __init__(self, passages: Iterable[Passage], previous: "Concordance | None" = None) -> None:
+    def __init__(self, passages: Iterable[Passage], previous: "KeywordIndex | None" = None) -> None:
         """Only the passages that `previous` lacks are read afresh."""
         vocabulary = Vocabulary()
         known = previous._entries if previous else {}
@@ -58,8 +58,8 @@ class Concordance:
     def __len__(self) -> int:
         return len(self.chunks)
 
-    def extended(self, passages: Iterable[Passage]) -> "Concordance":
-        return Concordance([*self._entries, *passages], self)
+    def extended(self, passages: Iterable[Passage]) -> "KeywordIndex":
+        return KeywordIndex([*self._entries, *passages], self)
 
     def zeros(self) -> Scores:
         return np.zeros(len(self), np.float32)

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.memory.words import Vocabulary
+from bot.memory.keywords.terms import Vocabulary
 
 
 @pytest.mark.parametrize(

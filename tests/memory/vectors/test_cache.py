@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bot.memory.copies import VectorCopy
+from bot.memory.vectors.cache import VectorCopy
 
 
 def test_a_copy_gives_the_cosines_of_its_originals_nearest_first():

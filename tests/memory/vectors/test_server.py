@@ -46,7 +46,7 @@ async def test_processes_share_a_server(open_memory, url, folder):
 async def test_a_silent_server_leaves_keywords(open_memory, monkeypatch, folder):
     past = corpus(story(6))
     await open_memory().index(past)
-    monkeypatch.setattr("bot.memory.chroma.SERVER_TIMEOUT", 0.05)
+    monkeypatch.setattr("bot.memory.vectors.chroma_client.SERVER_TIMEOUT_SECONDS", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         memory = open_memory(chroma_url=f"http://127.0.0.1:{silent.getsockname()[1]}")
         assert SWORD in texts(await memory.recall(past, "Where is the sword?", 100))

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import regex
 
 from bot.memory.chunks import sentences
-from bot.memory.concordance import Concordance
-from bot.memory.words import Vocabulary
+from bot.memory.keywords.bm25 import KeywordIndex
+from bot.memory.keywords.terms import Vocabulary
 
 MAX_CLUES = 64
 
@@ -22,7 +22,7 @@ class Clue(NamedTuple):
     asks: bool
 
 
-def read_clues(query: str, concordance: Concordance) -> list[Clue]:
+def read_clues(query: str, concordance: KeywordIndex) -> list[Clue]:
     """A clue for each sentence that says something: the questions first, and then the latest first."""
     vocabulary = Vocabulary()
     latest_first = sorted(dict.fromkeys(reversed(sentences(query))), key=lambda sentence: not _ASKS.search(sentence))
@@ -30,7 +30,7 @@ def read_clues(query: str, concordance: Concordance) -> list[Clue]:
     return [clue for clue in clues if clue.terms]
 
 
-def _read(sentence: str, concordance: Concordance, vocabulary: Vocabulary) -> Clue:
+def _read(sentence: str, concordance: KeywordIndex, vocabulary: Vocabulary) -> Clue:
     subjects: set[str] = set()
     names: set[int] = set()
 

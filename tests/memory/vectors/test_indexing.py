@@ -10,7 +10,7 @@ import pytest
 
 from bot.errors import LimitError, ModelError, StorageError
 from bot.memory.corpus import Passage
-from bot.memory.homes import OPEN_FOLDERS
+from bot.memory.vectors.backends import OPEN_FOLDERS
 from bot.tasks import cancel
 from tests.memory.stories import PARAPHRASE, SWORD, corpus, index, story, texts
 
@@ -118,7 +118,7 @@ async def test_a_server_over_its_limit_goes_by_keywords_and_others_do_not(hosted
     with pytest.raises(LimitError):
         await hosted.index(corpus(LONG))
     for now in 100, 200:
-        monkeypatch.setattr("bot.memory.lookups.time", SimpleNamespace(monotonic=lambda now=now: now))
+        monkeypatch.setattr("bot.memory.vectors.search.time", SimpleNamespace(monotonic=lambda now=now: now))
         assert SWORD in texts(await hosted.recall(ours, "Where is the sword?", 100))
     await hosted.recall(theirs, "Still there?", 100)
     assert provider.embedded[-1] == ["Still there?"]
@@ -128,7 +128,7 @@ async def test_a_server_over_its_limit_goes_by_keywords_and_others_do_not(hosted
 
 async def test_vectors_rest_for_as_long_as_they_have_been_failing(hosted, models, monkeypatch):
     async def asks_the_embedder(at):
-        monkeypatch.setattr("bot.memory.lookups.time", SimpleNamespace(monotonic=lambda: at))
+        monkeypatch.setattr("bot.memory.vectors.search.time", SimpleNamespace(monotonic=lambda: at))
         models.waiting.clear()
         assert SWORD in texts(await hosted.recall(corpus(story()), "Where is the sword?", 100))
         return models.waiting.is_set()
@@ -146,22 +146,22 @@ async def test_vectors_rest_for_as_long_as_they_have_been_failing(hosted, models
 async def test_a_stalled_embedder_is_given_up(hosted, models, monkeypatch, caplog):
     await hosted.index(corpus(story()))
     models.gate.clear()
-    monkeypatch.setattr("bot.memory.lookups.PATIENCE", 0.01)
+    monkeypatch.setattr("bot.memory.vectors.search.SEARCH_TIMEOUT_SECONDS", 0.01)
     assert SWORD in texts(await hosted.recall(corpus(story()), "Where is the sword?", 100))
     assert "keywords alone" in caplog.text
 
 
 async def test_waiting_in_line_does_not_cost_a_turn_its_vectors(open_memory, models, monkeypatch, caplog):
-    monkeypatch.setattr("bot.memory.embedders.HostedEmbedder.at_once", 1)
+    monkeypatch.setattr("bot.memory.vectors.embedders.HostedEmbedder.at_once", 1)
     memory, past = open_memory(models, embedding_model="openai/embedder"), corpus(story())
     await memory.index(past)
     models.gate.clear()
     first = asyncio.create_task(memory.recall(past, "Where is the sword?", 100))
     await models.waiting.wait()
-    monkeypatch.setattr("bot.memory.lookups.PATIENCE", 0)
+    monkeypatch.setattr("bot.memory.vectors.search.SEARCH_TIMEOUT_SECONDS", 0)
     second = asyncio.create_task(memory.recall(past, "Where is the mill?", 100))
     await asyncio.wait([second], timeout=0.1)
-    monkeypatch.setattr("bot.memory.lookups.PATIENCE", 60)
+    monkeypatch.setattr("bot.memory.vectors.search.SEARCH_TIMEOUT_SECONDS", 60)
     models.gate.set()
     await asyncio.gather(first, second)
     assert "keywords alone" not in caplog.text
@@ -228,7 +228,7 @@ def run_alone(script, folder, **environment):
     """What the script prints, in a process of its own, with `memory` at hand."""
     preamble = (
         "import asyncio, pathlib, sys\n"
-        "from bot.memory.memory import Memory, Settings\n"
+        "from bot.memory.recall import Memory, Settings\n"
         "from tests.memory.stories import corpus, story\n"
         "memory = Memory(pathlib.Path(sys.argv[1]), Settings(), None)\n"
     )
@@ -268,7 +268,7 @@ async def test_a_failed_download_is_logged_and_leaves_keywords(memory, monkeypat
     def fail(*_):
         raise ModelError("No connection.")
 
-    monkeypatch.setattr("bot.memory.embedders.fetch", fail)
+    monkeypatch.setattr("bot.memory.vectors.embedders.fetch", fail)
     memory.warm_up()
     assert "No connection." in caplog.text
     with pytest.raises(ModelError):

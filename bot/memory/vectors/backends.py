@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from bot.errors import StorageError
-from bot.memory.chroma import Client
-from bot.memory.seal import has_index_files, is_intact, seal, unseal
+from bot.memory.vectors.chroma_client import ChromaClient
+from bot.memory.vectors.integrity import has_index_files, is_intact, seal, unseal
 
 if TYPE_CHECKING:
     from chromadb import Collection
@@ -33,7 +33,7 @@ class Address(NamedTuple):
         return cls(guild, blake2b(name.encode(), digest_size=12).hexdigest())
 
 
-class Folders:
+class FolderBackend:
     """A database for each corpus.
 
     Chroma holds on to the indexes that it has opened, and keeps deleted vectors in its files. Closing a whole
@@ -42,7 +42,7 @@ class Folders:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._open: OrderedDict[Address, Client] = OrderedDict()  # least recently used first
+        self._open: OrderedDict[Address, ChromaClient] = OrderedDict()  # least recently used first
         self._unsealed: set[Address] = set()
 
     def has(self, address: Address) -> bool:
@@ -77,7 +77,7 @@ class Folders:
                 "whose path has only ASCII characters, and move the state there."
             )
 
-    def settle(self, address: Address) -> None:
+    def seal(self, address: Address) -> None:
         """Make what was written last beyond this process."""
         if address in self._unsealed:
             self._unsealed.remove(address)
@@ -107,24 +107,24 @@ class Folders:
             return False
         return True
 
-    def _use(self, address: Address) -> Client:
+    def _use(self, address: Address) -> ChromaClient:
         if address not in self._open:
             if len(self._open) >= OPEN_FOLDERS:
                 self._close(next(iter(self._open)))
-            self._open[address] = Client.in_folder(self._path(address))
+            self._open[address] = ChromaClient.in_folder(self._path(address))
         self._open.move_to_end(address)
         return self._open[address]
 
     def _close(self, address: Address) -> None:
         if address in self._open:
             self._open.pop(address).close()
-        self.settle(address)
+        self.seal(address)
 
     def _path(self, address: Address) -> Path:
         return self._root / str(address.guild) / address.label
 
 
-class Server:
+class ServerBackend:
     """A collection for each corpus, on a server that other processes may share."""
 
     def __init__(self, url: str) -> None:
@@ -143,7 +143,7 @@ class Server:
     def require_saved(self, address: Address) -> None:
         """The server looks after its own files."""
 
-    def settle(self, address: Address) -> None:
+    def seal(self, address: Address) -> None:
         """The server looks after its own files."""
 
     def drop(self, address: Address) -> None:
@@ -159,8 +159,8 @@ class Server:
             self._client.close()
 
     @cached_property
-    def _client(self) -> Client:
-        return Client.on_server(self._url)
+    def _client(self) -> ChromaClient:
+        return ChromaClient.on_server(self._url)
 
 
 def _name(guild: int, label: str) -> str:

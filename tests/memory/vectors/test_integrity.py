@@ -6,7 +6,7 @@ import pytest
 
 from bot.cli.probes import try_index_files
 from bot.errors import StorageError
-from bot.memory.seal import seal
+from bot.memory.vectors.integrity import seal
 from bot.settings import Settings
 from tests.memory.stories import corpus, index, story
 
@@ -33,7 +33,7 @@ def _no_files_are_written(monkeypatch, tmp_path):
 @pytest.mark.parametrize(("name", "locales"), [(USER, [".UTF-8"]), ("Zoe", [])])
 async def test_windows_is_told_that_such_a_path_is_utf8(open_memory, tmp_path, monkeypatch, name, locales):
     chosen = []
-    monkeypatch.setattr("bot.memory.chroma.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("bot.memory.vectors.chroma_client.sys", SimpleNamespace(platform="win32"))
     monkeypatch.setattr("locale.setlocale", lambda category, locale: chosen.append(locale))
     assert await index(open_memory(folder=tmp_path / name), corpus(story(6))) == 6
     assert chosen == locales

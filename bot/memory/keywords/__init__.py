@@ -1,0 +1,1 @@
+"""Finds chunks by the words that they hold."""

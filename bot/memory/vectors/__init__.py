@@ -1,0 +1,1 @@
+"""Finds chunks by their meaning, with embeddings that are kept in Chroma."""

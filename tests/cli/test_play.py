@@ -154,7 +154,7 @@ async def test_a_streamed_reply_that_starts_over_is_marked(monkeypatch, capsys):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("TERM", "xterm")
     reply, shown = Message(1, Role.CHARACTER, "Mira", "Kept."), ""
-    screen = await TerminalFrontend(Display()).screen(None, reply, [], None)
+    screen = await TerminalFrontend(Display()).open_reply(None, reply, [], None)
     screen.update("Dropped.\nAnd more")
     while "Dropped." not in shown:
         await asyncio.sleep(0.01)

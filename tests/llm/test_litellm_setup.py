@@ -7,7 +7,7 @@ import asyncio, gc, threading, warnings
 from bot.cli.environment import prepare
 from bot.llm import litellm_setup
 from bot.llm.models import Models
-from bot.llm.request import Request, Turn
+from bot.llm.request import Request, ChatMessage
 
 settings, litellm = prepare(verbose=True), litellm_setup.load()
 entered, cancelled = threading.Event(), threading.Event()
@@ -23,7 +23,7 @@ def shown(message, *details):
     show(message, *details)
 
 async def main():
-    call = asyncio.create_task(Models(settings).complete(Request("openai/local", [Turn("user", "Hello.")], 10)))
+    call = asyncio.create_task(Models(settings).complete(Request("openai/local", [ChatMessage("user", "Hello.")], 10)))
     await asyncio.to_thread(entered.wait)
     call.cancel()
     await asyncio.wait([call])

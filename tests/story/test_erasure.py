@@ -274,7 +274,7 @@ class CrashError(Exception):
 
 
 @pytest.mark.parametrize(
-    ("owner", "step"), [(Memory, "erase"), (Database, "scour"), (ErasureQueries, "clear_tombstones")]
+    ("owner", "step"), [(Memory, "erase"), (Database, "vacuum"), (ErasureQueries, "clear_tombstones")]
 )
 async def test_an_interrupted_erasure_finishes_after_a_restart(game, model, session, monkeypatch, owner, step):
     def crash(*_):

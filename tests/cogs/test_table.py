@@ -76,7 +76,7 @@ async def test_a_burst_waits_for_quiet_and_gets_one_reply(tavern, company, monke
 async def test_a_player_who_is_typing_is_waited_for_and_an_onlooker_is_not(tavern, company, monkeypatch):
     calls = len(tavern.model.calls)
     monkeypatch.setattr(state, "TYPING_SECONDS", NEVER)
-    monkeypatch.setattr(state, "PATIENCE_SECONDS", NEVER)
+    monkeypatch.setattr(state, "QUIET_TIMEOUT_SECONDS", NEVER)
     await tavern.carol.type(company)
     await tavern.bob.type(company)
     await tavern.alice.say(company, "I draw.")
@@ -88,7 +88,7 @@ async def test_a_player_who_is_typing_is_waited_for_and_an_onlooker_is_not(taver
 
 async def test_patience_runs_out(tavern, company, monkeypatch):
     monkeypatch.setattr(posts, "QUIET_SECONDS", NEVER)
-    monkeypatch.setattr(state, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(state, "QUIET_TIMEOUT_SECONDS", 0.05)
     await tavern.bob.type(company)
     await tavern.play(company, "I draw.")
     assert "I draw." in last_turn(tavern)
@@ -98,7 +98,7 @@ async def test_a_lone_player_never_waits_on_a_timer(tavern, company, monkeypatch
     for turn in range(5):  # until Bob is no longer among the last ten messages
         await tavern.play(company, f"I talk on, {turn}.")
     monkeypatch.setattr(posts, "QUIET_SECONDS", NEVER)
-    monkeypatch.setattr(state, "PATIENCE_SECONDS", NEVER)
+    monkeypatch.setattr(state, "QUIET_TIMEOUT_SECONDS", NEVER)
     await tavern.bob.type(company)
     await tavern.alice.type(company)
     assert (await tavern.play(company, "Alone at last.", "Quite."))[1].text == "Quite."

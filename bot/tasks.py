@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from bot.errors import ThreadbardError
@@ -10,6 +11,8 @@ from bot.errors import ThreadbardError
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+_FILE_THREAD = ThreadPoolExecutor(max_workers=1, thread_name_prefix="files")
 
 
 class Tasks:
@@ -50,6 +53,14 @@ async def uninterrupted(work: Coroutine[Any, Any, T]) -> T:
     if cancellation:
         raise cancellation from task.exception()
     return task.result()
+
+
+async def in_file_thread(work: Callable[..., T], *args: object) -> T:
+    """Read or write a whole file or story off the event loop.
+
+    One thread does all such work in turn, which bounds its memory and leaves the other threads to replies.
+    """
+    return await asyncio.get_running_loop().run_in_executor(_FILE_THREAD, work, *args)
 
 
 async def cancel(*tasks: asyncio.Task[Any]) -> None:

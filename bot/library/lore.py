@@ -27,7 +27,8 @@ SCAN_DEPTH = 2
 RECURSION_STEPS = 10
 RECURSION_CHARACTERS = 32_000
 # Far more than real books need. They keep a crafted one from stalling every turn.
-MENTIONS_PER_PASSAGE = 50_000
+MENTIONS_PER_STEP = 200_000
+SCAN_SECONDS = 0.2  # for one turn; keys that are left when it is up do not match
 SURPLUS_CHARACTERS = 100_000  # of lore that is expanded beyond what the budget can hold
 
 # Regex keys come from strangers. These bound a book's compiling, one turn's searches, and one search.
@@ -96,12 +97,12 @@ class Lorebook:
             unread = []
         return found
 
-    def _mentioned(self, passages: Iterable["_Passage"]) -> set[int]:
+    def _mentioned(self, passages: Sequence["_Passage"]) -> set[int]:
         """The triggers whose keys occur at all, leaving case and word edges to be checked."""
         if not self._index:
             return set()
-        mentions = (itertools.islice(self._index.iter(passage.folded), MENTIONS_PER_PASSAGE) for passage in passages)
-        distinct = {id(numbers): numbers for _, numbers in itertools.chain.from_iterable(mentions)}
+        mentions = itertools.chain.from_iterable(self._index.iter(passage.folded) for passage in reversed(passages))
+        distinct = {id(numbers): numbers for _, numbers in itertools.islice(mentions, MENTIONS_PER_STEP)}
         return set[int]().union(*distinct.values())
 
 
@@ -197,6 +198,11 @@ class _Scan:
         self._room = RECURSION_CHARACTERS
         self._allowance = _Allowance(TURN_SECONDS)
         self._too_slow: set[regex.Pattern[str]] = set()
+        self._deadline = time.thread_time() + SCAN_SECONDS
+        self._expanded_keys: dict[tuple[str, bool, bool], _Phrase | regex.Pattern[str]] = {}
+
+    def _is_out_of_time(self) -> bool:
+        return time.thread_time() > self._deadline
 
     def read(self, entries: Iterable[LoreEntry]) -> list[_Passage]:
         """Add the entries' text to what is searched. The answer is what was added."""
@@ -214,10 +220,14 @@ class _Scan:
         entry = trigger.entry
         if entry.constant:
             return True
+        if self._is_out_of_time():
+            return False
         passages = [*_last(self.messages, trigger.depth), *([] if entry.exclude_recursion else self._lore)]
         if not any(self._finds(key, entry, passages) for key in trigger.keys):
             return False
         present = [self._finds(key, entry, passages) for key in trigger.secondary_keys]
+        if self._is_out_of_time():  # a secondary key that was not looked for must not count as absent
+            return False
         verdicts = {
             Logic.ANY: any(present),
             Logic.NOT_ALL: not all(present),
@@ -227,12 +237,21 @@ class _Scan:
         return not present or verdicts[entry.logic]
 
     def _finds(self, key: _Key, entry: LoreEntry, passages: list[_Passage]) -> bool:
+        if self._is_out_of_time():
+            return False
         if isinstance(key, str):
-            key = _parse(self._expand(key).strip(), entry, self._allowance)
+            key = self._expanded_key(key, entry)
         if isinstance(key, _Phrase):
             spellings = (passage.spelling(key.case_sensitive, key.whole_words) for passage in passages)
             return bool(key.spelled) and any(key.spelled in spelling for spelling in spellings)
         return any(self._searches(key, passage.text) for passage in passages)
+
+    def _expanded_key(self, text: str, entry: LoreEntry) -> "_Phrase | regex.Pattern[str]":
+        """A key with its macros filled in, worked out once a turn."""
+        same = text, entry.case_sensitive, entry.whole_words
+        if same not in self._expanded_keys:
+            self._expanded_keys[same] = _parse(self._expand(text[:PATTERN_LENGTH]).strip(), entry, self._allowance)
+        return self._expanded_keys[same]
 
     def _searches(self, pattern: "regex.Pattern[str]", text: str) -> bool:
         if self._allowance.seconds <= 0 or pattern in self._too_slow:

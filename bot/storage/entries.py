@@ -34,8 +34,10 @@ class EntryQueries(Queries):
         return portrait
 
     async def extent(self) -> tuple[int, int]:
-        """How many there are, and about how many bytes they take."""
-        [(count, size)] = await self._sql.rows("SELECT count(*), coalesce(sum(size), 0) FROM entries")
+        """How many entries the library lists, and the bytes of all, with those that only sessions still keep."""
+        [(count, size)] = await self._sql.rows(
+            "SELECT count(*) FILTER (WHERE shelving != 'unlisted'), coalesce(sum(size), 0) FROM entries"
+        )
         return count, size
 
     async def sessions_using(self, id: int) -> int:
@@ -48,13 +50,13 @@ class EntryQueries(Queries):
         """A listing without an id is added. Without a portrait or an alias, the one that it has stays."""
         id: int = await self._sql.value(
             """INSERT INTO entries (id, kind, name, folded_name, alias, shelving, author, body, portrait, size)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, length(?8) + coalesce(length(?9), 0))
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10 + coalesce(length(?9), 0))
             ON CONFLICT (id) DO UPDATE SET name = ?3, folded_name = ?4, shelving = ?6, author = ?7, body = ?8,
                 alias = coalesce(nullif(?5, ''), alias),
-                portrait = coalesce(?9, portrait), size = length(?8) + coalesce(length(?9), length(portrait), 0)
+                portrait = coalesce(?9, portrait), size = ?10 + coalesce(length(?9), length(portrait), 0)
             RETURNING id""",
             *(listing.id or None, listing.kind, listing.name, listing.name.casefold(), alias.casefold()),
-            *(listing.shelving, listing.author, body, portrait),
+            *(listing.shelving, listing.author, body, portrait, len(body.encode())),
         )
         return id
 

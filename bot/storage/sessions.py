@@ -58,6 +58,27 @@ class SessionQueries(Queries):
                 OR id IN (SELECT session FROM drafts UNION SELECT session FROM chapters WHERE summary IS NULL)"""
         )
 
+    async def stored_bytes(self) -> int:
+        """What the server's stories take: all of its file that is in use, less what the library lists."""
+        statement = """
+            SELECT (page_count - freelist_count) * page_size
+                - (SELECT coalesce(sum(size), 0) FROM entries WHERE shelving != 'unlisted')
+            FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
+        return int(await self._sql.value(statement))
+
+    async def text_size(self, id: str, last_message: int) -> tuple[int, int]:
+        """How many messages, summaries and pins a session has up to that message, and the bytes of their text."""
+        [(rows, text_bytes)] = await self._sql.rows(
+            """SELECT count(*), coalesce(sum(length(CAST(text AS BLOB))), 0) FROM (
+                SELECT text || coalesce(other_takes, '') AS text FROM messages WHERE session = ?1 AND id <= ?2
+                UNION ALL SELECT summary FROM chapters WHERE session = ?1 AND last < ?2
+                UNION ALL SELECT text FROM pins WHERE session = ?1
+                UNION ALL SELECT recap || note FROM sessions WHERE id = ?1
+            )""",
+            *(id, last_message),
+        )
+        return rows, text_bytes
+
     async def add(self, session: Session) -> None:
         await self._sql.run(
             """INSERT INTO sessions (id, channel, owner, private, character, world, model, rules, mode, open, length,

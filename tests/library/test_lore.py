@@ -171,3 +171,18 @@ def test_a_vast_book_is_not_expanded_whole():
     assert found == entries
     assert [kept.content.split()[0] for kept in within_budget(found, 800, counting)] == ["0", "1"]
     assert len(expanded) < 150
+
+
+def test_a_book_of_countless_macro_keys_is_searched_only_so_far_and_never_misfires(monkeypatch):
+    expanded = []
+
+    def slow_expand(text):
+        expanded.append(text)
+        return expand(text)
+
+    monkeypatch.setattr("time.thread_time", lambda: len(expanded) / 1000)
+    unless_fog = entry("bell", secondary_keys=("fog",), logic=Logic.NONE)
+    crowd = [entry(*(f"{{{{char}}}} {number} {key}" for key in range(30))) for number in range(300)]
+    first = entry("{{char}}", prevent_recursion=True)
+    assert Lorebook([first, *crowd, unless_fog]).triggered(["Ida rings the bell in the fog"], slow_expand) == [first]
+    assert len(expanded) < 300

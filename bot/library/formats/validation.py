@@ -1,18 +1,22 @@
 """The last checks on what a file held, so that the engine can trust it."""
 
+import re
+from collections.abc import Sequence
 from typing import TypeVar
 
 from bot.errors import BadFileError
-from bot.library.entries import Character, Rule, World
+from bot.library.entries import Character, LoreEntry, Rule, World
 from bot.library.formats import limits
 from bot.library.formats.chats import is_plausible
 from bot.library.formats.story_file import Line, StoryFile
 from bot.library.formats.text import clean_name
+from bot.library.macros import may_hold_macros
 from bot.records import Persona
 
 AnyEntry = TypeVar("AnyEntry", bound=Character | World | Rule)
 
 _MAX_TEMPERATURE = 2
+_CHANCE_MACRO = re.compile(r"\{\{(?: |\\[fnrt]|\\u000b)*+(?:roll|random|pick)", re.IGNORECASE)  # as JSON spells it
 
 
 def damaged(cause: str) -> BadFileError:
@@ -20,14 +24,29 @@ def damaged(cause: str) -> BadFileError:
 
 
 def sound_entry(entry: AnyEntry, fallback_name: str = "Unnamed") -> AnyEntry:
-    limits.check_size(len(entry.model_dump_json().encode()), limits.MAX_ENTRY_BYTES, f"The text of this {entry.kind}")
-    if not isinstance(entry, Rule):
-        limits.check_count(len(entry.entries), limits.MAX_LORE_ENTRIES, "lore entries")
-        for lore in entry.entries:
-            if not (0 <= lore.probability <= 100 and 0 <= (lore.scan_depth or 0) <= limits.MAX_MESSAGES):
-                raise damaged("a lore entry's chance or depth is out of range")
-    name = clean_name(entry.name).replace("\xa0", " ") or fallback_name  # a name has to be typed
+    """The entry with a name that can be shown and typed. Raises BadFileError if it is beyond a limit."""
+    if isinstance(entry, Rule):
+        limits.check_length(len(entry.prompt), limits.MAX_RULE_LENGTH, "This rule")
+        most_chance_macros = limits.MAX_RULE_CHANCE_MACROS
+    else:
+        _check_lore(entry.entries)
+        most_chance_macros = limits.MAX_CHANCE_MACROS
+    text = entry.model_dump_json()
+    limits.check_size(len(text.encode()), limits.MAX_ENTRY_BYTES, f"The text of this {entry.kind}")
+    limits.check_count(len(_CHANCE_MACRO.findall(text)), most_chance_macros, f"rolls and choices in this {entry.kind}")
+    name = clean_name(entry.name).replace("\xa0", " ") or fallback_name
     return entry.model_copy(update={"name": name})  # type: ignore[return-value]
+
+
+def _check_lore(entries: Sequence[LoreEntry]) -> None:
+    limits.check_count(len(entries), limits.MAX_LORE_ENTRIES, "lore entries")
+    keys = [key for entry in entries for key in (*entry.keys, *entry.secondary_keys)]
+    limits.check_count(len(keys), limits.MAX_LORE_KEYS, "lore keys")
+    limits.check_length(max(map(len, keys), default=0), limits.MAX_KEY_LENGTH, "A lore key")
+    limits.check_count(sum(map(may_hold_macros, keys)), limits.MAX_MACRO_KEYS, "lore keys that hold a macro")
+    for entry in entries:
+        if not (0 <= entry.probability <= 100 and 0 <= (entry.scan_depth or 0) <= limits.MAX_MESSAGES):
+            raise damaged("a lore entry's chance or depth is out of range")
 
 
 def sound_story_file(story_file: StoryFile) -> StoryFile:

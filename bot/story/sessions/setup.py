@@ -4,9 +4,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
-from bot.errors import ForbiddenError, NotFoundError
+from bot.errors import ForbiddenError, NotFoundError, ThreadbardError
 from bot.library.catalog import Catalog
 from bot.library.entries import Entry, Rule
+from bot.library.formats.limits import MAX_RULES
 from bot.library.shared_files import NARRATOR
 from bot.records import Actor, Kind, Length, Mode, Session, Setup
 from bot.settings import Settings
@@ -67,6 +68,8 @@ class Setups:
                     rule = await self._catalog.load(db, id := await self._catalog.take(db, kind, name))
                     if isinstance(rule, Rule) and rule.mature and not actor.age_restricted:
                         raise ForbiddenError(f"“{rule.name}” is a mature rule. Use it in an age-restricted channel.")
+                    if id not in setup.rules and len(setup.rules) >= MAX_RULES:
+                        raise ThreadbardError(f"At most {MAX_RULES} rules can be on. Remove one first.")
                     change.setup = replace(setup, rules=tuple(dict.fromkeys((*setup.rules, id))))
         return await self.choices(actor)
 

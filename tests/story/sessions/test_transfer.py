@@ -2,13 +2,16 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.errors import ForbiddenError, NotFoundError
+from bot.errors import ForbiddenError, NotFoundError, ThreadbardError
+from bot.library import editing
 from bot.library.entries import LoreEntry, Rule, World
+from bot.library.formats.limits import MAX_RULES
 from bot.library.formats.read import read_story_file
 from bot.library.formats.story_file import Line, PinnedFact, Span
 from bot.library.formats.write import StoryFileFormat, write_story_file
 from bot.records import Length, Mode, Persona, Role, Scope
-from bot.story.privacy import OfMember
+from bot.story.privacy import OfMember, OfSessions
+from bot.story.sessions import quota
 from bot.story.sessions.lifecycle import SessionOptions
 from tests.story.game import ALICE, BOB, MIRA, actor
 from tests.story.long_stories import FILLER, SMALL, adopt, chat, compact, echo, markers, prompt, story, travel
@@ -162,3 +165,62 @@ async def test_an_import_is_playable_before_its_summaries_and_belongs_to_the_imp
     assert any(call.prompt.endswith("Alice: Onward.") for call in model.calls)
 
     assert (await game.engine.privacy.erase(session.guild, OfMember(BOB))).tally.messages == 302
+
+
+async def test_an_archive_plays_its_own_entries_and_not_their_namesakes(game):
+    for namesake in (MIRA, World(name="Fen", lore="Dry."), Rule(name="Terse", prompt="Ramble.")):
+        await game.add(namesake)
+    character = MIRA.model_copy(update={"description": "Another Mira."})
+    world = World(name="fen", lore="Wet.")
+    rules = (Rule(name="Terse", prompt="Be brief."), Rule(name="Brisk", prompt="Not the starter rule."))
+    session = await adopt(game, chat(2, character=character, world=world, rules=rules))
+
+    setup = (await story(game, session)).setup
+    assert (setup.character, setup.world, tuple(setup.rules)) == (character, world, rules)
+    assert (await game.engine.catalog.find(session.guild, MIRA.kind, "Mira")).entry == MIRA
+
+
+async def test_an_archive_shares_a_library_entry_only_if_text_and_portrait_are_equal(game):
+    original = await game.start()
+    story_file = await export(game, original)
+    assert (await adopt(game, story_file)).setup == original.setup
+
+    repainted = await adopt(game, story_file.model_copy(update={"portrait": b"another face"}))
+    assert (await export(game, repainted)).portrait == b"another face"
+
+
+async def test_the_rules_of_archives_do_not_fill_the_library(game, monkeypatch):
+    monkeypatch.setattr(editing, "MAX_ENTRIES", 3)
+    await adopt(game, chat(2, rules=tuple(Rule(name=f"Rule {number}", prompt="Obey.") for number in range(5))))
+    await game.add(World(name="Fen"))
+    assert (await game.engine.catalog.find(actor().guild, World.kind, "Fen")).entry == World(name="Fen")
+
+
+async def test_a_full_server_refuses_forks_and_imports_but_can_play_export_and_delete(game, monkeypatch):
+    monkeypatch.setattr(quota, "MAX_STORIES_BYTES", 2_500_000)
+    await game.add(World(name="Atlas", lore="The library has a quota of its own. " * 100_000))
+    rerolled = Line(role=Role.CHARACTER, speaker="Mira", text="Yes.", other_takes=("鐘" * 300_000,))
+    story_file = chat(0).model_copy(update={"lines": (rerolled,)})
+    session = await adopt(game, story_file)
+    copy = await fork(game, session)
+    with pytest.raises(ThreadbardError, match="no room"):
+        await fork(game, session)
+    with pytest.raises(ThreadbardError, match="no room"):
+        await adopt(game, story_file)
+    assert len(await game.engine.sessions.visible(actor())) == 2
+
+    monkeypatch.setattr(quota, "MAX_STORIES_BYTES", 1_000_000)
+    await game.play(session, "Onward.")
+    assert len((await export(game, session)).lines) == 3
+    await game.engine.privacy.erase(copy.guild, OfSessions((copy.id,)))
+
+    monkeypatch.setattr(quota, "MAX_STORIES_BYTES", 2_500_000)
+    await fork(game, session)
+
+
+async def test_a_session_cannot_gather_more_rules_than_its_archive_may_hold(game):
+    rules = tuple(Rule(name=f"Rule {number}", prompt=".") for number in range(MAX_RULES))
+    session = await adopt(game, chat(2, rules=rules))
+    with pytest.raises(ThreadbardError, match="At most 100 rules"):
+        await game.engine.setups.select(actor(ALICE, session), Rule.kind, "Brisk")
+    assert (await export(game, await through_an_archive(game, session))).rules == rules

@@ -1,7 +1,7 @@
 """The operator's settings, from the environment or `.env`."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import platformdirs
 from pydantic import BeforeValidator, Field, HttpUrl, SecretStr, field_validator, model_validator
@@ -9,11 +9,18 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 BUILTIN_MODEL = "builtin"
 LOCAL_EMBEDDER = "local"
+ANY_GUILD = "any"
 TRIAL_MODEL = "The built-in model is small, and only for trying things out. For real play, set THREADBARD_MODEL."
 
 
 def _split_commas(value: object) -> object:
     return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+
+def _read_guilds(value: object) -> object:
+    if isinstance(value, str) and value.strip().lower() == ANY_GUILD:
+        return ANY_GUILD
+    return _split_commas(value)
 
 
 CommaSeparated = BeforeValidator(_split_commas)
@@ -43,8 +50,9 @@ class Settings(BaseSettings):
     model_timeout: float = Field(120, gt=0, description="Seconds without new text before a call is given up.")
     daily_tokens: int = Field(10_000_000, ge=0, description="Tokens a day for the whole bot; 0 lifts the limit.")
     member_daily_replies: int = Field(200, ge=0, description="Replies a day per member and server; 0 lifts the limit.")
-    guilds: Annotated[frozenset[int], NoDecode, CommaSeparated] = Field(
-        frozenset(), description="Ids of the servers that it serves, comma-separated; any server when empty."
+    guilds: Annotated[frozenset[int] | Literal["any"], NoDecode, BeforeValidator(_read_guilds)] = Field(
+        frozenset(),
+        description="Server ids, comma-separated, or `any`. Unset: the servers you are in, and those with stories.",
     )
     state_dir: Path = Field(
         default_factory=lambda: platformdirs.user_data_path("threadbard"),

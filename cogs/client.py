@@ -10,7 +10,7 @@ import discord
 from discord import app_commands
 from discord.ext import commands
 
-from bot.errors import SettingsError, ThreadbardError
+from bot.errors import ForbiddenError, SettingsError, ThreadbardError
 from bot.settings import Settings
 from bot.story.engine import Engine
 from bot.tasks import Tasks
@@ -26,14 +26,17 @@ from cogs.commands.reply_buttons import ReplyButtons
 from cogs.commands.rules import RuleCommands
 from cogs.commands.session import SessionCommands
 from cogs.context import Interaction
+from cogs.delivery.errors import CALL_ERRORS
 from cogs.delivery.sender import Sender
 from cogs.frontend import DiscordFrontend
+from cogs.guilds import ServedGuilds
 from cogs.intake.listeners import Listeners
 from cogs.intake.queue import Intake
 from cogs.intake.recovery import OUTAGES, EventRecovery
+from cogs.invitations import InvitationGuard
 from cogs.threads import DiscordThreads
-from cogs.token_check import MISSING_INTENT, UNREACHABLE, WRONG_TOKEN
-from cogs.ui.answers import accept, apologise
+from cogs.token_check import MISSING_INTENT, UNREACHABLE, WRONG_TOKEN, Application, invite_link
+from cogs.ui.answers import accept, apologise, expect_form
 
 log = logging.getLogger(__name__)
 
@@ -51,21 +54,10 @@ COGS = (
     HelpCommand,
     ReplyButtons,
     Listeners,
+    InvitationGuard,
 )
 
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True, guild_typing=True, webhooks=True)
-PERMISSIONS = discord.Permissions(
-    view_channel=True,
-    send_messages=True,  # a forum's posts
-    send_messages_in_threads=True,
-    create_public_threads=True,
-    create_private_threads=True,
-    manage_threads=True,
-    manage_webhooks=True,
-    read_message_history=True,
-    embed_links=True,
-    attach_files=True,
-)
 
 SYNC_RETRY_SECONDS = 30
 
@@ -75,14 +67,21 @@ STRAY = (
 )
 
 
-def invite_link(application: int) -> str:
-    return discord.utils.oauth_url(application, permissions=PERMISSIONS)
-
-
 class _Tree(app_commands.CommandTree["Threadbard"]):
     async def interaction_check(self, interaction: Interaction) -> bool:
-        if interaction.type is discord.InteractionType.application_command:
+        is_command = interaction.type is discord.InteractionType.application_command
+        if is_command:
             accept(interaction)
+            if not self.client.served.serves(interaction.guild_id or 0):
+                expect_form(interaction)  # asking Discord takes a moment, and the command may open one
+        try:
+            await self.client.served.require_served(interaction)
+        except (ForbiddenError, *CALL_ERRORS) as error:
+            if is_command:
+                await apologise(interaction, error)
+            else:
+                await interaction.response.autocomplete([])
+            return False
         return True
 
     async def on_error(self, interaction: Interaction, error: app_commands.AppCommandError) -> None:
@@ -109,6 +108,7 @@ class Threadbard(commands.AutoShardedBot):
         )
         self._settings = settings
         self.background, self._listening = Tasks(), Tasks()
+        self.served = ServedGuilds(self, settings)
         self.sender = Sender(self)
         self.threads = DiscordThreads(self)
         self.intake = Intake(self)
@@ -120,7 +120,7 @@ class Threadbard(commands.AutoShardedBot):
         return self.is_ready() and not any(shard.is_closed() for shard in self.shards.values())
 
     def serves(self, guild: int) -> bool:
-        return not self._settings.guilds or guild in self._settings.guilds
+        return self.served.serves(guild)
 
     def add_menu(
         self, name: str, callback: Callable[[Interaction, discord.Message], Coroutine[Any, Any, None]]
@@ -158,6 +158,11 @@ class Threadbard(commands.AutoShardedBot):
                 await asyncio.shield(self._wind_down())
 
     async def setup_hook(self) -> None:
+        application = Application.of(self)
+        application.require_intent()  # the gateway would refuse too, but 1,000 tries in a day reset the token
+        for fault in application.faults:
+            log.warning(fault)
+        await self.served.load(application, self.engine.housekeeping)
         self._report_strays()
         self.background.start(self.engine.housekeeping.run())
         if not self.shard_ids or 0 in self.shard_ids:

@@ -26,8 +26,6 @@ def actor_of(interaction: Interaction) -> Actor:
     guild, channel, rights = interaction.guild_id, interaction.channel, interaction.permissions
     if guild is None or not isinstance(channel, discord.abc.GuildChannel | discord.Thread):
         raise ForbiddenError("Threadbard plays on servers, not in direct messages.")
-    if not interaction.client.serves(guild):
-        raise ForbiddenError("This Threadbard's operator has not opened it to this server.")
     home, thread = (channel.parent_id, channel.id) if isinstance(channel, discord.Thread) else (channel.id, None)
     return Actor(
         interaction.user.id,

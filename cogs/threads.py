@@ -1,9 +1,9 @@
 """Discord's threads as places for sessions: finding, opening, reopening and closing them."""
 
 import asyncio
-import io
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, Final
 from weakref import WeakValueDictionary
 
@@ -22,6 +22,7 @@ from cogs.delivery.limits import THREAD_NAME_LENGTH
 from cogs.ui import session_cards
 from cogs.ui.cards import as_text
 from cogs.ui.markup import plain
+from cogs.ui.portraits import send_card
 
 if TYPE_CHECKING:
     from cogs.client import Threadbard
@@ -29,8 +30,11 @@ if TYPE_CHECKING:
 Home = discord.TextChannel | discord.ForumChannel
 
 WEEK_MINUTES: Final = 10_080
-PORTRAIT = "portrait.png"
 NO_VOICE = "I cannot post in that thread. Ask an admin to give me View Channel and Send Messages in Threads."
+ANYONE_INVITES = (
+    "A mention would let anyone into this private thread. Switch off inviting under Edit Thread and try again, "
+    "or ask an admin to give me Manage Threads."
+)
 
 
 def thread_name(session: Session, setup: LoadedSetup) -> str:
@@ -40,6 +44,11 @@ def thread_name(session: Session, setup: LoadedSetup) -> str:
 
 def is_private(interaction: Interaction) -> bool:
     return isinstance(interaction.channel, discord.Thread) and interaction.channel.is_private()
+
+
+def manages(thread: discord.Thread) -> bool:
+    """Whether the bot may change the thread's settings and members."""
+    return _rights(thread).manage_threads or (thread.owner_id == thread.guild.me.id and not thread.locked)
 
 
 def require_unlocked(interaction: Interaction, thread: object) -> None:
@@ -56,13 +65,17 @@ def home_for(interaction: Interaction, private: bool) -> Home:
     if private and home.type is not discord.ChannelType.text:
         raise ThreadbardError("This kind of channel has no private threads. Use a text channel for a private session.")
     needed = discord.Permissions(send_messages_in_threads=True)
+    member_rights, own_rights = interaction.permissions, interaction.app_permissions
     if isinstance(home, discord.ForumChannel):
+        assert isinstance(interaction.user, discord.Member), "a forum is on a server"
         needed.send_messages = True
+        # The interaction's permissions are those of a post, which does not inherit Send Messages.
+        member_rights, own_rights = home.permissions_for(interaction.user), _rights(home)
     else:
         needed.update(create_private_threads=private, create_public_threads=not private)
-    if missing := _missing(needed, interaction.permissions):
+    if missing := _missing(needed, member_rights):
         raise ForbiddenError(f"That needs a new thread, and you lack the permission to open one here: {missing}.")
-    if missing := _missing(needed | discord.Permissions(view_channel=True), interaction.app_permissions):
+    if missing := _missing(needed | discord.Permissions(view_channel=True), own_rights):
         raise ForbiddenError(f"I cannot open a thread here. Ask an admin to give me {missing}.")
     if isinstance(home, discord.ForumChannel) and home.flags.require_tag and not _tags(interaction):
         raise ThreadbardError("This forum wants a tag on each post, and I copy this one's. Tag it, and try again.")
@@ -101,7 +114,7 @@ class DiscordThreads:
     async def post(self, thread: discord.Thread, text: str | None = None, **parts: Any) -> discord.Message:
         """A message of the bot's own, as far as it is allowed one."""
         await self._bot.sender.open(thread)
-        return await thread.send(**_permitted(thread, {"content": text, **parts}))
+        return await _send(thread, content=text, **parts)
 
     async def open_new(self, interaction: Interaction, home: Home, session: Session, text: str = "") -> discord.Thread:
         """For a session that has just been made, and is dropped again if it cannot be given a thread."""
@@ -120,21 +133,21 @@ class DiscordThreads:
         engine = self._bot.engine
         preview = await engine.sessions.preview(session)
         name = thread_name(preview.session, preview.setup)
-        card = self._card(session, preview.setup, preview.portrait, text=text)
+        card = _card(session, preview.setup, text=text)
         self._bot.background.start(self._bot.sender.prepare(home))
         if isinstance(home, discord.ForumChannel):
-            thread, shown = await home.create_thread(
-                name=name, auto_archive_duration=WEEK_MINUTES, applied_tags=_tags(interaction), **_permitted(home, card)
-            )
+            create = partial(_create_post, home, name, _tags(interaction))
+            thread, shown = await send_card(create, card, preview.portrait)
         else:
             kind: Any = discord.ChannelType.news_thread if home.is_news() else discord.ChannelType.public_thread
             thread = await home.create_thread(
                 name=name,
                 type=discord.ChannelType.private_thread if session.private else kind,
                 auto_archive_duration=WEEK_MINUTES,
+                invitable=not session.private,
             )
             try:
-                shown = await thread.send(**_permitted(thread, card))
+                shown = await send_card(partial(_send, thread), card, preview.portrait)
             except discord.HTTPException:
                 if _rights(thread).manage_threads:
                     await thread.delete()  # it would stay behind with no story in it
@@ -173,7 +186,8 @@ class DiscordThreads:
     async def introduce(self, thread: discord.Thread, session: Session, heading: str | None, text: str = "") -> None:
         """Post the session's card. Its attachment gives the portrait a lasting link."""
         preview = await self._bot.engine.sessions.preview(session)
-        shown = await self.post(thread, **self._card(session, preview.setup, preview.portrait, heading, text))
+        card = _card(session, preview.setup, heading, text)
+        shown = await send_card(partial(self.post, thread), card, preview.portrait)
         await self._bot.engine.threads.set_portrait(session.guild, thread.id, _portrait_url(shown))
 
     async def reopen(self, thread: discord.Thread) -> bool:
@@ -198,34 +212,60 @@ class DiscordThreads:
             await _for_each(thread.add_user, members)
 
     async def expel(self, thread: discord.Thread, member: int) -> None:
-        if thread.is_private() and self._manages(thread):
+        if thread.is_private() and manages(thread):
             await _for_each(thread.remove_user, [member])
 
-    async def leave(self, thread: discord.Thread, farewell: str) -> None:
-        """Say where the story has gone, through a lock if need be, and archive the thread."""
+    async def readmit(self, thread: discord.Thread, session: Session, member: int) -> None:
+        """Add someone who has come back to a session. A private thread takes only its players.
+
+        The thread's history is what tells one who left it from one who was removed while the bot was away.
+        """
+        if thread.is_private():
+            players = {player.member for player in await self._bot.engine.players.playing(session)}
+            if member not in players or not _rights(thread).read_message_history:
+                return
+        await self.invite(thread, [member])
+
+    async def forbid_invitations(self, thread: discord.Thread) -> None:
+        """Before a session begins in a member's thread: a mention in a private one would let an outsider in."""
+        if not (thread.is_private() and thread.invitable):
+            return
+        if not manages(thread):
+            raise ForbiddenError(ANYONE_INVITES)
+        await thread.edit(invitable=False)
+
+    async def say_farewell(self, thread: discord.Thread, text: str) -> None:
+        """Say where the story has gone, through a lock if need be."""
         if _rights(thread).manage_threads or not thread.locked:
-            await thread.send(farewell)
-        if self._manages(thread):
+            await thread.send(text)
+
+    async def archive(self, thread: discord.Thread) -> None:
+        if manages(thread):
             await thread.edit(archived=True)
 
     async def lock(self, thread: discord.Thread) -> None:
         if _rights(thread).manage_threads and not thread.locked:
             await thread.edit(archived=False, locked=True)
 
-    def _manages(self, thread: discord.Thread) -> bool:
-        return _rights(thread).manage_threads or (thread.owner_id == thread.guild.me.id and not thread.locked)
-
     async def _enter(self, session: Session, thread: discord.Thread, place: Thread) -> Session:
         self._bot.intake.start_at(thread)
         return await self._bot.engine.threads.enter(session, place, private=thread.is_private())
 
-    def _card(
-        self, session: Session, setup: LoadedSetup, portrait: bytes | None, heading: str | None = None, text: str = ""
-    ) -> dict[str, Any]:
-        embed = session_cards.introduction(
-            session, setup, heading or f"A story with {plain(setup.character.name)}", text
-        )
-        return {"embed": embed, **({"file": discord.File(io.BytesIO(portrait), PORTRAIT)} if portrait else {})}
+
+def _card(session: Session, setup: LoadedSetup, heading: str | None = None, text: str = "") -> discord.Embed:
+    return session_cards.introduction(session, setup, heading or f"A story with {plain(setup.character.name)}", text)
+
+
+async def _send(thread: discord.Thread, **parts: Any) -> discord.Message:
+    return await thread.send(**_permitted(thread, parts))
+
+
+async def _create_post(
+    forum: discord.ForumChannel, name: str, tags: list[discord.ForumTag], **parts: Any
+) -> tuple[discord.Thread, discord.Message]:
+    return await forum.create_thread(
+        name=name, auto_archive_duration=WEEK_MINUTES, applied_tags=tags, **_permitted(forum, parts)
+    )
 
 
 def _tags(interaction: Interaction) -> list[discord.ForumTag]:
@@ -251,10 +291,10 @@ def _permitted(place: discord.Thread | Home, parts: dict[str, Any]) -> dict[str,
     rights = _rights(place)
     if "file" in parts and not rights.attach_files:
         del parts["file"]
+        if "embed" in parts:
+            parts["embed"].set_thumbnail(url=None)
     if "embed" in parts and not rights.embed_links:
         parts["content"] = as_text(parts.pop("embed"))
-    if "embed" in parts and "file" in parts:
-        parts["embed"].set_thumbnail(url=f"attachment://{parts['file'].filename}")
     return parts
 
 

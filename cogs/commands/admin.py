@@ -1,6 +1,7 @@
 """`/admin`: deletion across the server, an overview, and spending."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import discord
 from discord import app_commands
@@ -31,7 +32,6 @@ def _is_hidden(interaction: Interaction, session: Session) -> bool:
     return session.private and not (rights or interaction.permissions).manage_threads
 
 
-@completion.completer
 async def _sessions(engine: Engine, actor: Actor, interaction: Interaction, typed: str) -> completion.Options:
     sessions = await engine.sessions.of_server(actor)
     hidden = {(s.channel, s.private): s for s in sessions}
@@ -39,10 +39,13 @@ async def _sessions(engine: Engine, actor: Actor, interaction: Interaction, type
     return (completion.session_option(s, is_hidden[s.channel, s.private]) for s in sessions)
 
 
-@completion.completer
 async def _deleted_channels(engine: Engine, actor: Actor, interaction: Interaction, typed: str) -> completion.Options:
     channels = dict.fromkeys(session.channel for session in await engine.sessions.of_server(actor))
     return [(f"Deleted channel {id}", str(id)) for id in channels if not interaction.client.get_channel(id)]
+
+
+AnySessionId: TypeAlias = app_commands.Transform[str, completion.Suffixed(_sessions)]
+DeletedChannel: TypeAlias = app_commands.Transform[str, completion.Labelled(_deleted_channels)]
 
 
 @app_commands.default_permissions(manage_guild=True)
@@ -52,8 +55,7 @@ class AdminCommands(Cog, commands.GroupCog, group_name="admin"):
     delete = app_commands.Group(name="delete", description="Delete for good, anywhere on this server.")
 
     @delete.command()
-    @app_commands.autocomplete(id=_sessions)
-    async def session(self, interaction: Interaction, id: str) -> None:
+    async def session(self, interaction: Interaction, id: AnySessionId) -> None:
         """Delete any session of this server.
 
         Args:
@@ -71,12 +73,11 @@ class AdminCommands(Cog, commands.GroupCog, group_name="admin"):
         await self._erase(interaction, f"Erase {plain(member.display_name)}'s data?", OfMember(member.id))
 
     @delete.command()
-    @app_commands.autocomplete(deleted=_deleted_channels)
     async def channel(
         self,
         interaction: Interaction,
         channel: discord.TextChannel | discord.ForumChannel | None = None,
-        deleted: str | None = None,
+        deleted: DeletedChannel | None = None,
     ) -> None:
         """Delete a channel's sessions, pins and selections.
 

@@ -2,7 +2,7 @@
 
 from discord import app_commands
 
-from cogs.context import Cog, Interaction, actor_of
+from cogs.context import Cog, Interaction
 from cogs.ui.answers import answer
 from cogs.ui.cards import card
 
@@ -40,5 +40,4 @@ class HelpCommand(Cog):
     @app_commands.command()
     async def help(self, interaction: Interaction) -> None:
         """Learn how to play."""
-        actor_of(interaction)
         await answer(interaction, embed=card("How to play", INTRODUCTION, TOPICS))

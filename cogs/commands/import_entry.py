@@ -29,7 +29,6 @@ REPLACING = (
 
 async def import_file(interaction: Interaction, kind: Kind, file: discord.Attachment, name: str | None = None) -> None:
     """Asks before it replaces an entry of the same name."""
-    actor_of(interaction)
     imported = await files.receive(file, partial(read_entry, expected=kind))
     if name:
         imported = replace(imported, entry=imported.entry.model_copy(update={"name": name}), alias="")

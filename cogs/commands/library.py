@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from typing import ClassVar
 
 import discord
@@ -11,17 +12,18 @@ from discord.ext import commands
 from bot.errors import NameTakenError, ThreadbardError
 from bot.library.entries import NAME_LENGTH, Character, World
 from bot.library.formats.read import Imported
-from bot.library.formats.write import File, write_entry
+from bot.library.formats.write import write_entry
 from bot.records import Kind
 from bot.text import counted
 from cogs.commands.import_entry import import_file
 from cogs.context import Cog, Interaction, actor_of, thread_of
 from cogs.delivery.errors import ClosedError
 from cogs.ui import completion, files
-from cogs.ui.answers import answer, hold
+from cogs.ui.answers import answer, expect_form
 from cogs.ui.entry_cards import entry_card, filled, form_fields
 from cogs.ui.forms import open_form
 from cogs.ui.markup import plain
+from cogs.ui.portraits import send_card
 from cogs.ui.views import confirm, paged
 
 
@@ -80,12 +82,7 @@ class LibraryCommands(Cog):
             name: Its name.
         """
         item = await self.engine.catalog.find(actor_of(interaction).guild, self.kind, name)
-        embed = entry_card(item.entry, item.listing.author)
-        if item.portrait:
-            embed.set_thumbnail(url="attachment://portrait.png")
-            await answer(interaction, embed=embed, file=files.upload(File("portrait.png", item.portrait)))
-        else:
-            await answer(interaction, embed=embed)
+        await send_card(partial(answer, interaction), entry_card(item.entry, item.listing.author), item.portrait)
 
     @app_commands.command()
     async def create(self, interaction: Interaction) -> None:
@@ -100,7 +97,6 @@ class LibraryCommands(Cog):
                 raise ThreadbardError(f"{clash} Choose another name, or use `/{self.kind} edit`.") from None
             await answer(interaction, "Saved. Play with `/session new`.", embed=entry_card(entry, interaction.user.id))
 
-        actor_of(interaction)
         await open_form(interaction, f"New {self.kind}", form_fields(self.blank), submit)
 
     @app_commands.command()
@@ -111,7 +107,7 @@ class LibraryCommands(Cog):
         Args:
             name: Its name.
         """
-        await hold(interaction)
+        expect_form(interaction)
         entry = (await self.engine.library_editor.editable(actor_of(interaction), self.kind, name)).entry
         assert isinstance(entry, Character | World), "it was looked up by its kind"
 

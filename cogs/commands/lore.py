@@ -1,6 +1,7 @@
 """`/lore`: a world's lore entries."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 from discord import app_commands
 from discord.ext import commands
@@ -20,11 +21,13 @@ from cogs.ui.views import confirm, paged
 _worlds = completion.entries(Kind.WORLD)
 
 
-@completion.completer
 async def _entries(engine: Engine, actor: Actor, interaction: Interaction, typed: str) -> completion.Options:
     world = await engine.catalog.find(actor.guild, Kind.WORLD, interaction.namespace.world or "")
     numbered = enumerate(_lore(world.entry), 1)
     return ((f"{number}. {label(entry)}: {entry.content[:200]}", str(number)) for number, entry in numbered)
+
+
+EntryNumber: TypeAlias = app_commands.Transform[str, completion.Labelled(_entries)]
 
 
 class LoreCommands(Cog, commands.GroupCog, group_name="lore"):
@@ -48,8 +51,8 @@ class LoreCommands(Cog, commands.GroupCog, group_name="lore"):
         await answer(interaction, f"Added to **{plain(saved.name)}**:\n{_line(len(_lore(saved)), entry)}")
 
     @app_commands.command()
-    @app_commands.autocomplete(world=_worlds, entry=_entries)
-    async def remove(self, interaction: Interaction, world: str, entry: str) -> None:
+    @app_commands.autocomplete(world=_worlds)
+    async def remove(self, interaction: Interaction, world: str, entry: EntryNumber) -> None:
         """Remove a lore entry from a world.
 
         Args:

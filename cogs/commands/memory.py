@@ -1,6 +1,6 @@
 """`/memory`: search, pins and forgetting, and the menu for pinning."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import discord
 from discord import app_commands
@@ -16,9 +16,11 @@ from cogs.ui.markup import jump, plain, reference
 from cogs.ui.views import confirm, paged
 
 
-@completion.completer
 async def _pins(engine: Engine, actor: Actor, interaction: Interaction, typed: str) -> completion.Options:
     return [(pin.text, str(pin.id)) for pin, _ in await engine.pins.listed(actor)]
+
+
+PinNumber: TypeAlias = app_commands.Transform[str, completion.Labelled(_pins)]
 
 
 class MemoryCommands(Cog, commands.GroupCog, group_name="memory"):
@@ -63,8 +65,7 @@ class MemoryCommands(Cog, commands.GroupCog, group_name="memory"):
         await answer(interaction, f"Pinned for this {scope}: {plain(text, 1900)}")
 
     @app_commands.command()
-    @app_commands.autocomplete(pin=_pins)
-    async def unpin(self, interaction: Interaction, pin: str) -> None:
+    async def unpin(self, interaction: Interaction, pin: PinNumber) -> None:
         """Remove a pin.
 
         Args:
@@ -88,8 +89,7 @@ class MemoryCommands(Cog, commands.GroupCog, group_name="memory"):
         )
 
     @app_commands.command()
-    @app_commands.autocomplete(message=completion.turns)
-    async def forget(self, interaction: Interaction, message: str) -> None:
+    async def forget(self, interaction: Interaction, message: completion.Turn) -> None:
         """Remove a turn that has no message in this thread, such as an imported one.
 
         Args:

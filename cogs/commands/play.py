@@ -80,7 +80,7 @@ class PlayCommands(Cog):
         """Move this session to a new, empty thread. Its history and memory stay."""
 
         async def confirmed(interaction: Interaction) -> None:
-            await answer(interaction, await self._clear(interaction, session.id))
+            await self._clear(interaction, session.id)
 
         session = await self.engine.sessions.get(actor_of(interaction), Rank.OWNER)
         require_unlocked(interaction, interaction.channel)
@@ -89,7 +89,7 @@ class PlayCommands(Cog):
             detail = f"The story moves for {counted(len(others), 'other player')} too, and this thread is archived."
             await confirm(interaction, "Move to a new thread?", f"{detail} Nothing is forgotten.", confirmed)
         else:
-            await answer(interaction, await self._clear(interaction, session.id))
+            await self._clear(interaction, session.id)
 
     @app_commands.command()
     @app_commands.autocomplete(name=completion.models)
@@ -118,14 +118,15 @@ class PlayCommands(Cog):
             await self.bot.threads.settle(thread, session, "A fresh start", divider)
         await answer(interaction, f"This thread is session `{session.id}` now. The one before was `{old.id}`.")
 
-    async def _clear(self, interaction: Interaction, id: str) -> str:
+    async def _clear(self, interaction: Interaction, id: str) -> None:
         threads, old = self.bot.threads, thread_of(interaction)
         async with self._moving(interaction, id) as session:
             require_unlocked(interaction, old)
             home = home_for(interaction, session.private)
             new = await threads.open(interaction, home, session, f"The story goes on from {old.mention}.", replay=False)
-        await threads.leave(old, f"This story goes on in {new.mention}.")
-        return f"Session `{session.id}` goes on in {new.mention}."
+        await threads.say_farewell(old, f"This story goes on in {new.mention}.")
+        await answer(interaction, f"Session `{session.id}` goes on in {new.mention}.")
+        await threads.archive(old)  # last, because an archived thread takes no answer
 
     @asynccontextmanager
     async def _moving(self, interaction: Interaction, id: str) -> AsyncIterator[Session]:

@@ -12,7 +12,7 @@ from bot.story.messages import ReplyVersion
 from bot.text import counted
 from cogs.context import Cog, Interaction, actor_of, reviser_of, speaker_of
 from cogs.delivery.split import split
-from cogs.ui.answers import accept, acknowledge, answer, apologise, hold, is_accepted, revise
+from cogs.ui.answers import accept, acknowledge, answer, apologise, expect_form, is_accepted, revise
 from cogs.ui.buttons import pressed
 from cogs.ui.forms import FIELDS, Field, open_form, typed_text
 
@@ -33,6 +33,7 @@ class ReplyButtons(Cog):
         if press := pressed(interaction.data):
             accept(interaction)
             try:
+                await self.bot.served.require_served(interaction)
                 await self._press(interaction, press[0], press[1:])
             except Exception as error:
                 await apologise(interaction, error)
@@ -68,7 +69,7 @@ class ReplyButtons(Cog):
                 await revise(interaction, f"The story remembers those {counted(turns, 'turn')} again.")
 
     async def _edit(self, interaction: Interaction, reference: ReplyVersion | int) -> None:
-        await hold(interaction)
+        expect_form(interaction)
         message = await self.engine.takes.editable(await reviser_of(interaction), reference)
         spans = [(part.start, part.stop) for part in split(message.text, PART_LENGTH)][:FIELDS]
 

@@ -17,8 +17,12 @@ from cogs.ui.markup import alert
 log = logging.getLogger(__name__)
 
 GRACE_SECONDS = 0.1  # an answer that is ready by then takes one call instead of two
+FORM_GRACE_SECONDS = 2.0  # of the 3 that Discord allows for a first response
+REFUSED_UPLOADS = (20009, 400001)  # explicit content, and a server whose uploads Discord has limited
 DENIED = "Discord would not let me do that here. Ask an admin to check my permissions in this channel."
 OBJECTIONS = {  # by Discord's error code
+    20009: "Discord refused that file, because its filter took it for explicit content.",
+    400001: "Discord refused that file, because it has limited uploads on this server.",
     160006: "This server has as many open threads as Discord allows. Close some, and try again.",
     200000: "This server's AutoMod blocked my message. Ask a moderator to look at its rules.",
     200001: "This server's AutoMod blocked the thread's name. Ask a moderator to look at its rules.",
@@ -32,8 +36,19 @@ class _Receipt:
         self._interaction = interaction
         self._in_place = in_place and interaction.type is discord.InteractionType.component
         self._timer = asyncio.get_running_loop().call_later(GRACE_SECONDS, self._defer)
+        self._form_deadline = asyncio.get_running_loop().time() + FORM_GRACE_SECONDS
         self._deferring: asyncio.Task[object] | None = None
         self.thinking = False
+
+    def postpone(self) -> None:
+        if not self._deferring:
+            self._timer.cancel()
+            self._timer = asyncio.get_running_loop().call_at(self._form_deadline, self._defer)
+
+    async def send_now(self) -> None:
+        if not (self._deferring or self._interaction.response.is_done()):
+            self._defer()
+        await self.withdraw()
 
     async def withdraw(self) -> None:
         self._timer.cancel()
@@ -54,8 +69,13 @@ def is_accepted(interaction: Interaction) -> bool:
     return _Receipt in interaction.extras
 
 
+def expect_form(interaction: Interaction) -> None:
+    """Defer as late as Discord allows, because a form has to be the first response."""
+    interaction.extras[_Receipt].postpone()
+
+
 async def hold(interaction: Interaction) -> None:
-    """For a callback that opens a form, which has to be the first response."""
+    """Make sure that no receipt is sent from now on, and wait for one that is on its way."""
     await interaction.extras[_Receipt].withdraw()
 
 
@@ -68,16 +88,20 @@ async def acknowledge(interaction: Interaction) -> None:
 
 async def answer(interaction: Interaction, content: str | None = None, *, public: bool = False, **parts: Any) -> int:
     """A new message, whose id is the result. `parts` are an embed, a view or a file."""
+    if "file" in parts:  # an upload can take longer than a first response may
+        await interaction.extras[_Receipt].send_now()
     await hold(interaction)
     if not interaction.response.is_done():
         sent = await interaction.response.send_message(content, ephemeral=not public, **parts)
         return sent.message_id or 0
     receipt = interaction.extras[_Receipt]
-    was_thinking, receipt.thinking = receipt.thinking, False
-    if was_thinking and not public:  # Discord has deprecated the follow-up that takes a receipt's place
+    if receipt.thinking and not public:  # Discord has deprecated the follow-up that takes a receipt's place
         files = [parts.pop("file")] if "file" in parts else []
-        return (await interaction.edit_original_response(content=content, attachments=files, **parts)).id
-    if was_thinking:  # the first follow-up would be as private as the receipt
+        shown = await interaction.edit_original_response(content=content, attachments=files, **parts)
+        receipt.thinking = False  # only now: if Discord refuses the file, the next answer takes the receipt's place
+        return shown.id
+    if receipt.thinking:  # the first follow-up would be as private as the receipt
+        receipt.thinking = False
         posted = await _post(interaction, content, parts)
         await interaction.edit_original_response(content=content)
         if posted:

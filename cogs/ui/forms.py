@@ -8,8 +8,9 @@ from typing import Any
 import discord
 
 from cogs.context import Interaction
-from cogs.ui.answers import accept, apologise, hold
+from cogs.ui.answers import accept, answer, apologise, hold
 from cogs.ui.markup import clipped
+from cogs.ui.views import OwnView
 
 FIELD_LENGTH = 4000
 FIELDS = 5
@@ -29,9 +30,16 @@ class Field:
 
 
 async def open_form(interaction: Interaction, title: str, fields: Mapping[str, Field], submit: Submit) -> None:
-    """`submit` gets just the fields that were changed."""
+    """`submit` gets just the fields that were changed.
+
+    A form has to be the first response. If the time for that has passed, the member gets a button that opens it.
+    """
     await hold(interaction)
-    await interaction.response.send_modal(_Form(title, fields, submit))
+    if interaction.response.is_done():
+        view = OwnView(interaction, {"Open form": lambda press: open_form(press, title, fields, submit)})
+        await answer(interaction, "That took a moment. The form is ready now.", view=view)
+    else:
+        await interaction.response.send_modal(_Form(title, fields, submit))
 
 
 def typed_text(interaction: Interaction) -> dict[str, Any]:

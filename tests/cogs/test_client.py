@@ -30,6 +30,7 @@ async def test_a_wrong_token_is_named(offline_tavern):
 async def test_a_missing_intent_is_named(offline_tavern):
     offline_tavern.discord.gateway.privileged = Intents.none()
     assert "switch on Message Content Intent" in await refusal(offline_tavern)
+    assert not offline_tavern.discord.calls_to("get_gateway"), "each try at the gateway counts against the token"
 
 
 @pytest.mark.parametrize("status", [403, 503])

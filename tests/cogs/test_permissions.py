@@ -52,7 +52,7 @@ class Scene:
         await tavern.server.delete_channel(ruin)
         self.thread = self.places["thread"] = thread = await tavern.open(private=private)
         for member in self.members.values():
-            await owner.add(thread, member)
+            await tavern.mod.add(thread, member)
         self.post, _ = await tavern.play(thread, f"The {SECRET} is buried.")
         _, self.message = await tavern.play(thread, "I know.", by=tavern.bob)
         await owner.slash(thread, "session settings", note=SECRET)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cogs.client import PERMISSIONS
+from cogs.token_check import PERMISSIONS
 from tests.cogs.tavern import MIRA
 from tests.fakes.discord import File
 from tests.library.formats.files import png_card
@@ -34,7 +34,7 @@ async def test_the_bot_does_without_a_permission_or_names_it(tavern, permission)
     await tavern.at_rest(thread)
     for line in ("session fork", "fresh", "clear"):
         assert "ession `" in (await alice.slash(thread, line)).text
-    assert thread.archived
+    await tavern.discord.until(lambda: thread.archived)
     assert "Deleted" in (await tavern.confirm(alice, hall.threads[-1], "session delete")).text
     assert hall.threads[-1].locked == (permission != "manage_threads")
 

@@ -15,8 +15,7 @@ from bot.records import Kind
 from bot.settings import BUILTIN_MODEL, TRIAL_MODEL, Settings
 from bot.storage.backup import check_database
 from bot.text import counted
-from cogs.client import invite_link
-from cogs.token_check import look_up
+from cogs.token_check import invite_link, look_up
 
 
 class Report:
@@ -68,6 +67,8 @@ async def _try_token(settings: Settings, report: Report) -> str:
         raise ThreadbardError("DISCORD_TOKEN is not set. Run `threadbard` to set it up; `threadbard play` needs none.")
     application = await look_up(settings.discord_token.get_secret_value())
     report.fine("Token", f"It belongs to {application.name}.")
+    for fault in application.faults:
+        report.fault("Application", fault)
     application.require_intent()
     return f"Message Content Intent is on. Invite the bot with {invite_link(application.id)}"
 

@@ -62,8 +62,7 @@ class LifecycleCommands(Cog):
         await answer(interaction, f"Session `{session.id}` begins in {thread.mention}.")
 
     @app_commands.command(name="continue")
-    @app_commands.autocomplete(id=completion.sessions)
-    async def resume(self, interaction: Interaction, id: str | None = None) -> None:
+    async def resume(self, interaction: Interaction, id: completion.SessionId | None = None) -> None:
         """Go on with an earlier story.
 
         Args:
@@ -109,8 +108,7 @@ class LifecycleCommands(Cog):
         await answer(interaction, embed=session_cards.info(info))
 
     @app_commands.command()
-    @app_commands.autocomplete(id=completion.sessions)
-    async def delete(self, interaction: Interaction, id: str | None = None) -> None:
+    async def delete(self, interaction: Interaction, id: completion.SessionId | None = None) -> None:
         """Delete a story for good.
 
         Args:
@@ -140,6 +138,7 @@ class LifecycleCommands(Cog):
         if thread.is_private() and not is_inside:
             raise ForbiddenError("I cannot see this private thread. Mention me in it, and try again.")
         await self.bot.threads.require_voice(thread)
+        await self.bot.threads.forbid_invitations(thread)
         return thread
 
     async def _resume(self, interaction: Interaction, id: str) -> None:
@@ -159,6 +158,5 @@ class LifecycleCommands(Cog):
             return await threads.open(
                 interaction, home_for(interaction, session.private), session, "The story goes on."
             )
-        if not thread.is_private():
-            await threads.invite(thread, [interaction.user.id])
+        await threads.readmit(thread, session, interaction.user.id)
         return thread

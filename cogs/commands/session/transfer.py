@@ -32,8 +32,7 @@ class TransferCommands(Cog):
         await self._fork(interaction, message.id)
 
     @app_commands.command()
-    @app_commands.autocomplete(message=completion.turns)
-    async def fork(self, interaction: Interaction, message: str | None = None) -> None:
+    async def fork(self, interaction: Interaction, message: completion.Turn | None = None) -> None:
         """Copy this story into a new thread, to play it another way.
 
         Args:
@@ -42,9 +41,10 @@ class TransferCommands(Cog):
         await self._fork(interaction, reference(message) if message else None)
 
     @app_commands.command(name="export")
-    @app_commands.autocomplete(id=completion.sessions)
     @app_commands.choices(format=[app_commands.Choice(name=name, value=name) for name in map(str, StoryFileFormat)])
-    async def export_session(self, interaction: Interaction, id: str | None = None, format: str = "archive") -> None:
+    async def export_session(
+        self, interaction: Interaction, id: completion.SessionId | None = None, format: str = "archive"
+    ) -> None:
         """Download a story.
 
         Args:

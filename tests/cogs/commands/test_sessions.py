@@ -223,7 +223,7 @@ async def test_clear_moves_the_session_and_links_both_threads(tavern):
     await alice.slash(old, "clear")
     new = tavern.hall.threads[-1]
     [card] = new.messages
-    assert old.archived
+    await tavern.discord.until(lambda: old.archived)
     assert all([old.mention in card.text, id in card.text, new.mention in old.last.text])
     await tavern.play(new, "Hello.", by=tavern.bob)
     assert "quince" in tavern.prompt
@@ -234,7 +234,7 @@ async def test_clear_moves_the_session_and_links_both_threads(tavern):
     await tavern.mod.lock(new, archive=False)
     await tavern.confirm(tavern.mod, new, "clear")
     assert tavern.hall.threads[2].mention in new.last.text
-    assert (new.locked, new.archived) == (True, True)
+    await tavern.discord.until(lambda: new.locked and new.archived)
 
 
 async def test_a_button_in_a_thread_that_the_story_has_left_says_so(tavern):
@@ -242,6 +242,7 @@ async def test_a_button_in_a_thread_that_the_story_has_left_says_so(tavern):
     _, reply = await tavern.play(old, "Hello.")
     await tavern.at_rest(old)
     await tavern.alice.slash(old, "clear")
+    await tavern.discord.until(lambda: old.archived)
     await tavern.alice.say(old, "// Anyone here?")
     assert "This story has moved" in (await tavern.alice.click(reply, "Reroll")).text
     assert len(tavern.model.calls) == 1

@@ -148,6 +148,13 @@ class Thread(Channel):
     def private(self):
         return self.type is ChannelType.private_thread
 
+    def permissions(self, user):
+        """A thread inherits all of them but Send Messages."""
+        return super().permissions(user) & ~Permissions(send_messages=True)
+
+    def takes_invitations_from(self, user):
+        return self.invitable or user is self.owner or self.permissions(user).manage_threads
+
     def shows_to(self, user):
         admitted = not self.private or user in self.members or self.permissions(user).manage_threads
         return admitted and super().shows_to(user)

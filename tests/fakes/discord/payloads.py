@@ -38,7 +38,7 @@ def guild(server):
     return {
         "id": str(server.id),
         "name": server.name,
-        "owner_id": str(server.world.operator.id),
+        "owner_id": str(server.owner.id),
         "preferred_locale": "en-US",
         "roles": [everyone, *(role(server, user_id) for user_id in server.permissions)],
         "members": [member(server, bot)],

@@ -31,6 +31,7 @@ class Server:
         self.world = world
         self.name = name
         self.id = (FIRST_ID_TIME + len(world.servers)) << 22
+        self.owner = world.operator
         self.users = {BOT_ID: world.bot}  # by id, with those who have left
         self.permissions = {}  # by user id, of those who are here
         world.servers[self.id] = self

@@ -29,6 +29,8 @@ class World:
         self.attachments = {}
         self.interactions = {}  # by token
         self.commands = {}  # by server id; None holds the global ones
+        self.portal = {}  # changes to the application, by the API's names
+        self.upload_refusal = None  # an `Error` for every file of the bot's
         self.answer_within = 3.0
         self.gateway = Gateway(self)
         self.changed = asyncio.Event()
@@ -74,7 +76,9 @@ class World:
         if channel.archived:
             self.change_thread(channel, archived=False)
         if isinstance(channel, Thread) and not message.webhook:
-            channel.members |= {message.author, *channel.server.mentioned(message.pings)}
+            channel.members.add(message.author)
+            if channel.takes_invitations_from(message.author):
+                channel.members.update(channel.server.mentioned(message.pings))
         self.announce("MESSAGE_CREATE", channel, payloads.message(message))
         return message
 
@@ -97,6 +101,7 @@ class World:
 
     def compose(self, message, body, files):
         """The version that `body` makes of the message. What it leaves out stays as it was."""
+        need(not (files and message.author.bot and self.upload_refusal), self.upload_refusal)
         old = message.now
         changes = {key: tuple(body[key] or ()) for key in ("embeds", "components") if key in body}
         if "content" in body:
@@ -168,8 +173,7 @@ class World:
         self.permit_posting(user, thread)
         need(not thread.archived, Error.THREAD_ARCHIVED)
         need(thread.parent.shows_to(other), Error.MISSING_ACCESS, f"{other.name} cannot see {thread.parent}")
-        if not thread.invitable and user is not thread.owner:
-            self.permit(user, thread, "manage_threads")
+        need(thread.takes_invitations_from(user), Error.MISSING_PERMISSIONS)
         if other not in thread.members:
             thread.members.add(other)
             self._notice(Message(thread, user, MessageType.recipient_add), mentions=frozenset([other.mention]))

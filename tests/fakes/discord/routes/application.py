@@ -26,7 +26,7 @@ def get_application(call):
         "owner": payloads.user(world.operator),
         "approximate_guild_count": sum(server.has_bot for server in world.servers.values()),
         "flags": ApplicationFlags(gateway_message_content_limited=world.gateway.privileged.message_content).value,
-    }
+    } | world.portal
 
 
 @route("GET", "/gateway/bot")

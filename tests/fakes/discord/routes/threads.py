@@ -57,6 +57,13 @@ def delete_thread(call):
     return payloads.channel(thread)
 
 
+@route("GET", CHANNEL + "/users/@me/threads/archived/private")
+def get_joined_archived_threads(call):
+    threads = call.channel("read_message_history").threads
+    joined = [each for each in threads if each.private and each.archived and call.world.bot in each.members]
+    return {"threads": [payloads.channel(each) for each in reversed(joined)], "members": [], "has_more": False}
+
+
 @route("GET", MEMBER)
 def get_thread_member(call):
     thread = call.thread()

@@ -5,26 +5,29 @@ A contribution is a sentence. Only its digest is kept, so nothing stays behind w
 
 import hashlib
 import json
-import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
+import regex
+
+from bot.sentences import SENTENCE, sentences
 from bot.storage.database import Queries
 
-SENTENCE = re.compile(r"\S.*?(?:[。！？]|[.!?](?=\s)|$)", re.MULTILINE)
+# Digests that were stored under schema 1 are of these spans, and erasure must still find them.
+_SCHEMA_1_SPAN = regex.compile(r"\S.*?(?:[。！？]|[.!?](?=\s)|$)", regex.MULTILINE)
 
 
 class ContributionQueries(Queries):
     async def credit(self, entry: int, member: int, before: str, after: str) -> None:
         """The member has changed the entry's body from one to the other."""
-        added = set(_sentences(json.loads(after))) - set(_sentences(json.loads(before)))
+        added = _sentences(json.loads(after)) - _sentences(json.loads(before))
         await self._sql.run_many(
             "INSERT OR IGNORE INTO contributions VALUES (?, ?, ?)", [(entry, member, _digest(s)) for s in added]
         )
 
     async def of(self, member: int) -> list[dict[str, Any]]:
         return [
-            {"entry": id, "sentences": [s for s in _sentences(body) if _digest(s) in digests]}
+            {"entry": id, "sentences": [s for text in _texts(body) for s in _contributed(text, digests)]}
             for id, body, digests in await self._entries("contributions.member = ?", member)
         ]
 
@@ -60,19 +63,41 @@ def _digest(sentence: str) -> str:
     return hashlib.blake2b(sentence.strip().encode(), digest_size=8).hexdigest()
 
 
-def _sentences(value: Any) -> Iterator[str]:
+def _sentences(body: Any) -> set[str]:
+    return {sentence for text in _texts(body) for sentence in sentences(text)}
+
+
+def _contributed(text: str, digests: Collection[str]) -> list[str]:
+    return [text[start:stop].strip() for start, stop in _contributed_spans(text, digests)]
+
+
+def _contributed_spans(text: str, digests: Collection[str]) -> list[tuple[int, int]]:
+    found = [*SENTENCE.finditer(text), *_SCHEMA_1_SPAN.finditer(text)]
+    return sorted({sentence.span() for sentence in found if _digest(sentence[0]) in digests})
+
+
+def _strike(text: str, digests: Collection[str]) -> str:
+    kept, position = [], 0
+    for start, stop in _contributed_spans(text, digests):
+        kept.append(text[position:start])
+        position = max(position, stop)
+    return "".join(kept) + text[position:]
+
+
+def _texts(value: Any) -> Iterator[str]:
+    """Every string in a JSON value."""
     if isinstance(value, str):
-        yield from map(str.strip, SENTENCE.findall(value))
+        yield value
     elif isinstance(value, dict | list):
         for part in value.values() if isinstance(value, dict) else value:
-            yield from _sentences(part)
+            yield from _texts(part)
 
 
 def _without(value: Any, digests: Collection[str]) -> Any:
     """None where nothing is left of a text, or of a lore entry's content."""
     match value:
         case str():
-            left = SENTENCE.sub(lambda sentence: "" if _digest(sentence[0]) in digests else sentence[0], value)
+            left = _strike(value, digests)
             return value if left == value else left.strip() or None
         case list():
             return [left for part in value if (left := _without(part, digests)) is not None or part is None]

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import regex
 
+from bot.sentences import SENTENCE_END
+
 FENCE = "```"
 # Room for closing every kind of markup at once.
 CLOSERS = 20
@@ -19,7 +21,7 @@ BREAKS = tuple(
     for pattern in (
         r"\S(?=[ \t\r]*\n\s*\n)",
         r"\S(?=[ \t\r]*\n)",
-        r"[.!?…।؟][\"'”’»)\]*_|~]*(?=\s)|[。！？]+[」』”）]*",
+        SENTENCE_END,
         r"\S(?=\s)|[，、；]",
         r"\X",
     )

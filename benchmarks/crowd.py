@@ -18,7 +18,7 @@ from benchmarks.prose import Prose
 from benchmarks.turns import Seat
 from bot.cli.state_dir import StateDir
 from bot.library.formats.story_file import Line, Span, StoryFile
-from bot.memory.chunks import split
+from bot.memory.chunks import digest_of, split
 from bot.memory.corpus import Passage
 from bot.memory.vectors.backends import Address
 from bot.memory.vectors.embedders import LocalEmbedder
@@ -74,9 +74,9 @@ async def _count_vectors(state: Path, contents: Contents) -> tuple[int, int]:
     addresses = [Address.of(int(guild), id) for guild, places in contents.items() for _, id in places]
     wanted = found = 0
     for number, address in enumerate(addresses):
-        chunks, answers = plots[number % PLOTS], await vectors.nearest(address, queries[number % PLOTS])
+        chunks, answers = plots[number % PLOTS], await vectors.nearest(address, queries[number % PLOTS], None)
         wanted += len(chunks)
-        found += sum(chunk.digest in nearest for chunk, nearest in zip(chunks, answers, strict=False))
+        found += sum(digest_of(chunk.text) in nearest for chunk, nearest in zip(chunks, answers, strict=False))
     embedder.close()
     await vectors.close()
     return wanted, wanted - found

@@ -30,9 +30,9 @@ import numpy as np
 from bot.cli.wiring import open_engine
 from bot.library.formats.story_file import Line, Span, StoryFile
 from bot.llm.tokens import count_tokens
-from bot.memory.chunks import sentences
 from bot.memory.vectors.embedders import LocalEmbedder, Matrix
 from bot.records import Actor, Mode, Role, Scope, Session, Thread
+from bot.sentences import sentences
 from bot.settings import LOCAL_EMBEDDER, Settings
 from bot.story.engine import Engine
 from bot.story.transcript.posts import Post

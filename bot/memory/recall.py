@@ -11,9 +11,10 @@ from cachetools import LRUCache
 
 from bot.llm.tokens import count_tokens
 from bot.memory import ranking
-from bot.memory.corpus import Corpus, Passage
-from bot.memory.keywords.bm25 import KeywordIndex
-from bot.memory.query import read_clues
+from bot.memory.corpus import Conversation, Corpus, Passage, Recalled
+from bot.memory.index import ChunkIndex, IndexedCorpus, build_index
+from bot.memory.keywords.terms import KnownTerms
+from bot.memory.query import read_queries
 from bot.memory.vectors.backends import Address
 from bot.memory.vectors.embedders import Provider, embedder_for
 from bot.memory.vectors.search import VectorSearch, log_fallback
@@ -31,7 +32,7 @@ class _Cached:
 
     address: Address
     version: Hashable = field(default_factory=object)
-    concordance: KeywordIndex = field(default_factory=lambda: KeywordIndex(()))
+    indexed: IndexedCorpus = field(default_factory=lambda: IndexedCorpus(ChunkIndex(), KnownTerms(), {}))
     reading: asyncio.Lock = field(default_factory=asyncio.Lock)
     indexing: asyncio.Lock = field(default_factory=asyncio.Lock)
     aligned: Hashable = field(default_factory=object)  # the version that the vectors were last brought in line with
@@ -40,7 +41,7 @@ class _Cached:
 
     def weight(self) -> int:
         """Capped, so that one vast story neither evicts all the others nor is read afresh for every turn."""
-        return min(max(len(self.concordance), CACHED_CHUNKS // IN_PLAY), CACHED_CHUNKS // 3)
+        return min(max(len(self.indexed.chunks), CACHED_CHUNKS // IN_PLAY), CACHED_CHUNKS // 3)
 
 
 class Memory:
@@ -53,27 +54,41 @@ class Memory:
         self._cached: WeakValueDictionary[Address, _Cached] = WeakValueDictionary()
         self._lately_used: LRUCache[Address, _Cached] = LRUCache(CACHED_CHUNKS, _Cached.weight)
 
-    async def recall(self, corpus: Corpus, query: str, budget: int) -> list[Passage]:
-        """What bears on the query, in story order. A passage costs its tokens and one more."""
+    async def recall(
+        self, corpus: Corpus, conversation: Conversation, budget: int, visible: Collection[int] | None = None
+    ) -> list[Recalled]:
+        """What bears on the conversation, in story order. The budget also pays for a heading for each age.
+
+        `visible` holds the keys of the messages that this reader may see, or is None for all. The others are taken
+        out before anything is scored or counted, so the answer is what it would be had they never been written.
+        """
         if budget <= 0:
             return []
         cached = self._cache(corpus)
-        if not (concordance := await self._read(cached, corpus)):
+        index = (await self._read(cached, corpus)).chunks
+        if visible is not None:
+            index = await self._worker.run(index.only, frozenset(visible))
+        if not index:
             return []
-        clues = await self._worker.run(read_clues, query, concordance)
-        nearest = await self._vector_search.nearest(cached.address, [clue.gist for clue in clues])
+        queries = await self._worker.run(read_queries, conversation, index)
+        among = None if visible is None else index.digests
+        nearest = await self._vector_search.nearest(cached.address, [query.gist for query in queries], among)
         cached.answered = bool(nearest)
-        return await self._worker.run(ranking.recall, concordance, clues, nearest, budget)
+        later_messages = len(conversation.earlier) + len(conversation.posts)
+        return await self._worker.run(ranking.recall, index, queries, nearest, budget, later_messages)
 
-    async def search(self, corpus: Corpus, recent: Sequence[Passage], query: str, limit: int) -> list[Passage]:
+    async def search(self, corpus: Corpus, recent: Sequence[Passage], text: str, limit: int) -> list[Passage]:
         """The best matches, best first. `recent` are messages that the corpus does not hold yet."""
         cached = self._cache(corpus)
         past = await self._read(cached, corpus)
-        if not (concordance := await self._worker.run(past.extended, recent)):
+        passages = {*(row.chunk.source for row in past.chunks.rows), *recent}
+        index = (await self._worker.run(build_index, passages, (), past.known)).chunks
+        if not index:
             return []
-        clues = await self._worker.run(read_clues, query, concordance)
-        nearest = await self._vector_search.nearest(cached.address, [clue.gist for clue in clues]) if past else {}
-        return await self._worker.run(ranking.search, concordance, clues, nearest, limit)
+        queries = await self._worker.run(read_queries, Conversation.of_text(text), index)
+        gists = [query.gist for query in queries] if past.chunks else []
+        nearest = await self._vector_search.nearest(cached.address, gists, None)
+        return await self._worker.run(ranking.search, index, queries, nearest, limit)
 
     async def index(self, corpus: Corpus, progress: Callable[[int, int], None] | None = None) -> None:
         """Bring the vectors in line with the corpus. `progress` hears how many chunks have one, and of how many."""
@@ -83,9 +98,9 @@ class Memory:
             if answered and cached.aligned == corpus.version:
                 return  # as after most turns, and opening the index again would hold up other sessions' turns
             cached.aligned = object()
-            concordance = await self._read(cached, corpus)
+            indexed = await self._read(cached, corpus)
             try:
-                await self._align(cached, concordance, progress or (lambda done, total: None))
+                await self._align(cached, indexed, progress or (lambda done, total: None))
                 cached.aligned = corpus.version
             finally:
                 await self._vectors.seal(cached.address)
@@ -118,20 +133,21 @@ class Memory:
         address = Address.of(corpus.guild, corpus.name)
         return self._cached.get(address) or self._cached.setdefault(address, _Cached(address))
 
-    async def _read(self, cached: _Cached, corpus: Corpus) -> KeywordIndex:
+    async def _read(self, cached: _Cached, corpus: Corpus) -> IndexedCorpus:
         async with cached.reading:
             if cached.version != corpus.version:
-                cached.concordance = await self._worker.run(KeywordIndex, await corpus.load(), cached.concordance)
+                passages, annotations = await corpus.load(), await corpus.load_annotations()
+                cached.indexed = await self._worker.run(build_index, passages, annotations, cached.indexed.known)
                 cached.version = corpus.version
             if not cached.erased:
                 self._lately_used[cached.address] = cached
-            return cached.concordance
+            return cached.indexed
 
-    async def _align(self, cached: _Cached, concordance: KeywordIndex, progress: Callable[[int, int], None]) -> None:
+    async def _align(self, cached: _Cached, indexed: IndexedCorpus, progress: Callable[[int, int], None]) -> None:
         """No await may come between a look at `erased` and a write: an erasure then always lands after the write."""
         if cached.erased:
             return
-        wanted = concordance.positions
+        wanted = indexed.text_of()
         held = await self._vectors.retain(cached.address, wanted)
         missing = [digest for digest in wanted if digest not in held]
         if wanted:
@@ -139,7 +155,7 @@ class Memory:
         for start in range(0, len(missing), BATCH):
             await self._vector_search.give_way()
             digests = missing[start : start + BATCH]
-            texts = [concordance.chunks[wanted[digest]].text for digest in digests]
+            texts = [wanted[digest] for digest in digests]
             vectors = await self._embedder.embed(cached.address.guild, texts, urgent=False)
             if cached.erased:
                 return

@@ -2,7 +2,7 @@
 
 from itertools import cycle, islice, product
 
-from bot.memory.corpus import Corpus, Passage
+from bot.memory.corpus import Conversation, Corpus, Passage
 
 SWORD = "I hid my grandfather's sword beneath the mill."
 PARAPHRASE = "Where is that old blade concealed?"  # shares no word with it, so only a vector can lead there
@@ -24,13 +24,21 @@ def story(length=40, fact=SWORD, dull=_DULL):
     return [Passage(key, ["Ann", "Bard"][key % 2], text) for key, text in enumerate(texts)]
 
 
-def corpus(passages, name="story", guild=1):
+def corpus(passages, name="story", guild=1, annotations=()):
     passages = tuple(passages)
 
     async def load():
         return passages
 
-    return Corpus(guild, name, passages, load)
+    async def load_annotations():
+        return annotations
+
+    return Corpus(guild, name, (passages, tuple(annotations)), load, load_annotations)
+
+
+async def ask(memory, corpus, post, budget, visible=None):
+    """What is recalled for one post, with no talk before it."""
+    return await memory.recall(corpus, Conversation.of_text(post), budget, visible)
 
 
 def texts(passages):

@@ -2,46 +2,46 @@ import pytest
 
 from bot.llm.tokens import count_tokens
 from bot.memory.corpus import Corpus, Passage
-from tests.memory.stories import PARAPHRASE, SWORD, corpus, story, texts
+from tests.memory.stories import PARAPHRASE, SWORD, ask, corpus, story, texts
 
 NARRATION = "Rain drums on the roof while I wring out my cloak. Somewhere a door slams. Smoke curls under the rafters. "
 
 
 async def test_keywords_find_what_is_not_embedded_yet(memory):
-    assert SWORD in texts(await memory.recall(corpus(story()), "Where are the swords?", 100))
+    assert SWORD in texts(await ask(memory, corpus(story()), "Where are the swords?", 100))
 
 
 @pytest.mark.usefixtures("_either_search")
 async def test_vectors_find_a_paraphrase(memory):
     past = corpus(story())
-    assert await memory.recall(past, PARAPHRASE, 100) == []
+    assert await ask(memory, past, PARAPHRASE, 100) == []
     await memory.index(past)
-    assert SWORD in texts(await memory.recall(past, PARAPHRASE, 100))
+    assert SWORD in texts(await ask(memory, past, PARAPHRASE, 100))
 
 
 async def test_a_question_is_heard_in_a_very_long_post(memory):
     past = corpus(story())
     await memory.index(past)
     steps = " ".join(f"I climb step {number}." for number in range(100))
-    assert SWORD in texts(await memory.recall(past, f"{NARRATION}{PARAPHRASE} {steps}", 100))
+    assert SWORD in texts(await ask(memory, past, f"{NARRATION}{PARAPHRASE} {steps}", 100))
 
 
 async def test_a_fact_from_turn_5_comes_back_at_turn_5000(memory):
     past = corpus(story(5000, "The innkeeper is called Zorblat."))
-    assert 5 in [passage.key for passage in await memory.recall(past, NARRATION + "I wave to Zorblat.", 100)]
+    assert 5 in [passage.key for passage in await ask(memory, past, NARRATION + "I wave to Zorblat.", 100)]
 
 
 async def test_an_answer_comes_with_its_question(memory):
     passages = story(fact="What is the password of the guild?")
     passages[6] = Passage(6, "Ann", "Marmalade.")
-    assert "Marmalade." in texts(await memory.recall(corpus(passages), "Do you know the guild's password?", 100))
+    assert "Marmalade." in texts(await ask(memory, corpus(passages), "Do you know the guild's password?", 100))
 
 
 @pytest.mark.parametrize(("query", "speaker"), [("What does Ann fear?", "Ann"), ("What does Bard fear?", "Bard")])
 async def test_the_one_who_is_asked_about_comes_first(memory, query, speaker):
     passages = story(fact="I fear wolves.")
     passages[20] = Passage(20, "Ann", "I fear storms.")
-    assert [passage.speaker for passage in await memory.recall(corpus(passages), query, 8)] == [speaker]
+    assert [passage.speaker for passage in await ask(memory, corpus(passages), query, 14)] == [speaker]
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ async def test_the_one_who_is_asked_about_comes_first(memory, query, speaker):
 async def test_a_name_is_found_in_other_scripts(memory, fact, dull, post):
     past = corpus(story(fact=fact, dull=[dull.format(number) for number in range(40)]))
     await memory.index(past)
-    found = texts(await memory.recall(past, post, 900))
+    found = texts(await ask(memory, past, post, 900))
     assert fact in found
     assert len(found) <= 5
 
@@ -68,14 +68,14 @@ async def test_a_name_is_found_in_other_scripts(memory, fact, dull, post):
 async def test_nothing_comes_back_when_nothing_bears(memory, query):
     past = corpus(story())
     await memory.index(past)
-    assert await memory.recall(past, query, 900) == []
+    assert await ask(memory, past, query, 900) == []
 
 
 @pytest.mark.parametrize("budget", [0, 1, 30, 100, 250, 900])
 async def test_passages_fit_the_budget_in_story_order(memory, budget):
     wordy = [f"The amber crown {number} gleams.{' ' * 300}\n\nA jade throne {number} looms." for number in range(9)]
     passages = story(200) + [Passage(200 + key, "Ann", text) for key, text in enumerate([*wordy, " ".join(wordy)])]
-    found = await memory.recall(corpus(reversed(passages)), "Who has the amber crown and the jade throne?", budget)
+    found = await ask(memory, corpus(reversed(passages)), "Who has the amber crown and the jade throne?", budget)
     assert sum(count_tokens(str(passage)) + 1 for passage in found) <= budget
     assert [passage.key for passage in found] == sorted(passage.key for passage in found)
     assert all(passage.text in passages[passage.key].text for passage in found)
@@ -85,7 +85,7 @@ async def test_passages_fit_the_budget_in_story_order(memory, budget):
 async def test_a_long_message_comes_back_as_one_excerpt(memory):
     lines = texts(story(80))
     message = Passage(7, "Bard", " ".join([*lines[6:], "The vault opens to moonlight.", *reversed(lines[6:])]))
-    (found,) = await memory.recall(corpus([message]), "How does the vault open?", 900)
+    (found,) = await ask(memory, corpus([message]), "How does the vault open?", 900)
     assert "The vault opens to moonlight." in found.text
     assert found.text in message.text
     assert 400 < len(found.text) < len(message.text) / 2
@@ -93,15 +93,15 @@ async def test_a_long_message_comes_back_as_one_excerpt(memory):
 
 async def test_a_repeated_line_is_recalled_once(memory):
     passages = story() + [Passage(key, "Bard", SWORD) for key in (50, 51)]
-    assert texts(await memory.recall(corpus(passages), "Where is the sword?", 900)).count(SWORD) == 1
+    assert texts(await ask(memory, corpus(passages), "Where is the sword?", 900)).count(SWORD) == 1
 
 
 async def test_an_edit_takes_effect_before_the_vectors_follow(memory):
     await memory.index(corpus(story()))
     edited = corpus(story(fact="I sold my flute."))
-    assert 5 not in [passage.key for passage in await memory.recall(edited, PARAPHRASE, 900)]
-    assert SWORD not in texts(await memory.recall(edited, SWORD, 900))
-    assert "I sold my flute." in texts(await memory.recall(edited, "Where is the flute?", 900))
+    assert 5 not in [passage.key for passage in await ask(memory, edited, PARAPHRASE, 900)]
+    assert SWORD not in texts(await ask(memory, edited, SWORD, 900))
+    assert "I sold my flute." in texts(await ask(memory, edited, "Where is the flute?", 900))
 
 
 @pytest.mark.parametrize("elsewhere", [{"name": "other"}, {"guild": 2}])
@@ -109,7 +109,7 @@ async def test_corpora_do_not_mix(memory, elsewhere):
     ours, theirs = corpus(story()), corpus(story(fact="Hello."), **elsewhere)
     await memory.index(ours)
     assert SWORD not in texts(
-        await memory.recall(Corpus(theirs.guild, theirs.name, ours.version, theirs.load), SWORD, 900)
+        await ask(memory, Corpus(theirs.guild, theirs.name, ours.version, theirs.load), SWORD, 900)
     )
 
 
@@ -121,7 +121,7 @@ async def test_a_version_is_loaded_once(memory):
         return story()
 
     for version in 1, 1, 2, 2:
-        await memory.recall(Corpus(1, "story", version, load), "sword", 100)
+        await ask(memory, Corpus(1, "story", version, load), "sword", 100)
     assert len(loads) == 2
 
 

@@ -1,6 +1,6 @@
 """Small collections held in memory, so that a busy bot does not open a database for every turn."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -23,11 +23,15 @@ class VectorCopy:
     def size(self) -> int:
         return int(self._bytes.nbytes) + DIGEST_BYTES * len(self._digests)
 
-    def nearest(self, queries: Matrix, count: int) -> list[Nearest]:
+    def nearest(self, queries: Matrix, count: int, among: Collection[str] | None = None) -> list[Nearest]:
+        digests, vectors = self._digests, self._bytes
+        if among is not None:
+            rows = [row for row, digest in enumerate(digests) if digest in among]
+            digests, vectors = [digests[row] for row in rows], vectors[rows]
         # Unlike `@`, einsum starts no threads, which would spin on cores that the replies need.
-        cosines = np.einsum("qd,vd->qv", _unit(queries), _unit(self._bytes.astype(np.float32)))
+        cosines = np.einsum("qd,vd->qv", _unit(queries), _unit(vectors.astype(np.float32)))
         return [
-            {self._digests[place]: row[place] for place in places}
+            {digests[place]: row[place] for place in places}
             for row, places in zip(cosines.tolist(), np.argsort(-cosines)[:, :count].tolist(), strict=True)
         ]
 

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from bot.errors import LimitError, StorageError, ThreadbardError
 from bot.memory.vectors.backends import Address
@@ -27,11 +27,13 @@ class VectorSearch:
         self._failing_since: float | None = None
         self._resting_until = 0.0
 
-    async def nearest(self, address: Address, gists: Sequence[str]) -> dict[str, Nearest]:
+    async def nearest(
+        self, address: Address, gists: Sequence[str], among: Collection[str] | None
+    ) -> dict[str, Nearest]:
         """The nearest chunks by gist, or nothing."""
         if not (gists := list(filter(self._embedder.understands, gists))[:EMBEDDED_CLUES]):
             return {}
-        lookup = asyncio.create_task(self._try(address, gists))
+        lookup = asyncio.create_task(self._try(address, gists, among))
         self._under_way.add(lookup)
         lookup.add_done_callback(self._under_way.discard)
         return await lookup
@@ -44,25 +46,27 @@ class VectorSearch:
     def recovered(self) -> None:
         self._failing_since, self._resting_until = None, 0.0
 
-    async def _try(self, address: Address, gists: Sequence[str]) -> dict[str, Nearest]:
+    async def _try(self, address: Address, gists: Sequence[str], among: Collection[str] | None) -> dict[str, Nearest]:
         async with self._places:
             if (began := time.monotonic()) < self._resting_until:
                 log_fallback("vectors failed a moment ago")
                 return {}
             try:
                 async with asyncio.timeout(SEARCH_TIMEOUT_SECONDS):
-                    return await self._look_up(address, gists)
+                    return await self._look_up(address, gists, among)
             except Exception as error:
                 log_fallback(error)
                 if not isinstance(error, StorageError | LimitError):  # quick, and may concern one server alone
                     self._rest(began)
                 return {}
 
-    async def _look_up(self, address: Address, gists: Sequence[str]) -> dict[str, Nearest]:
+    async def _look_up(
+        self, address: Address, gists: Sequence[str], among: Collection[str] | None
+    ) -> dict[str, Nearest]:
         if not await self._vectors.exist(address):
             return {}
         queries = await self._embedder.embed(address.guild, gists, urgent=True)
-        found = await self._vectors.nearest(address, queries)
+        found = await self._vectors.nearest(address, queries, among)
         self.recovered()
         return dict(zip(gists, found, strict=False))
 

@@ -37,6 +37,12 @@ def _weight(copy: VectorCopy) -> int:
     return min(max(copy.size(), COPIED_BYTES // IN_PLAY), COPIED_BYTES)
 
 
+def _held(collection: "chromadb.Collection", digests: list[str]) -> list[str]:
+    """Those that have a vector. A query fails if it names any other."""
+    pages = (digests[start : start + PAGE] for start in range(0, len(digests), PAGE))
+    return [digest for page in pages for digest in collection.get(page, include=[])["ids"]]
+
+
 class VectorStore:
     """Calls take effect in the order in which they are made."""
 
@@ -50,8 +56,8 @@ class VectorStore:
     async def exist(self, address: Address) -> bool:
         return await self._run(self._backend.has, address)
 
-    async def nearest(self, address: Address, queries: Matrix) -> list[Nearest]:
-        return await self._run(self._nearest, address, queries)
+    async def nearest(self, address: Address, queries: Matrix, among: Collection[str] | None) -> list[Nearest]:
+        return await self._run(self._nearest, address, queries, among)
 
     async def retain(self, address: Address, digests: Collection[str]) -> set[str]:
         """Remove all other vectors, and tell which are left."""
@@ -91,13 +97,16 @@ class VectorStore:
         collection = self._backend.find(address, to_write=to_write)
         return collection if collection and collection.metadata == self._metadata else None
 
-    def _nearest(self, address: Address, queries: Matrix) -> list[Nearest]:
+    def _nearest(self, address: Address, queries: Matrix, among: Collection[str] | None) -> list[Nearest]:
         with self._dropping_damage(address):
             if (copy := self._copies.get(address) or self._copy(address)) and copy.dimensions == queries.shape[1]:
-                return copy.nearest(queries, NEAREST)
+                return copy.nearest(queries, NEAREST, among)
             if not (collection := self._find(address)):
                 return []
-            found = collection.query(queries, n_results=NEAREST, include=["distances"])
+            ids = None if among is None else _held(collection, list(among))
+            if ids == []:
+                return []
+            found = collection.query(queries, ids=ids, n_results=NEAREST, include=["distances"])
         return [
             {digest: 1 - distance for digest, distance in zip(digests, distances, strict=True)}
             for digests, distances in zip(found["ids"], found["distances"] or [], strict=True)

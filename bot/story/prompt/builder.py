@@ -9,7 +9,7 @@ from bot.library.lore import Lorebook, within_budget
 from bot.llm.models import Models
 from bot.llm.request import Request
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, count_tokens
-from bot.memory.corpus import Passage
+from bot.memory.corpus import Conversation, Passage, Recalled
 from bot.memory.recall import Memory
 from bot.records import Chapter, Length, Message, Session
 from bot.settings import Settings
@@ -19,7 +19,7 @@ from bot.story.permissions import reload_session
 from bot.story.prompt import corpora
 from bot.story.prompt.chapter_tree import divide, fitting
 from bot.story.prompt.context import Story, StoryLoader
-from bot.story.prompt.conversation import Notes, conversation, weight
+from bot.story.prompt.conversation import Notes, conversation, recalled_text, weight
 from bot.story.prompt.system import LEAST_ROOM, Frame, frame
 
 # Generous, because a reasoning model thinks within them. The prompt says how long a reply should be.
@@ -80,7 +80,7 @@ class Prompt:
     layout: Layout
     request: Request
     tokens: int
-    recalled: Sequence[Passage]
+    recalled: Sequence[Recalled]
     triggered: Sequence[LoreEntry]
 
     @property
@@ -101,15 +101,15 @@ class PromptBuilder:
         layout = await self._trim(session, options, fewest=1)
         story = layout.story
         scanned = _scanned(layout, options.direction)
-        query = scanned[-1]
+        talk = _talk(layout, options.direction)
         triggered = layout.lorebook.triggered(scanned, story.expand)
         triggered = within_budget(triggered, layout.frame.lore_share, story.expand)
         lore = [entry.content for entry in triggered]
-        lore += await self._long_lore(layout, query, layout.frame.lore_share - sum(map(count_tokens, lore)))
-        recalled = await self._recall(layout, query)
+        lore += await self._long_lore(layout, talk, layout.frame.lore_share - sum(map(count_tokens, lore)))
+        recalled = await self._recall(layout, talk)
         notes = Notes(lore, recalled, options.direction, options.continuing)
         turns = conversation(story, layout.frame, notes, layout.room)
-        tokens = layout.tokens + sum(map(count_tokens, (*lore, *map(str, recalled), options.direction)))
+        tokens = layout.tokens + sum(map(count_tokens, (*lore, recalled_text(recalled), options.direction)))
         request = Request(story.setup.model, turns, layout.reply_tokens, story.session.temperature)
         return Prompt(layout, request, tokens, recalled, triggered)
 
@@ -145,20 +145,20 @@ class PromptBuilder:
                 if await come_next(db, session, chapters, fewest):
                     await db.chapters.add(session.id, chapters)
 
-    async def _recall(self, layout: Layout, query: str) -> list[Passage]:
+    async def _recall(self, layout: Layout, talk: Conversation) -> list[Recalled]:
         story = layout.story
         if not layout.frame.recall_share:
             return []
-        found = await self._memory.recall(corpora.past(self._store, story.session), query, layout.frame.recall_share)
+        found = await self._memory.recall(corpora.past(self._store, story.session), talk, layout.frame.recall_share)
         pinned = {pin.message for pin in story.pins}
         shown = "\n".join([layout.frame.system, *(message.text for message in story.messages)])
         return [passage for passage in found if passage.key not in pinned and passage.text not in shown]
 
-    async def _long_lore(self, layout: Layout, query: str, budget: int) -> list[str]:
+    async def _long_lore(self, layout: Layout, talk: Conversation, budget: int) -> list[str]:
         story = layout.story
         if not (layout.frame.has_long_lore and story.setup.world):
             return []
-        found = await self._memory.recall(corpora.long_lore(story.session, story.setup.world.lore), query, budget)
+        found = await self._memory.recall(corpora.long_lore(story.session, story.setup.world.lore), talk, budget)
         expanded = [LoreEntry(content=passage.text) for passage in found]
         return [entry.content for entry in within_budget(expanded, budget, story.expand)]
 
@@ -169,6 +169,18 @@ async def come_next(
     """Whether these chapters still begin where the live messages do, and leave the last few of them."""
     now, latest = await db.sessions.get(session.id), await db.messages.latest(session.id, fewest)
     return bool(now and now.live_from == chapters[0].first and all(m.id > chapters[-1].last for m in latest))
+
+
+def _talk(layout: Layout, direction: str) -> Conversation:
+    """The live messages, as recall searches with them. A direction counts as a post."""
+    story = layout.story
+    longest = layout.room * CHARACTERS_PER_TOKEN
+    lines = [Passage(message.id, message.speaker, message.text[:longest]) for message in story.messages]
+    answered = len(lines) - len(story.unanswered)
+    posts = lines[answered:]
+    if direction:
+        posts.append(Passage(END, "", direction))
+    return Conversation(posts=posts, addressee=story.setup.name, earlier=lines[:answered])
 
 
 def _scanned(layout: Layout, direction: str) -> list[str]:

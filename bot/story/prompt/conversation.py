@@ -8,7 +8,7 @@ from typing import Literal
 
 from bot.llm.request import ChatMessage
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
-from bot.memory.corpus import Passage
+from bot.memory.corpus import Recalled
 from bot.records import Message, Role
 from bot.story.prompt.context import Story
 from bot.story.prompt.system import Frame
@@ -23,7 +23,7 @@ class Notes:
     """What changes with every turn, and so comes last."""
 
     lore: Sequence[str] = ()
-    recalled: Sequence[Passage] = ()
+    recalled: Sequence[Recalled] = ()
     direction: str = ""
     continuing: bool = False
 
@@ -48,6 +48,11 @@ def conversation(story: Story, frame: Frame, notes: Notes, room: int) -> list[Ch
     ]
     posts = turns.pop().text if turns[-1].role == "user" else ""
     return [ChatMessage("system", frame.system), *turns, ChatMessage("user", _last_turn(story, frame, notes, posts))]
+
+
+def recalled_text(passages: Sequence[Recalled]) -> str:
+    """The passages, each a paragraph."""
+    return paragraphs(*map(str, passages))
 
 
 def _line(story: Story, message: Message, previous: Message | None) -> str:
@@ -77,7 +82,7 @@ def _last_turn(story: Story, frame: Frame, notes: Notes, posts: str) -> str:
     cue = words.continuation if notes.continuing else words.go_on.format(char=story.setup.name)
     return paragraphs(
         fill(words.relevant_lore, "\n".join(notes.lore)),
-        fill(words.recalled, "\n".join(map(str, notes.recalled))),
+        fill(words.recalled, recalled_text(notes.recalled)),
         frame.scene,
         posts,
         frame.closing,

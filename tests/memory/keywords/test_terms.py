@@ -18,10 +18,10 @@ from bot.memory.keywords.terms import Vocabulary
     ],
 )
 def test_the_forms_of_a_word_are_one_term(forms):
-    terms = Vocabulary().terms(forms)
+    terms = Vocabulary("english").terms(forms)
     assert len(terms) == len(forms.split())
     assert len(set(terms)) == 1
 
 
 def test_small_words_are_no_terms():
-    assert not Vocabulary().terms("I don't, and she won’t: it's what they'd do.")
+    assert not Vocabulary("english").terms("I don't, and she won’t: it's what they'd do.")

@@ -12,7 +12,7 @@ from bot.errors import LimitError, ModelError, StorageError
 from bot.memory.corpus import Passage
 from bot.memory.vectors.backends import OPEN_FOLDERS
 from bot.tasks import cancel
-from tests.memory.stories import PARAPHRASE, SWORD, corpus, index, story, texts
+from tests.memory.stories import PARAPHRASE, SWORD, ask, corpus, index, story, texts
 
 LONG = story(70)  # three batches
 
@@ -42,7 +42,7 @@ async def test_vectors_outlast_a_restart_or_a_crash(open_memory, folder, tmp_pat
     if closed:
         await first.close()
     second = open_memory(folder=shutil.copytree(folder, tmp_path / "copy"))
-    assert SWORD in texts(await second.recall(corpus(story()), PARAPHRASE, 100))
+    assert SWORD in texts(await ask(second, corpus(story()), PARAPHRASE, 100))
     assert await index(second, corpus(story())) == 0
 
 
@@ -54,17 +54,17 @@ async def test_damage_is_survived_and_mended(open_memory, folder, name, damage):
     await first.close()
     damage(next(folder.rglob(name)))
     second = open_memory()
-    assert SWORD in texts(await second.recall(past, "Where is the sword?", 100))
+    assert SWORD in texts(await ask(second, past, "Where is the sword?", 100))
     assert await index(second, past) == 10
-    assert SWORD in texts(await second.recall(past, PARAPHRASE, 100))
+    assert SWORD in texts(await ask(second, past, PARAPHRASE, 100))
 
 
 async def test_a_copy_in_memory_follows_its_index(memory):
     without, past = corpus(story(fact="I sold my flute.")), corpus(story())
     await memory.index(without)
-    assert SWORD not in texts(await memory.recall(past, PARAPHRASE, 100))
+    assert SWORD not in texts(await ask(memory, past, PARAPHRASE, 100))
     await memory.index(past)
-    assert SWORD in texts(await memory.recall(past, PARAPHRASE, 100))
+    assert SWORD in texts(await ask(memory, past, PARAPHRASE, 100))
     await memory.erase(1, None)
     assert not memory._vectors._copies
 
@@ -73,20 +73,20 @@ async def test_a_folder_lost_in_play_is_rebuilt(memory, folder):
     await memory.index(corpus(story()))
     shutil.rmtree(folder)
     assert await index(memory, corpus(story())) == 40
-    assert SWORD in texts(await memory.recall(corpus(story()), PARAPHRASE, 100))
+    assert SWORD in texts(await ask(memory, corpus(story()), PARAPHRASE, 100))
 
 
 async def test_an_unusable_folder_leaves_keywords(memory, folder):
     folder.write_text("in the way")
     with pytest.raises(StorageError, match="check the disk"):
         await memory.index(corpus(story()))
-    assert SWORD in texts(await memory.recall(corpus(story()), "Where is the sword?", 100))
+    assert SWORD in texts(await ask(memory, corpus(story()), "Where is the sword?", 100))
 
 
 async def test_another_embedder_rebuilds(memory, hosted):
     await memory.index(corpus(story()))
     await memory.close()
-    assert SWORD in texts(await hosted.recall(corpus(story()), "Where is the sword?", 100))
+    assert SWORD in texts(await ask(hosted, corpus(story()), "Where is the sword?", 100))
     assert await index(hosted, corpus(story())) == 40
 
 
@@ -94,7 +94,7 @@ async def test_another_embedder_rebuilds(memory, hosted):
 async def test_another_embedder_under_the_same_name_rebuilds(hosted, monkeypatch):
     await hosted.index(corpus(story()))
     monkeypatch.setattr("tests.fakes.model.DIMENSIONS", 32)
-    assert SWORD in texts(await hosted.recall(corpus(story()), "Where is the sword?", 100))
+    assert SWORD in texts(await ask(hosted, corpus(story()), "Where is the sword?", 100))
     assert await index(hosted, corpus(story())) == 40
 
 
@@ -103,10 +103,10 @@ async def test_play_goes_on_while_the_embedder_is_down(hosted, provider):
     provider.embeddings = False
     with pytest.raises(ModelError):
         await hosted.index(corpus(LONG))
-    assert SWORD in texts(await hosted.recall(corpus(LONG), "Where is the sword?", 100))
+    assert SWORD in texts(await ask(hosted, corpus(LONG), "Where is the sword?", 100))
     provider.embeddings = True
     assert await index(hosted, corpus(LONG)) == 30
-    await hosted.recall(corpus(LONG), "Back again?", 100)
+    await ask(hosted, corpus(LONG), "Back again?", 100)
     assert provider.embedded[-1] == ["Back again?"]
 
 
@@ -119,8 +119,8 @@ async def test_a_server_over_its_limit_goes_by_keywords_and_others_do_not(hosted
         await hosted.index(corpus(LONG))
     for now in 100, 200:
         monkeypatch.setattr("bot.memory.vectors.search.time", SimpleNamespace(monotonic=lambda now=now: now))
-        assert SWORD in texts(await hosted.recall(ours, "Where is the sword?", 100))
-    await hosted.recall(theirs, "Still there?", 100)
+        assert SWORD in texts(await ask(hosted, ours, "Where is the sword?", 100))
+    await ask(hosted, theirs, "Still there?", 100)
     assert provider.embedded[-1] == ["Still there?"]
     models.over_limit.clear()
     assert await index(hosted, corpus(LONG)) == 30
@@ -130,7 +130,7 @@ async def test_vectors_rest_for_as_long_as_they_have_been_failing(hosted, models
     async def asks_the_embedder(at):
         monkeypatch.setattr("bot.memory.vectors.search.time", SimpleNamespace(monotonic=lambda: at))
         models.waiting.clear()
-        assert SWORD in texts(await hosted.recall(corpus(story()), "Where is the sword?", 100))
+        assert SWORD in texts(await ask(hosted, corpus(story()), "Where is the sword?", 100))
         return models.waiting.is_set()
 
     async def stall(*_):
@@ -147,7 +147,7 @@ async def test_a_stalled_embedder_is_given_up(hosted, models, monkeypatch, caplo
     await hosted.index(corpus(story()))
     models.gate.clear()
     monkeypatch.setattr("bot.memory.vectors.search.SEARCH_TIMEOUT_SECONDS", 0.01)
-    assert SWORD in texts(await hosted.recall(corpus(story()), "Where is the sword?", 100))
+    assert SWORD in texts(await ask(hosted, corpus(story()), "Where is the sword?", 100))
     assert "keywords alone" in caplog.text
 
 
@@ -156,10 +156,10 @@ async def test_waiting_in_line_does_not_cost_a_turn_its_vectors(open_memory, mod
     memory, past = open_memory(models, embedding_model="openai/embedder"), corpus(story())
     await memory.index(past)
     models.gate.clear()
-    first = asyncio.create_task(memory.recall(past, "Where is the sword?", 100))
+    first = asyncio.create_task(ask(memory, past, "Where is the sword?", 100))
     await models.waiting.wait()
     monkeypatch.setattr("bot.memory.vectors.search.SEARCH_TIMEOUT_SECONDS", 0)
-    second = asyncio.create_task(memory.recall(past, "Where is the mill?", 100))
+    second = asyncio.create_task(ask(memory, past, "Where is the mill?", 100))
     await asyncio.wait([second], timeout=0.1)
     monkeypatch.setattr("bot.memory.vectors.search.SEARCH_TIMEOUT_SECONDS", 60)
     models.gate.set()
@@ -170,14 +170,14 @@ async def test_waiting_in_line_does_not_cost_a_turn_its_vectors(open_memory, mod
 async def test_an_index_that_has_just_answered_is_not_gone_over_again(memory, folder):
     past, reports = corpus(story()), []
     await memory.index(past)
-    await memory.recall(past, PARAPHRASE, 100)
+    await ask(memory, past, PARAPHRASE, 100)
     await memory.index(past, lambda *report: reports.append(report))
     assert reports == []
-    await memory.recall(past, PARAPHRASE, 100)
+    await ask(memory, past, PARAPHRASE, 100)
     longer = corpus(LONG)
     assert await index(memory, longer) == 30
     shutil.rmtree(folder)
-    await memory.recall(longer, PARAPHRASE, 100)
+    await ask(memory, longer, PARAPHRASE, 100)
     assert await index(memory, longer) == 70
 
 
@@ -221,7 +221,7 @@ async def test_open_files_level_off_and_no_vector_is_lost(memory, folder):
         await memory.index(past)
     assert 0 < len(open_indexes(folder)) < 2 * OPEN_FOLDERS  # the last to be closed may still be letting go
     for past in corpora:
-        assert SWORD in texts(await memory.recall(past, PARAPHRASE, 100))
+        assert SWORD in texts(await ask(memory, past, PARAPHRASE, 100))
 
 
 def run_alone(script, folder, **environment):
@@ -229,7 +229,7 @@ def run_alone(script, folder, **environment):
     preamble = (
         "import asyncio, pathlib, sys\n"
         "from bot.memory.recall import Memory, Settings\n"
-        "from tests.memory.stories import corpus, story\n"
+        "from tests.memory.stories import ask, corpus, story\n"
         "memory = Memory(pathlib.Path(sys.argv[1]), Settings(), None)\n"
     )
     command = [sys.executable, "-c", preamble + script, folder]
@@ -239,7 +239,7 @@ def run_alone(script, folder, **environment):
 def test_an_empty_corpus_loads_nothing(folder):
     script = """
 async def play():
-    await memory.recall(corpus([]), "Where is the sword?", 100)
+    await ask(memory, corpus([]), "Where is the sword?", 100)
     await memory.index(corpus([]))
     await memory.erase(1, None)
     await memory.close()
@@ -273,4 +273,4 @@ async def test_a_failed_download_is_logged_and_leaves_keywords(memory, monkeypat
     assert "No connection." in caplog.text
     with pytest.raises(ModelError):
         await memory.index(corpus(story()))
-    assert SWORD in texts(await memory.recall(corpus(story()), "Where is the sword?", 100))
+    assert SWORD in texts(await ask(memory, corpus(story()), "Where is the sword?", 100))

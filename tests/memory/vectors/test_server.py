@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bot.errors import StorageError
-from tests.memory.stories import PARAPHRASE, SWORD, corpus, index, story, texts
+from tests.memory.stories import PARAPHRASE, SWORD, ask, corpus, index, story, texts
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ async def test_processes_share_a_server(open_memory, url, folder):
     a, b, other = corpus(story(), "a"), corpus(story(), "b"), corpus(story(), "a", guild=12)
     for past in a, b, other:
         await one.index(past)
-    assert SWORD in texts(await two.recall(a, PARAPHRASE, 100))
+    assert SWORD in texts(await ask(two, a, PARAPHRASE, 100))
     await two.erase(1, ["a", "unknown"])
     assert [await index(one, past) for past in (a, b, other)] == [40, 0, 0]
     await two.erase(1, None)
@@ -49,7 +49,7 @@ async def test_a_silent_server_leaves_keywords(open_memory, monkeypatch, folder)
     monkeypatch.setattr("bot.memory.vectors.chroma_client.SERVER_TIMEOUT_SECONDS", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         memory = open_memory(chroma_url=f"http://127.0.0.1:{silent.getsockname()[1]}")
-        assert SWORD in texts(await memory.recall(past, "Where is the sword?", 100))
+        assert SWORD in texts(await ask(memory, past, "Where is the sword?", 100))
         with pytest.raises(StorageError, match="Chroma server"):
             await memory.index(past)
         with pytest.raises(StorageError, match="Chroma server"):

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 
 from bot.records import Anchor
-from bot.storage.database import Queries
+from bot.storage.database import Queries, Row
 
 COLUMNS = "id, thread, webhook, start, stop"
+RECENT_ANCHORS = 200  # among which a member's last post is looked for
 
 
 class AnchorQueries(Queries):
@@ -34,8 +35,38 @@ class AnchorQueries(Queries):
         )
         return {row[0]: Anchor(*row[1:]) for row in rows}
 
-    async def latest_in(self, thread: int, count: int) -> list[int]:
-        return await self._sql.column("SELECT id FROM anchors WHERE thread = ? ORDER BY id DESC LIMIT ?", thread, count)
+    async def tracked_in(self, thread: int) -> list[int]:
+        """The ids of a thread's messages that have an anchor or a reservation."""
+        statement = "SELECT id FROM anchors WHERE thread = ?1 UNION ALL SELECT id FROM reservations WHERE thread = ?1"
+        return await self._sql.column(statement, thread)
+
+    async def tracked_by(self, session: str, live_from: int, *, verbatim: bool) -> list[Row]:
+        """The thread and the id of a story's anchors and reservations, oldest first.
+
+        With `verbatim`, those of the messages from `live_from` on, of what they answer and of what is pinned.
+        Without it, all the others.
+        """
+        return await self._sql.rows(
+            """WITH tracked (thread, id, message) AS (
+                SELECT thread, anchors.id, message FROM messages JOIN anchors ON message = messages.id
+                WHERE session = ?1
+                UNION ALL SELECT thread, id, message FROM reservations WHERE session = ?1
+            ), quoted (message) AS (
+                SELECT answers FROM messages WHERE session = ?1 AND id >= ?2 AND answers IS NOT NULL
+                UNION SELECT message FROM pins WHERE session = ?1 AND message IS NOT NULL
+            )
+            SELECT thread, id FROM tracked WHERE (message >= ?2 OR message IN quoted) = ?3 ORDER BY id""",
+            session,
+            live_from,
+            verbatim,
+        )
+
+    async def last_post_was_proxied(self, thread: int, author: int) -> bool:
+        """Whether that member's last post, if it is among the thread's recent messages, came through a webhook."""
+        statement = """SELECT webhook FROM (SELECT * FROM anchors WHERE thread = ? ORDER BY id DESC LIMIT ?) AS recent
+            CROSS JOIN messages ON messages.id = message
+            WHERE author = ? AND role = 'player' ORDER BY recent.id DESC LIMIT 1"""
+        return await self._sql.value(statement, thread, RECENT_ANCHORS, author) is not None
 
     async def add(self, message: int, anchors: Sequence[Anchor]) -> None:
         """A message that has been deleted meanwhile gets none."""

@@ -84,6 +84,11 @@ class MessageQueries(Queries):
         id = await self._sql.value(INSERT + " RETURNING id", session, *_row(message, None, message.answers))
         return replace(message, id=id)
 
+    async def add_reserved(self, session: str, message: Message) -> None:
+        """Store a message under the id that was reserved for it, and drop what was derived without it."""
+        await self._sql.run(INSERT, session, *_row(message, message.id, message.answers))
+        await self._sql.run("INSERT INTO changes (session, message) VALUES (?, ?)", session, message.id)
+
     async def add_all(self, session: str, messages: Sequence[Message]) -> dict[int, int]:
         """Store copies, and say which new id each old one has become."""
         highest = await self._sql.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0

@@ -18,6 +18,7 @@ from bot.storage.messages import MessageQueries
 from bot.storage.pins import PinQueries
 from bot.storage.players import PlayerQueries
 from bot.storage.purges import PurgeQueries
+from bot.storage.reservations import ReservationQueries
 from bot.storage.sessions import SessionQueries
 from bot.storage.threads import ThreadQueries
 from bot.tasks import uninterrupted
@@ -41,6 +42,7 @@ class Transaction:
         self.pins = PinQueries(sql)
         self.players = PlayerQueries(sql)
         self.purges = PurgeQueries(sql)
+        self.reservations = ReservationQueries(sql)
         self.sessions = SessionQueries(sql, id)
         self.threads = ThreadQueries(sql)
 

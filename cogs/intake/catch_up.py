@@ -1,6 +1,8 @@
 """Brings a story in line with its thread's history, after a time in which events were missed."""
 
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import discord
@@ -13,56 +15,102 @@ from cogs.ui import buttons
 if TYPE_CHECKING:
     from cogs.client import Threadbard
 
-WINDOW = 100  # messages among which edits and deletions are looked for
-ANCHORS = 10_000
+PAGE_SIZE = 100  # messages that Discord gives at once
 PURGE_SIZE = 5  # so many deletions at once are taken for a purge, which can be restored
+UNKNOWN_MESSAGE = 10008  # Discord's error code
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """How much of a thread needs no reading, in message ids."""
+
+    checked_from: int = 0  # edits and deletions are known from here on
+    received_to: int = 0  # the messages up to here came from the history, so their events are ignored
 
 
 class CatchUp:
+    """Reads a thread's history, and dispatches what has been missed. Callers hold the thread's lock."""
+
     def __init__(self, bot: "Threadbard", dispatcher: Dispatcher) -> None:
         self._bot = bot
         self._dispatcher = dispatcher
-        # Where a read has failed, and later posts may have been taken since. By thread and session.
+        # By thread and session: where a read began that has not succeeded. Later posts may have been stored since.
         self._unread_since: dict[tuple[int, str], int] = {}
 
-    async def read(self, session: Session, thread: discord.Thread, before: int | None) -> int:
-        """Take in the new posts, up to the one that is being handled. The answer is the last one's id."""
-        engine, guild = self._bot.engine, session.guild
-        interrupted = False
+    async def read_latest(self, session: Session, thread: discord.Thread, before: int | None) -> Progress:
+        """Take in the posts that were missed, up to the id `before`, and the changes to the latest page."""
+        engine = self._bot.engine
+        guild = session.guild
+        reply_was_cut_off = False
         with suppress(DeliveryError):
-            interrupted = await engine.replies.resume(session)
-        place = await engine.threads.get(guild, thread.id)
-        seen = self._unread_since.setdefault((thread.id, session.id), place.seen if place else 0)
-        if not place or not thread.permissions_for(thread.guild.me).read_message_history:
-            return 0
-        # Read first, so that a message which is posted meanwhile cannot seem to be missing.
-        anchored = set(await engine.threads.anchors(guild, thread.id, ANCHORS))
-        messages, is_whole = await _fetch(thread, seen)
+            reply_was_cut_off = await engine.replies.resume(session)
+        record = await engine.threads.get(guild, thread.id)
+        if not record:
+            return Progress()
+        seen = self._unread_since.setdefault((thread.id, session.id), record.seen)
+        if not thread.permissions_for(thread.guild.me).read_message_history:
+            return Progress()
+        # Before the history, so that a message which is posted meanwhile cannot seem to have been deleted.
+        tracked = await engine.edits.tracked_in(guild, thread.id)
+        messages, first = await _fetch_back_to(thread, seen)
         if not messages:  # it may just be that the bot was not allowed to see them
-            return 0
+            return Progress()
 
-        oldest = 0 if is_whole else messages[0].id
-        if gone := {id for id in anchored if id >= oldest} - {message.id for message in messages}:
-            await self._dispatcher.delete(guild, thread.id, gone, purge=len(gone) >= PURGE_SIZE)
+        missed = [message for message in messages if message.id > seen and self._dispatcher.is_relevant(message)]
+        await self._delete_absent(thread, {id for id in tracked if id >= first}, messages, missed)
         past = [message for message in messages if before is None or message.id < before]
         for message in past:
-            if message.id in anchored:
-                await self._dispatcher.edit(guild, message)
-            elif interrupted and self._is_part_of_a_reply(message, seen):
-                # It was posted just before a crash, and never put on record.
+            if message.id in tracked:
+                await self._check_for_edit(session, message)
+            elif reply_was_cut_off and self._is_part_of_a_reply(message, seen):
+                # It was posted just before a crash, and never stored.
                 await self._bot.sender.remove(thread, Anchor(message.id, thread.id, message.webhook_id))
-            elif (
-                message.id > seen
-                and self._dispatcher.matters(message)
-                and not await self._dispatcher.take(session, message)
-            ):
-                await self._dispatcher.take_stray(session, message.id, missed=True)
+            elif message.id > seen and self._dispatcher.is_relevant(message):
+                await self._receive(session, message)
+
         last = past[-1].id if past else 0
         await engine.threads.mark_seen(guild, thread.id, last)
         del self._unread_since[thread.id, session.id]
-        if (now := await engine.threads.session(guild, thread.id)) and now.title:
-            self._bot.frontend.retitle(now)
-        return last
+        updated = await engine.threads.session(guild, thread.id)
+        if updated and updated.title:
+            self._bot.frontend.retitle(updated)
+        return Progress(checked_from=first, received_to=last)
+
+    async def check_page(self, session: Session, thread: discord.Thread, last: int) -> int:
+        """Take in the changes to the page that ends at the id `last`. Return the id at which that page begins."""
+        tracked = await self._bot.engine.edits.tracked_in(session.guild, thread.id)
+        page = await _fetch_page(thread, before=discord.Object(last + 1))
+        # An empty page is also what Discord gives to a bot that may not read the history.
+        if not page and not await _is_deleted(thread, last):
+            return 0
+        first = _start_of(page)
+        await self._delete_absent(thread, {id for id in tracked if first <= id <= last}, page)
+        for message in reversed(page):
+            if message.id in tracked:
+                await self._check_for_edit(session, message)
+        return first
+
+    async def _receive(self, session: Session, message: discord.Message) -> None:
+        if not await self._dispatcher.receive(session, message):
+            await self._dispatcher.receive_stray(session, message.id, missed=True)
+
+    async def _check_for_edit(self, session: Session, message: discord.Message) -> None:
+        """`session` is as it was before catching up, so the bot was still listening when it was last used."""
+        if message.edited_at:
+            probably_known = message.edited_at.timestamp() < session.used_at
+            await self._dispatcher.edit(session.guild, message, probably_known=probably_known)
+
+    async def _delete_absent(
+        self,
+        thread: discord.Thread,
+        expected: Collection[int],
+        found: Sequence[discord.Message],
+        missed: Sequence[discord.Message] = (),
+    ) -> None:
+        absent = set(expected) - {message.id for message in found}
+        if absent:
+            purge = len(absent) >= PURGE_SIZE
+            await self._dispatcher.delete(thread.guild.id, thread.id, absent, purge=purge, missed=missed)
 
     def _is_part_of_a_reply(self, message: discord.Message, seen: int) -> bool:
         """Only a reply's last part has buttons, but nothing else of ours goes through a channel's webhook."""
@@ -71,10 +119,32 @@ class CatchUp:
         return is_part and self._bot.sender.is_ours(message)
 
 
-async def _fetch(thread: discord.Thread, seen: int) -> tuple[list[discord.Message], bool]:
-    """Oldest first: the last hundred, and all after `seen`. The flag says whether that is all that the thread holds."""
-    messages = page = [message async for message in thread.history(limit=WINDOW)]
-    while len(page) == WINDOW and page[-1].id > seen:
-        page = [message async for message in thread.history(limit=WINDOW, before=page[-1])]
-        messages = messages + page
-    return messages[::-1], 0 < len(page) < WINDOW
+async def _fetch_back_to(thread: discord.Thread, seen: int) -> tuple[list[discord.Message], int]:
+    """Fetch the latest page and all after the id `seen`, oldest first. Also return the id at which they begin."""
+    page = await _fetch_page(thread)
+    messages = list(page)
+    while len(page) == PAGE_SIZE and page[-1].id > seen:
+        page = await _fetch_page(thread, before=page[-1])
+        messages += page
+    messages.reverse()
+    if messages and not page:  # the bot may have lost the right to read on
+        return messages, messages[0].id
+    return messages, _start_of(page)
+
+
+async def _fetch_page(thread: discord.Thread, before: discord.abc.Snowflake | None = None) -> list[discord.Message]:
+    """Fetch one page, newest first."""
+    return [message async for message in thread.history(limit=PAGE_SIZE, before=before)]
+
+
+def _start_of(page: Sequence[discord.Message]) -> int:
+    """Return the id from which on a page holds every message. One that is not full reaches the thread's start."""
+    return page[-1].id if len(page) == PAGE_SIZE else 0
+
+
+async def _is_deleted(thread: discord.Thread, id: int) -> bool:
+    try:
+        await thread.fetch_message(id)
+    except discord.NotFound as error:
+        return error.code == UNKNOWN_MESSAGE
+    return False

@@ -1,6 +1,6 @@
-"""Decides what a message or a deletion in a session's thread is, and hands it to the engine."""
+"""Decides what a message, an edit or a deletion in a session's thread means, and hands it to the engine."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -11,90 +11,158 @@ from bot.records import Session
 from bot.story.transcript.edits import PURGE_DAYS, Purge
 from bot.text import counted
 from cogs.delivery.errors import ClosedError
-from cogs.intake.message_text import UNREAD, post_of, text_of
-from cogs.intake.proxies import COMMANDS, PROXY_APPLICATIONS, Proxies
+from cogs.intake import proxies
+from cogs.intake.channel_names import visible_channel_names
+from cogs.intake.message_text import UNREAD_PASTE, is_stored_as, mentioned_channels, read_markup, render, to_post
 from cogs.ui.buttons import StoryButton, view_of
 
 if TYPE_CHECKING:
     from cogs.client import Threadbard
 
-POSTS = (discord.MessageType.default, discord.MessageType.reply)
+POST_TYPES = (discord.MessageType.default, discord.MessageType.reply)
 
 
 class Dispatcher:
-    """Callers hold the thread's lock."""
+    """Hands a thread's events to the engine. Callers hold the thread's lock."""
 
     def __init__(self, bot: "Threadbard") -> None:
         self._bot = bot
-        self._proxies = Proxies()
+        self._proxies = proxies.Proxies()
 
-    def matters(self, message: discord.Message) -> bool:
-        """False for other bots, commands to proxies, our own messages, and all system messages but one."""
+    def is_relevant(self, message: discord.Message) -> bool:
+        """True for what a member or their proxy has written, and for the notice that someone has left the thread."""
         if message.type is discord.MessageType.recipient_remove:
             return True
-        if message.type not in POSTS or self._bot.sender.is_ours(message):
+        if message.type not in POST_TYPES or self._bot.sender.is_ours(message):
             return False
         if message.webhook_id:  # a proxy's webhook belongs to an application, but is not the application's own answer
             return message.application_id not in (None, message.webhook_id)
-        return not (message.author.bot or message.content.lower().startswith(COMMANDS))
+        return not message.author.bot
 
-    async def take(self, session: Session, message: discord.Message) -> bool:
-        """False for a copy that has not taken an original's place so far."""
-        engine = self._bot.engine
+    async def receive(self, session: Session, message: discord.Message) -> bool:
+        """Take in a new message. Return False for a copy that has not taken an original's place so far."""
         if message.type is discord.MessageType.recipient_remove:
             for member in message.mentions:
-                await engine.players.left_thread(session.guild, message.channel.id, member.id)
+                await self._bot.engine.players.left_thread(session.guild, message.channel.id, member.id)
         elif message.webhook_id:
-            self._proxies.copy(message)
-            await self._repost(session.guild, message.channel.id)
-            return not self._proxies.is_waiting(message.id)
+            await self._receive_copy(session.guild, message)
         else:
-            original, wait = self._proxies.original(message)
-            post = post_of(message, await self._text(session.guild, message), message.author.id)
-            stored = await engine.posts.receive(session.guild, replace(post, wait=wait))
-            original.turn = stored.id if stored else None
-        return True
+            await self._receive_original(session.guild, message)
+        return not self._proxies.is_waiting(message.id)
 
-    async def take_stray(self, session: Session, id: int, *, missed: bool) -> None:
-        """A copy with no original counts if its bot or its name is known, or the original may have been `missed`."""
+    def seconds_until_stray(self, copy: discord.Message) -> float:
+        """How long a copy waits for its original to arrive, or for the older copy that it replaces to be deleted."""
+        if self._proxies.reproxied_by(copy):
+            return proxies.STEP_SECONDS
+        return proxies.ORIGINAL_SECONDS
+
+    async def receive_stray(self, session: Session, id: int, *, missed: bool) -> None:
+        """Take in a copy that has no original, if its author or its bot is known or the original was `missed`."""
+        copy = self._proxies.pop_stray(id)
+        if not copy:
+            return
         posts = self._bot.engine.posts
-        if copy := self._proxies.take_stray(id):
-            author = await posts.proxy_author(session, copy.author.display_name)
-            if missed or author or copy.application_id in PROXY_APPLICATIONS:
-                await posts.receive(session.guild, post_of(copy, await self._text(session.guild, copy), author))
+        author = self._proxies.reproxied_by(copy) or await posts.proxy_author(session, copy.author.display_name)
+        if missed or author or copy.application_id in proxies.PROXY_APPLICATIONS:
+            text = await self._read_text(session.guild, copy, author)
+            await posts.receive(session.guild, to_post(copy, text, author))
 
-    async def edit(self, guild: int, message: discord.Message) -> None:
+    async def edit(self, guild: int, message: discord.Message, *, probably_known: bool = False) -> None:
+        """Take in a message's new text.
+
+        An edit that is `probably_known` was made while the bot was listening. It changes nothing if the story differs
+        only in what it calls those who are mentioned, as they may have been renamed since.
+        """
         if not message.edited_at:  # a link's preview is reported as an edit too, but leaves no time
             return
-        self._proxies.edited(message)
-        edits = self._bot.engine.edits
-        # A paste that cannot be fetched just now must not take the place of the one that was.
-        if await edits.is_post(guild, message.id) and UNREAD not in (text := await self._text(guild, message)):
-            await edits.edit(guild, message.id, text)
+        self._proxies.note_edit(message)
+        engine = self._bot.engine
+        stored = await engine.edits.stored_post(guild, message.id)
+        if not stored:
+            return
+        markup = await read_markup(message)
+        if probably_known and is_stored_as(markup, stored.text):
+            return
+        text = await self._render(guild, message, markup, stored.author)
+        if not stored.text:
+            added = await engine.posts.receive_edited_talk(guild, to_post(message, text, stored.author))
+            if added:
+                self._proxies.note_stored(message.id, added.id)
+        elif UNREAD_PASTE not in text:  # a paste that cannot be fetched just now must not replace the one that was
+            await engine.edits.edit(guild, message.id, text)
 
-    async def delete(self, guild: int, thread: int, ids: Collection[int], *, purge: bool) -> None:
+    async def delete(
+        self, guild: int, thread: int, ids: Collection[int], *, purge: bool, missed: Sequence[discord.Message] = ()
+    ) -> None:
+        """Take in deletions. `missed` are messages that are yet to be received, and may replace a deleted one."""
+        engine = self._bot.engine
         for id in ids:
-            self._proxies.deleted(id)
-        await self._repost(guild, thread)
-        for purged in await self._bot.engine.edits.delete(guild, ids, restorable=purge):
+            self._proxies.note_deletion(id)
+        await self._replace_originals(guild, thread)
+        copies = self._proxies.possible_reproxies(thread) + [message for message in missed if message.webhook_id]
+        if copies:
+            for id in sorted(ids):
+                await self._reproxy(guild, id, copies)
+        purges = await engine.edits.delete(guild, ids, restorable=purge)
+        engine.reply_states.release(thread, ids)
+        for purged in purges:
             with suppress(ClosedError, discord.NotFound):
                 await self._offer_restore(thread, purged)
 
-    async def _repost(self, guild: int, thread: int) -> None:
+    async def _receive_original(self, guild: int, message: discord.Message) -> None:
+        posts = self._bot.engine.posts
+        author = message.author.id
+        last_was_proxied = await posts.last_post_was_proxied(guild, message.channel.id, author)
+        hold_seconds = self._proxies.add_original(message, last_was_proxied=last_was_proxied)
+        post = to_post(message, await self._read_text(guild, message, author), author)
+        stored = await posts.receive(guild, replace(post, hold_seconds=hold_seconds))
+        if stored:
+            self._proxies.note_stored(message.id, stored.id)
+
+    async def _receive_copy(self, guild: int, message: discord.Message) -> None:
+        thread = message.channel.id
+        original_id = self._proxies.add_copy(message)
+        if original_id:
+            self._bot.engine.reply_states.hold(thread, original_id, proxies.STEP_SECONDS)
+        await self._replace_originals(guild, thread)
+
+    async def _replace_originals(self, guild: int, thread: int) -> None:
+        """Put each copy whose original has been deleted in that original's place."""
         engine = self._bot.engine
-        for original, copy in self._proxies.take_pairs(thread):
-            post = post_of(copy, await self._text(guild, copy), original.message.author.id, original.message)
-            turn, original.turn = original.turn, None
-            if turn and (session := await engine.threads.session(guild, thread)) and session.thread == thread:
-                await engine.posts.repost(session, turn, post)
+        for original, copy in self._proxies.pop_pairs(thread):
+            author = original.message.author.id
+            post = to_post(copy, await self._read_text(guild, copy, author), author, original.message)
+            place = original.stored_as
+            original.stored_as = None  # a further copy of it is a post of its own
+            session = await engine.threads.session(guild, thread)
+            if place and session and session.thread == thread:
+                await engine.posts.repost(session, place, post)
             else:
                 await engine.posts.receive(guild, post)
 
-    async def _text(self, guild: int, message: discord.Message) -> str:
-        names: dict[int, str] = {}
+    async def _reproxy(self, guild: int, deleted: int, copies: Sequence[discord.Message]) -> None:
+        """If the deleted message was a proxied post, pass it on to a new copy of the same text."""
+        edits = self._bot.engine.edits
+        stored = await edits.stored_post(guild, deleted)
+        if not stored or not stored.proxied:
+            return
+        for copy in copies:
+            if is_stored_as(await read_markup(copy), stored.text) and not await edits.stored_post(guild, copy.id):
+                await edits.reproxy(guild, deleted, to_post(copy, stored.text, stored.author))
+                self._proxies.note_reproxy(copy)
+                return
+
+    async def _read_text(self, guild: int, message: discord.Message, author: int | None) -> str:
+        """Return a message as a model should read it. `author` is the member behind it, if that is known."""
+        return await self._render(guild, message, await read_markup(message), author)
+
+    async def _render(self, guild: int, message: discord.Message, markup: str, author: int | None) -> str:
+        engine = self._bot.engine
+        players: dict[int, str] = {}
         if message.raw_mentions and message.guild:
-            names = await self._bot.engine.posts.names(guild, message.channel.id, message.guild.me.id)
-        return await text_of(message, names)
+            players = await engine.posts.names(guild, message.channel.id, message.guild.me.id)
+        channels = await visible_channel_names(engine, message, author, mentioned_channels(markup))
+        return render(markup, message, players, channels)
 
     async def _offer_restore(self, id: int, purged: Purge) -> None:
         thread = self._bot.get_channel(id) or await self._bot.fetch_channel(id)

@@ -1,22 +1,27 @@
-"""The gateway's events, passed on to the intake."""
+"""Listens to the gateway, and passes the events that may concern a story on to the intake."""
 
 import discord
 
 from cogs.context import Cog
 
-NEEDED = discord.Permissions(view_channel=True, read_message_history=True, send_messages_in_threads=True)
+PLAY_PERMISSIONS = discord.Permissions(view_channel=True, read_message_history=True, send_messages_in_threads=True)
 
 
 class Listeners(Cog):
+    """The bot's listeners. Raw events are used, as discord.py reports the others only for messages in its cache."""
+
     def _may_be_a_thread(self, guild: int | None, channel: int) -> bool:
         """An archived thread is not in the cache, so only what is known to be something else is ruled out."""
         server = self.bot.get_guild(guild or 0)
         return server is not None and self.bot.serves(server.id) and not server.get_channel(channel)
 
-    async def _rights_changed(self, guild: discord.Guild, had: discord.Permissions, has: discord.Permissions) -> None:
+    async def _permissions_changed(
+        self, guild: discord.Guild, had: discord.Permissions, has: discord.Permissions
+    ) -> None:
+        """Catch up if the bot has gained a permission without which it may have missed events."""
         gained = has & ~had
-        if self.bot.serves(guild.id) and (gained.administrator or (gained & NEEDED).value):
-            await self.bot.intake.rejoin(guild, was_blind=gained.administrator or gained.view_channel)
+        if self.bot.serves(guild.id) and (gained.administrator or (gained & PLAY_PERMISSIONS).value):
+            await self.bot.intake.catch_up_guild(guild, was_hidden=gained.administrator or gained.view_channel)
 
     @Cog.listener()
     async def on_message(self, message: discord.Message) -> None:
@@ -52,29 +57,30 @@ class Listeners(Cog):
     @Cog.listener()
     async def on_shard_connect(self, shard: int) -> None:
         """A new gateway session, unlike a resumed one, is not told what it has missed."""
-        self.bot.intake.lose_step()
+        self.bot.intake.mark_behind()
 
     @Cog.listener("on_guild_available")
     @Cog.listener("on_guild_join")
     async def on_guild_arrival(self, guild: discord.Guild) -> None:
         if self.bot.serves(guild.id):
-            await self.bot.intake.rejoin(guild)
+            await self.bot.intake.catch_up_guild(guild)
 
     @Cog.listener()
     async def on_guild_channel_update(self, before: discord.abc.GuildChannel, after: discord.abc.GuildChannel) -> None:
-        had, has = before.permissions_for(after.guild.me), after.permissions_for(after.guild.me)
-        await self._rights_changed(after.guild, had, has)
+        had = before.permissions_for(after.guild.me)
+        has = after.permissions_for(after.guild.me)
+        await self._permissions_changed(after.guild, had, has)
 
     @Cog.listener()
     async def on_guild_role_update(self, before: discord.Role, after: discord.Role) -> None:
         if after in after.guild.me.roles:
-            await self._rights_changed(after.guild, before.permissions, after.permissions)
+            await self._permissions_changed(after.guild, before.permissions, after.permissions)
 
     @Cog.listener()
     async def on_member_update(self, before: discord.Member, after: discord.Member) -> None:
         """Without the members intent, this is always the bot. Any role may be the one that opens a channel."""
         if before.roles != after.roles:
-            await self._rights_changed(after.guild, discord.Permissions.none(), NEEDED)
+            await self._permissions_changed(after.guild, discord.Permissions.none(), PLAY_PERMISSIONS)
 
     @Cog.listener()
     async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:

@@ -1,4 +1,4 @@
-"""A Discord message as the text that a model should read."""
+"""Turns a Discord message into the text that a model reads."""
 
 import re
 from collections.abc import Mapping
@@ -7,73 +7,131 @@ from datetime import UTC, datetime
 import discord
 
 from bot.story.transcript.posts import Post
+from bot.story.transcript.table_talk import story_text
 from cogs.delivery.errors import CALL_ERRORS
 
-PASTE = "message.txt"  # what Discord makes of a long paste
+PASTE_FILE = "message.txt"  # what Discord makes of a long paste
 PASTE_BYTES = 200_000
-UNREAD = f"[attached: {PASTE}, which could not be read]"
+UNREAD_PASTE = f"[attached: {PASTE_FILE}, which could not be read]"
 
-_MENTION = re.compile(r"<(@[!&]?|#)(\d{1,20})>")
-_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
+MENTION = re.compile(r"<(?P<kind>@[!&]?|#)(?P<id>\d{1,20})>")
+EMOJI = re.compile(r"<a?(:\w+:)\d+>")
 _COMMAND = re.compile(r"<(/[\w -]+):\d+>")
 _TIME = re.compile(r"<t:(\d{1,10})(?::\w)?>")
 _QUOTED_REPLY = re.compile(r"\A(?=>.*discord\.com/channels/)(?:>.*\n)+")  # Tupperbox puts it before the text
+_ANY_NAME = "\0"  # no message holds it
 
 
-def post_of(message: discord.Message, text: str, author: int | None, original: discord.Message | None = None) -> Post:
-    """A webhook cannot reply or call as a member does, so a copy has that from its original."""
-    said = original or message
-    guild, reference = said.guild, said.reference
+def to_post(message: discord.Message, text: str, author: int | None, original: discord.Message | None = None) -> Post:
+    """Describe a message to the engine. A webhook cannot answer a message, so a copy has that from its `original`."""
+    typed = original or message
+    answers = None
+    if typed.reference and typed.type is discord.MessageType.reply:
+        answers = typed.reference.message_id
     return Post(
-        message.id,
-        message.channel.id,
-        author,
-        message.author.display_name,
-        text,
-        message.webhook_id,
-        reference.message_id if reference and said.type is discord.MessageType.reply else None,
-        guild is not None and (guild.me.id in said.raw_mentions or guild.self_role in said.role_mentions),
+        id=message.id,
+        thread=message.channel.id,
+        author=author,
+        name=message.author.display_name,
+        text=text,
+        webhook=message.webhook_id,
+        answers=answers,
+        mentions_bot=_mentions_bot(typed),
     )
 
 
-def content_of(message: discord.Message) -> str:
-    return _QUOTED_REPLY.sub("", message.content) if message.webhook_id else message.content
+def own_content(message: discord.Message) -> str:
+    """Return a message's content, without the quote with which a proxy imitates an answer."""
+    if message.webhook_id:
+        return _QUOTED_REPLY.sub("", message.content)
+    return message.content
 
 
-async def text_of(message: discord.Message, names: Mapping[int, str]) -> str:
-    """`names` are those that members have in the story."""
-    parts = [
-        content_of(message),
-        *(f"[forwards: {snapshot.content or 'a message'}]" for snapshot in message.message_snapshots),
-        *[await _attached(attachment) for attachment in message.attachments],
-        *(f"[sticker: {sticker.name}]" for sticker in message.stickers),
-        f"[poll: {message.poll.question}]" if message.poll else "",
-    ]
-    text = "\n".join(filter(None, parts))
-    text = _MENTION.sub(lambda mention: _name(message, mention[1], int(mention[2]), names), text)
+async def read_markup(message: discord.Message) -> str:
+    """Return all that a message says, with its mentions, times and emoji still in Discord's markup."""
+    parts = [own_content(message)]
+    parts += [f"[forwards: {snapshot.content or 'a message'}]" for snapshot in message.message_snapshots]
+    parts += [await _read_attachment(attachment) for attachment in message.attachments]
+    parts += [f"[sticker: {sticker.name}]" for sticker in message.stickers]
+    if message.poll:
+        parts.append(f"[poll: {message.poll.question}]")
+    return "\n".join(part for part in parts if part)
+
+
+def mentioned_channels(markup: str) -> set[int]:
+    return {int(id) for kind, id in MENTION.findall(markup) if kind == "#"}
+
+
+def render(markup: str, message: discord.Message, players: Mapping[int, str], channels: Mapping[int, str]) -> str:
+    """Spell out a message's markup. `players` has members' names in the story, and `channels` all that may be named."""
+
+    def name(mention: re.Match[str]) -> str:
+        id = int(mention["id"])
+        if mention["kind"] == "#":
+            return "#" + channels.get(id, "a-channel")
+        if mention["kind"] == "@&":
+            return "@" + _role_name(message, id)
+        return "@" + (players.get(id) or _member_name(message, id))
+
+    return _render_times_and_symbols(MENTION.sub(name, markup))
+
+
+def is_stored_as(markup: str, stored: str) -> bool:
+    """Whether `stored` can have been made of that markup, whatever those that it mentions were called then."""
+    text = _render_times_and_symbols(MENTION.sub(lambda mention: mention["kind"][0] + _ANY_NAME, markup))
+    return _fits(text, stored) or _fits(story_text(text), stored)
+
+
+def _fits(template: str, text: str) -> bool:
+    """Whether the text is the template with a name for each `_ANY_NAME`."""
+    if _ANY_NAME not in template:
+        return text == template
+    first, *middle, last = template.split(_ANY_NAME)
+    if not text.startswith(first):
+        return False
+    position = len(first)
+    for piece in middle:
+        position = text.find(piece, position)
+        if position < 0:
+            return False
+        position += len(piece)
+    return text.endswith(last, position)
+
+
+def _render_times_and_symbols(text: str) -> str:
     text = _TIME.sub(lambda time: f"{datetime.fromtimestamp(int(time[1]), UTC):%Y-%m-%d %H:%M} UTC", text)
-    return _COMMAND.sub(r"\1", _EMOJI.sub(r"\1", text)).strip()
+    text = EMOJI.sub(r"\1", text)
+    return _COMMAND.sub(r"\1", text).strip()
 
 
-async def _attached(attachment: discord.Attachment) -> str:
-    if attachment.filename != PASTE:
+async def _read_attachment(attachment: discord.Attachment) -> str:
+    """Return a long paste's text, and only the name of any other file."""
+    if attachment.filename != PASTE_FILE:
         return f"[attached: {attachment.filename}]"
     if attachment.size > PASTE_BYTES:
-        return f"[attached: {PASTE}, which is too long to read]"
+        return f"[attached: {PASTE_FILE}, which is too long to read]"
     try:
-        text = (await attachment.read()).decode("utf-8-sig", "replace")
+        data = await attachment.read()
     except CALL_ERRORS:
-        return UNREAD
-    return "\n".join(text.replace("\0", "").splitlines()).strip() or f"[attached: {PASTE}, which is empty]"
+        return UNREAD_PASTE
+    lines = data.decode("utf-8-sig", "replace").replace("\0", "").splitlines()
+    return "\n".join(lines).strip() or f"[attached: {PASTE_FILE}, which is empty]"
 
 
-def _name(message: discord.Message, kind: str, id: int, names: Mapping[int, str]) -> str:
+def _mentions_bot(message: discord.Message) -> bool:
     guild = message.guild
-    if kind == "#":
-        channel = guild and guild.get_channel_or_thread(id)
-        return f"#{channel.name if channel else 'a-channel'}"
-    if kind == "@&":
-        role = guild and guild.get_role(id)
-        return f"@{role.name if role else 'a-role'}"
-    member = discord.utils.get(message.mentions, id=id) or (guild and guild.get_member(id))
-    return f"@{names.get(id) or (member.display_name if member else 'someone')}"
+    if not guild:
+        return False
+    return guild.me.id in message.raw_mentions or guild.self_role in message.role_mentions
+
+
+def _role_name(message: discord.Message, id: int) -> str:
+    role = message.guild and message.guild.get_role(id)
+    return role.name if role else "a-role"
+
+
+def _member_name(message: discord.Message, id: int) -> str:
+    member = discord.utils.get(message.mentions, id=id)
+    if not member and message.guild:
+        member = message.guild.get_member(id)
+    return member.display_name if member else "someone"

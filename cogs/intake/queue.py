@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
@@ -11,92 +12,105 @@ import discord
 from cachetools import LRUCache, TTLCache
 
 from bot.records import Session
-from bot.story.transcript.posts import is_table_talk
+from bot.story.transcript.table_talk import story_text
 from cogs.delivery.errors import CALL_ERRORS, ClosedError
-from cogs.intake.catch_up import CatchUp
+from cogs.intake.catch_up import CatchUp, Progress
 from cogs.intake.dispatch import Dispatcher
-from cogs.intake.proxies import COPY_SECONDS
+from cogs.intake.old_messages import OldMessageChecks
 
 if TYPE_CHECKING:
     from cogs.client import Threadbard
 
 log = logging.getLogger(__name__)
 
-POINTER_SECONDS = 10
+MOVED_NOTICE_SECONDS = 10  # at least, between two notices in one thread that its story has moved
+
+
+@dataclass(slots=True)
+class _CaughtUp:
+    """A thread of which no event has been missed."""
+
+    guild: int
+    progress: Progress
+    session: Session | None = None  # None until the session that has entered it is first used
 
 
 class Intake:
+    """The way into a story for everything that happens in its thread."""
+
     def __init__(self, bot: "Threadbard") -> None:
         self._bot = bot
         self._dispatcher = Dispatcher(bot)
-        self._history = CatchUp(bot, self._dispatcher)
+        self._catch_up = CatchUp(bot, self._dispatcher)
+        self._old_messages = OldMessageChecks(bot, self._catch_up, self._lock)
         self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
-        # The threads of which no event has been missed: their server, and the last message read from their history.
-        self._in_step: LRUCache[int, tuple[int, int]] = LRUCache(20_000)
-        self._pointed: TTLCache[int, bool] = TTLCache(1000, POINTER_SECONDS)
-        self._started = discord.utils.time_snowflake(discord.utils.utcnow())
+        self._caught_up: LRUCache[int, _CaughtUp] = LRUCache(20_000)
+        self._told_of_move: TTLCache[int, bool] = TTLCache(1000, MOVED_NOTICE_SECONDS)
+        self._started = _now_as_id()
 
     def start_at(self, thread: discord.Thread) -> None:
-        """A session begins here now, so there is nothing to catch up with."""
-        self._in_step.setdefault(thread.id, (thread.guild.id, 0))
+        """Note that a session enters this thread now, so that it has missed no posts here."""
+        known = _CaughtUp(guild=thread.guild.id, progress=Progress(checked_from=_now_as_id()))
+        self._caught_up.setdefault(thread.id, known).session = None
 
-    def lose_step(self, guild: int | None = None) -> None:
-        """Events of that server, or of any, may have been missed."""
-        for thread in [thread for thread, (home, _) in self._in_step.items() if guild in (None, home)]:
-            del self._in_step[thread]
+    def mark_behind(self, guild: int | None = None) -> None:
+        """Note that events of that server, or of any, may have been missed."""
+        for thread, known in list(self._caught_up.items()):
+            if guild in (None, known.guild):
+                del self._caught_up[thread]
+        self._old_messages.mark_behind(guild)
 
-    async def rejoin(self, guild: discord.Guild, *, was_blind: bool = False) -> None:
+    async def catch_up_guild(self, guild: discord.Guild, *, was_hidden: bool = False) -> None:
         """Catch up now where there are new posts or unfinished replies. Other threads wait until they are played.
 
-        After a time in which the bot could not see them, the cache cannot tell which threads have new posts.
+        If threads were hidden from the bot, the cache cannot tell which of them have new posts, so all are read.
         """
-        self.lose_step(guild.id)
+        self.mark_behind(guild.id)
         engine = self._bot.engine
         if guild.id not in engine.housekeeping.guilds():
             return
         unfinished = {session.id for session in await engine.housekeeping.take_up(guild.id)}
-        for place in await engine.threads.in_play(guild.id):
+        for record in await engine.threads.in_play(guild.id):
+            thread = guild.get_thread(record.id)
+            if not thread:
+                continue
             # Replies go on while the gateway is down, so one of this process's can stand after a missed post.
-            thread, seen = guild.get_thread(place.id), min(place.seen, self._started)
-            if thread and (was_blind or place.session in unfinished or (thread.last_message_id or 0) > seen):
+            has_new_posts = (thread.last_message_id or 0) > min(record.seen, self._started)
+            if has_new_posts or was_hidden or record.session in unfinished:
                 await self.catch_up(thread)
 
     async def catch_up(self, thread: discord.Thread) -> None:
-        """Also waits for the events that came before it."""
+        """Return once the thread's earlier events are in the story, and all that its prompt quotes is checked."""
         async with self._lock(thread.id):
-            if thread.id not in self._in_step and (session := await self._session(thread.guild.id, thread.id)):
+            known = self._caught_up.get(thread.id)
+            if known:
+                known.session = known.session or await self._session_in(thread)
+                self._check_old_messages(thread.id)
+            elif session := await self._session_in(thread):
                 await self._read_history(session, thread)
+        await self._old_messages.wait_for_verbatim(thread.id)
 
     async def reopened(self, thread: discord.Thread) -> None:
         """Show a reply that the thread would not take while it was closed."""
-        if session := await self._session(thread.guild.id, thread.id):
+        session = await self._session_in(thread)
+        if session:
             await self.catch_up(thread)
             await self._bot.engine.replies.resume(session)
 
     async def message(self, guild: int, message: discord.Message) -> None:
-        if not self._dispatcher.matters(message):
+        if not self._dispatcher.is_relevant(message):
             return
         thread = message.channel.id
         async with self._lock(thread):
-            if not (session := await self._bot.engine.threads.session(guild, thread)):
+            session = await self._bot.engine.threads.session(guild, thread)
+            if not session or await self._receive(session, message):
                 return
-            if session.thread != thread and message.type is not discord.MessageType.recipient_remove:
-                await self._point_onward(session, message)
-                return
-            if (
-                thread not in self._in_step
-                and session.thread == thread
-                and (found := await self._bot.threads.find(session))
-            ):
-                await self._read_history(session, found, before=message.id)
-            if message.id <= self._in_step.get(thread, (guild, 0))[1] or await self._dispatcher.take(session, message):
-                return
-        await asyncio.sleep(COPY_SECONDS)  # its original may yet come
+        await asyncio.sleep(self._dispatcher.seconds_until_stray(message))
         async with self._lock(thread):
-            await self._dispatcher.take_stray(session, message.id, missed=False)
+            await self._dispatcher.receive_stray(session, message.id, missed=False)
 
     async def edit(self, guild: int, message: discord.Message) -> None:
-        if self._dispatcher.matters(message):
+        if self._dispatcher.is_relevant(message):
             async with self._lock(message.channel.id):
                 await self._dispatcher.edit(guild, message)
 
@@ -107,29 +121,63 @@ class Intake:
     def _lock(self, thread: int) -> asyncio.Lock:
         return self._locks.setdefault(thread, asyncio.Lock())
 
-    async def _session(self, guild: int, thread: int) -> Session | None:
-        session = await self._bot.engine.threads.session(guild, thread)
-        return session if session and session.thread == thread else None
+    async def _session_in(self, thread: discord.Thread) -> Session | None:
+        session = await self._bot.engine.threads.session(thread.guild.id, thread.id)
+        if session and session.thread == thread.id:
+            return session
+        return None
+
+    async def _receive(self, session: Session, message: discord.Message) -> bool:
+        """Take in a message, after those that were missed. Return False for a copy that may turn out a stray."""
+        thread_id = message.channel.id
+        has_moved = session.thread != thread_id
+        if has_moved and message.type is not discord.MessageType.recipient_remove:
+            await self._tell_of_move(session, message)
+            return True
+        if not has_moved and thread_id not in self._caught_up:
+            thread = await self._bot.threads.find(session)
+            if thread:
+                await self._read_history(session, thread, before=message.id)
+        known = self._caught_up.get(thread_id)
+        if known and message.id <= known.progress.received_to:
+            return True
+        return await self._dispatcher.receive(session, message)
 
     async def _read_history(self, session: Session, thread: discord.Thread, before: int | None = None) -> None:
-        self._in_step[thread.id] = session.guild, 0  # from now, so that a loss of step during the reading counts
-        last = None
+        known = _CaughtUp(guild=session.guild, progress=Progress(), session=session)
+        self._caught_up[thread.id] = known  # before the reading, so that a `mark_behind` during it is not lost
+        was_read = False
         try:
-            last = await self._history.read(session, thread, before)
+            known.progress = await self._catch_up.read_latest(session, thread, before)
+            was_read = True
         except CALL_ERRORS as error:
             log.warning("The history of thread %d could not be read: %s", thread.id, type(error).__name__)
         finally:
-            if self._in_step.pop(thread.id, None) and last is not None:
-                self._in_step[thread.id] = session.guild, last
+            if not was_read:
+                self._caught_up.pop(thread.id, None)
+        self._check_old_messages(thread.id)
 
-    async def _point_onward(self, session: Session, message: discord.Message) -> None:
+    def _check_old_messages(self, thread: int) -> None:
+        known = self._caught_up.get(thread)
+        if known and known.session:
+            self._old_messages.start(known.session, thread, known.progress.checked_from)
+
+    async def _tell_of_move(self, session: Session, message: discord.Message) -> None:
+        """Answer a post in a thread that the story has left."""
         thread = message.channel
-        if isinstance(thread, discord.Thread) and thread.id not in self._pointed and not is_table_talk(message.content):
-            self._pointed[thread.id] = True
-            way = (
-                f"It goes on in <#{session.thread}>."
-                if session.thread
-                else f"`/session continue id:{session.id}` reopens it."
-            )
-            with suppress(ClosedError):
-                await self._bot.threads.post(thread, f"This story has moved, so that post is not part of it. {way}")
+        if not isinstance(thread, discord.Thread) or thread.id in self._told_of_move:
+            return
+        if message.content and not story_text(message.content):
+            return
+        self._told_of_move[thread.id] = True
+        if session.thread:
+            advice = f"It goes on in <#{session.thread}>."
+        else:
+            advice = f"`/session continue id:{session.id}` reopens it."
+        with suppress(ClosedError):
+            await self._bot.threads.post(thread, f"This story has moved, so that post is not part of it. {advice}")
+
+
+def _now_as_id() -> int:
+    """Return the id that Discord would give a message now."""
+    return discord.utils.time_snowflake(discord.utils.utcnow())

@@ -1,4 +1,4 @@
-"""What follows when an event could not be taken in: the thread is told, and the story catches up later."""
+"""Handles an event that could not be taken in: tells its thread, and has the story catch up later."""
 
 import asyncio
 import logging
@@ -20,55 +20,64 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 15
-TOLD_SECONDS = 60
+TOLD_SECONDS = 60  # at least, between two alerts in one thread
 OUTAGES = (discord.DiscordServerError, aiohttp.ClientError, TimeoutError)
-# These pass. An event that fails for another reason would fail again, and hold up all that came after it.
-PASSING = (StorageError, *OUTAGES)
+# Only these are retried. An event that fails for another reason would fail again, and hold up all that came after it.
+TEMPORARY_ERRORS = (StorageError, *OUTAGES)
 BEHIND = "The story has fallen behind this thread. I will catch up as soon as I can, so there is no need to post again."
 
 
 class EventRecovery:
+    """Reports failed events, and retries a server until it has caught up."""
+
     def __init__(self, bot: "Threadbard") -> None:
         self._bot = bot
         self._behind: set[int] = set()  # servers
         self._told: TTLCache[int, bool] = TTLCache(1000, TOLD_SECONDS)  # threads
 
     async def note(self, name: str, subject: object, error: BaseException) -> None:
-        """Call it at once: a later post that is saved first would make this one count as seen."""
+        """Report that the listener `name` failed on `subject`.
+
+        Call it at once: a later post that is stored first would make this one count as seen.
+        """
         text = reason(error)
         log.error("%s failed. %s", name, text)
-        guild, channel = _whereabouts(subject)
-        if guild and isinstance(error, PASSING):
-            self._bot.intake.lose_step(guild)
+        guild, channel = _guild_and_channel(subject)
+        if guild and isinstance(error, TEMPORARY_ERRORS):
+            self._bot.intake.mark_behind(guild)
             self._bot.background.start(self._catch_up(guild))
             text = f"{BEHIND}\n{text}"
-        if isinstance(thread := self._bot.get_channel(channel or 0), discord.Thread):
+        thread = self._bot.get_channel(channel or 0)
+        if isinstance(thread, discord.Thread):
             await self._tell(thread, text)
 
     async def _tell(self, thread: discord.Thread, text: str) -> None:
-        """The database may be unable to say which threads have a story, but the bot is a member of them all."""
-        if (thread.me or thread.owner_id == thread.guild.me.id) and thread.id not in self._told:
+        """Post an alert if the bot is a member of the thread. The database may be unable to say if it has a story."""
+        is_member = thread.me or thread.owner_id == thread.guild.me.id
+        if is_member and thread.id not in self._told:
             self._told[thread.id] = True
             with suppress(DeliveryError, discord.HTTPException, *OUTAGES):
                 await self._bot.threads.post(thread, alert(text))
 
     async def _catch_up(self, id: int) -> None:
+        """Keep trying to catch up with that server, unless that is being done already."""
         if id in self._behind:
             return
         self._behind.add(id)
         try:
             while True:
                 await asyncio.sleep(RETRY_SECONDS)
-                with suppress(*PASSING):
-                    if guild := self._bot.get_guild(id):
-                        await self._bot.intake.rejoin(guild)
+                with suppress(*TEMPORARY_ERRORS):
+                    guild = self._bot.get_guild(id)
+                    if guild:
+                        await self._bot.intake.catch_up_guild(guild)
                     return
         finally:
             self._behind.discard(id)
 
 
-def _whereabouts(subject: object) -> tuple[int | None, int | None]:
-    """The server and the channel that an event is about."""
+def _guild_and_channel(subject: object) -> tuple[int | None, int | None]:
+    """Return the ids of the server and the channel that an event is about."""
     match subject:
         case discord.Message():
             return subject.guild.id if subject.guild else None, subject.channel.id

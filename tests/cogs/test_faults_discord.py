@@ -130,11 +130,11 @@ async def test_a_post_that_the_bot_could_not_see_is_answered_once_it_can(tavern)
 
 async def test_a_reading_of_the_history_does_not_vouch_for_what_was_missed_meanwhile(tavern):
     thread, intake = await tavern.open(), tavern.bot.intake
-    intake.lose_step()
+    intake.mark_behind()
     with tavern.discord.holding("get_history") as waiting:
         reading = asyncio.create_task(intake.catch_up(tavern.bot.get_channel(thread.id)))
         await tavern.discord.until(lambda: waiting)
-        intake.lose_step()
+        intake.mark_behind()
     await reading
     await tavern.settled(thread)
     assert len(tavern.discord.calls_to("get_history")) == 2

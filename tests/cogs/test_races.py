@@ -8,7 +8,7 @@ from contextlib import suppress
 import pytest
 
 from bot.story.transcript import posts
-from cogs.intake import proxies, queue
+from cogs.intake import proxies
 from tests.fakes.discord import Refused
 from tests.fakes.model import Reply
 
@@ -78,7 +78,7 @@ def words(texts):
 
 @pytest.mark.parametrize("seed", range(2))
 async def test_the_thread_and_the_story_agree_after_any_rush(tavern, monkeypatch, seed):
-    for module, name in ((posts, "QUIET_SECONDS"), (proxies, "COPY_SECONDS"), (queue, "COPY_SECONDS")):
+    for module, name in ((posts, "QUIET_SECONDS"), (proxies, "STEP_SECONDS"), (proxies, "ORIGINAL_SECONDS")):
         monkeypatch.setattr(module, name, 0.02)
     tavern.discord.answer_within = 15
     thread = await tavern.open()

@@ -9,7 +9,7 @@ from bot.cli.terminal import library, sessions, story
 from bot.cli.terminal.game import Game
 from bot.errors import NotFoundError, ThreadbardError
 from bot.records import Kind, ReplyKind
-from bot.story.transcript.posts import is_table_talk
+from bot.story.transcript.table_talk import story_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +91,7 @@ COMMANDS = (
 
 async def perform(game: Game, line: str) -> None:
     """A command or a post, and the reply that it leads to."""
-    if line.startswith("/") and not is_table_talk(line):
+    if line.startswith("/") and story_text(line):
         command, text = _parse(line)
         if not command.takes(text):
             raise ThreadbardError(f"Write it as: {command.usage}")

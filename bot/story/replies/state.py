@@ -97,6 +97,8 @@ class ReplyStates:
     def __init__(self) -> None:
         self._reply_states: WeakValueDictionary[str, ReplyState] = WeakValueDictionary()
         self._typing: TTLCache[tuple[int | None, int], float] = TTLCache(10_000, TYPING_SECONDS)
+        # By thread and post: until when replies wait for a proxy to replace that post.
+        self._holds: TTLCache[int | None, dict[int, float]] = TTLCache(10_000, QUIET_TIMEOUT_SECONDS)
 
     def of(self, session: Session) -> ReplyState:
         """It lasts for as long as something holds it."""
@@ -115,12 +117,31 @@ class ReplyStates:
         ):
             state.stirred.set()
 
+    def hold(self, thread: int, post: int, seconds: float) -> None:
+        """Let no reply begin in that thread for so long, or until that post is released."""
+        now = time.monotonic()
+        running = {id: until for id, until in self._holds.get(thread, {}).items() if until > now}
+        self._holds[thread] = running | {post: now + seconds}
+
+    def release(self, thread: int, posts: Iterable[int]) -> None:
+        """End the holds of these posts, and wake the reply that waits for them."""
+        holds = self._holds.get(thread)
+        if not holds:
+            return
+        for post in posts:
+            holds.pop(post, None)
+        for state in self._reply_states.values():
+            if state.session.thread == thread:
+                state.stirred.set()
+
     async def lull(self, state: ReplyState) -> bool:
         """Wait until the players have fallen quiet. False if they did not, and patience ran out."""
         state.deadline = deadline = state.deadline or time.monotonic() + QUIET_TIMEOUT_SECONDS
         while True:
             typing = (self._typing.get((state.session.thread, member), 0.0) for member in state.company)
-            if (wait := min(deadline, max([state.quiet_at, *typing])) - time.monotonic()) <= 0:
+            holds = self._holds.get(state.session.thread, {}).values()
+            wait = min(deadline, max([state.quiet_at, *typing, *holds])) - time.monotonic()
+            if wait <= 0:
                 return time.monotonic() < deadline
             state.stirred.clear()
             with suppress(TimeoutError):

@@ -46,11 +46,6 @@ class SessionThreads:
             self._reply_states.of(session)  # so that a reply which starts over does so in the new thread
         return session
 
-    async def anchors(self, guild: int, thread: int, count: int) -> list[int]:
-        """The ids of the thread's last messages that are part of a story."""
-        async with self._store.transaction(guild) as db:
-            return await db.anchors.latest_in(thread, count)
-
     async def mark_seen(self, guild: int, id: int, post: int) -> None:
         async with self._store.transaction(guild) as db:
             await db.threads.mark_seen(id, post)

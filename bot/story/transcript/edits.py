@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 
 from bot.errors import StaleError, ThreadbardError
 from bot.records import Actor, Anchor, Message, MessageState, Role, Session
+from bot.storage.reservations import Reservation
 from bot.storage.store import Store, Transaction
 from bot.story.messages import with_text
 from bot.story.permissions import Rank, require_message, require_moderator, require_session
 from bot.story.prompt.templates import paragraphs
 from bot.story.transcript.on_change import OnChange
-from bot.story.transcript.posts import is_table_talk
+from bot.story.transcript.posts import Post
+from bot.story.transcript.table_talk import story_text
 
 PURGE_DAYS = 7
 PURGE_SECONDS = PURGE_DAYS * 86_400
@@ -20,35 +22,91 @@ PURGE_SECONDS = PURGE_DAYS * 86_400
 
 @dataclass(frozen=True, slots=True)
 class Purge:
+    """What a bulk deletion took from one story, which a moderator can restore."""
+
     session: str
     batch: int
     turns: int
 
 
+@dataclass(frozen=True, slots=True)
+class StoredPost:
+    """What a story has of a player's message in a thread. Of table talk it has no text."""
+
+    author: int | None
+    text: str = ""
+    proxied: bool = False
+
+
 class Edits:
+    """Applies a thread's edits and deletions to its story."""
+
     def __init__(self, store: Store, on_change: OnChange) -> None:
         self._store = store
         self._on_change = on_change
 
-    async def is_post(self, guild: int, anchor: int) -> bool:
+    async def stored_post(self, guild: int, id: int) -> StoredPost | None:
+        """Look up a thread's message. None if no player of a story wrote it."""
         async with self._store.transaction(guild) as db:
-            return bool(await _post(db, anchor))
+            reservation = await db.reservations.get(id)
+            if reservation:
+                return StoredPost(author=reservation.author)
+            found = await _post(db, id)
+        if not found:
+            return None
+        _, message, anchor = found
+        return StoredPost(author=message.author, text=message.text, proxied=anchor.webhook is not None)
 
-    async def edit(self, guild: int, anchor: int, text: str) -> None:
-        """A post that has become table talk leaves the story."""
+    async def tracked_in(self, guild: int, thread: int) -> set[int]:
+        """The ids of a thread's messages whose edit or deletion would matter to a story."""
         async with self._store.transaction(guild) as db:
-            if not (found := await _post(db, anchor)) or found[1].text == text:
+            return set(await db.anchors.tracked_in(thread))
+
+    async def tracked_by(self, session: Session, *, verbatim: bool) -> dict[int, list[int]]:
+        """Those ids for one story, by thread and oldest first: either all that its prompt quotes, or all the others."""
+        async with self._store.transaction(session.guild) as db:
+            rows = await db.anchors.tracked_by(session.id, session.live_from, verbatim=verbatim)
+        ids = defaultdict(list)
+        for thread, id in rows:
+            ids[thread].append(id)
+        return ids
+
+    async def edit(self, guild: int, id: int, text: str) -> None:
+        """Give a post its new text. If that is table talk, the post leaves the story and its place is reserved."""
+        kept = story_text(text)
+        async with self._store.transaction(guild) as db:
+            found = await _post(db, id)
+            if not found:
                 return
-            session, message = found
-            if is_table_talk(text) or not text.strip():
-                await db.messages.delete(message.id)
+            session, message, anchor = found
+            if message.text in (kept, text):  # it may have been stored whole, when less counted as table talk
+                return
+            if kept:
+                await db.messages.save(with_text(message, kept))
             else:
-                await db.messages.save(with_text(message, text))
+                await db.messages.delete(message.id)
+                await db.reservations.add(
+                    Reservation(
+                        id=id, thread=anchor.thread, session=session.id, message=message.id, author=message.author
+                    )
+                )
+        await self._on_change.of_change(session, message.id)
+
+    async def reproxy(self, guild: int, old: int, copy: Post) -> None:
+        """Pass a post from a proxy's message `old` to the copy that has replaced it under another name."""
+        async with self._store.transaction(guild) as db:
+            found = await _post(db, old)
+            if not found:
+                return
+            session, message, _ = found
+            await db.messages.save(with_text(replace(message, speaker=copy.name), message.text))
+            await db.anchors.replace(message.id, copy.thread, [Anchor(copy.id, copy.thread, copy.webhook)])
         await self._on_change.of_change(session, message.id)
 
     async def delete(self, guild: int, anchors: Collection[int], *, restorable: bool = False) -> list[Purge]:
         """The messages with these ids are gone. The answer says what can be restored."""
         async with self._store.transaction(guild) as db:
+            await db.reservations.delete(anchors)
             shown: dict[str, dict[int, list[Anchor]]] = defaultdict(lambda: defaultdict(list))
             for id in anchors:
                 if (found := await db.anchors.turn(id)) and (anchor := await db.anchors.get(id)):
@@ -95,11 +153,19 @@ class Edits:
             await self._store.checkpoint(guild)
 
 
-async def _post(db: Transaction, anchor: int) -> tuple[Session, Message] | None:
-    found = await db.anchors.turn(anchor)
-    message = await db.messages.get(*found) if found else None
-    session = await db.sessions.get(found[0]) if found and message and message.role is Role.PLAYER else None
-    return (session, message) if session and message else None
+async def _post(db: Transaction, id: int) -> tuple[Session, Message, Anchor] | None:
+    """Find the player's post that a thread's message shows."""
+    found = await db.anchors.turn(id)
+    if not found:
+        return None
+    session_id, message_id = found
+    message = await db.messages.get(session_id, message_id)
+    if not message or message.role is not Role.PLAYER:
+        return None
+    session = await db.sessions.get(session_id)
+    anchor = await db.anchors.get(id)
+    assert session and anchor, "foreign keys keep them"
+    return session, message, anchor
 
 
 async def _forgettable(db: Transaction, actor: Actor, reference: int) -> tuple[Session, Message]:

@@ -1,11 +1,12 @@
 """How players' words enter the story."""
 
 import re
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
 from bot.library import dice
-from bot.records import Actor, Anchor, Message, MessageState, Mode, Role, Seat, Session
+from bot.records import Actor, Anchor, Message, MessageState, Mode, Player, Role, Seat, Session
+from bot.storage.reservations import Reservation
 from bot.storage.store import Store, Transaction
 from bot.story.messages import new_message, with_text
 from bot.story.permissions import Rank, require_session
@@ -15,17 +16,16 @@ from bot.story.replies.queue import ReplyQueue
 from bot.story.replies.state import QUIET_SECONDS, ReplyStates
 from bot.story.sessions.players import seat
 from bot.story.transcript.on_change import OnChange
+from bot.story.transcript.table_talk import story_text
 
 ANONYMOUS = 0  # answers for a proxied post whose member is unknown
 RECENT_MESSAGES = 10
 
 
-def is_table_talk(text: str) -> bool:
-    return text.lstrip()[:4].casefold().startswith(("//", "((", "ooc:"))
-
-
 @dataclass(frozen=True, slots=True)
 class Post:
+    """A message in a session's thread, from a member or their proxy."""
+
     id: int
     thread: int
     author: int | None
@@ -34,17 +34,21 @@ class Post:
     webhook: int | None = None  # a proxy's, whose name then stands instead of the member's persona
     answers: int | None = None  # the id of the post or reply that it answers
     mentions_bot: bool = False
-    wait: float = 0.0  # before replying, because a proxy is likely to repost it
+    hold_seconds: float = 0.0  # for which replies wait, because a proxy is likely to repost it
 
 
 @dataclass(frozen=True, slots=True)
 class _Stored:
+    """A post that has entered the story, and what it means for the next reply."""
+
     message: Message
     wants_reply: bool
     company: Collection[int]  # the players, if several have been posting
 
 
 class Posts:
+    """Stores players' posts and rolls, and asks for the replies to them."""
+
     def __init__(
         self,
         store: Store,
@@ -62,7 +66,7 @@ class Posts:
         self._on_change = on_change
 
     async def receive(self, guild: int, post: Post) -> Message | None:
-        """Save a post and wake the reply. Table talk, and the posts of those who may not play, are not stored."""
+        """Store a post and ask for the reply. Table talk, and the posts of those who may not play, give None."""
         async with self._store.transaction(guild) as db:
             session = await db.sessions.of_thread(post.thread)
             if not session or session.thread != post.thread:
@@ -71,22 +75,34 @@ class Posts:
         await self._announce(session, post, stored)
         return stored.message if stored else None
 
+    async def receive_edited_talk(self, guild: int, post: Post) -> Message | None:
+        """Store table talk that has been edited into a post, at the place that was reserved for it."""
+        if not story_text(post.text):
+            return None
+        async with self._store.transaction(guild) as db:
+            reservation = await db.reservations.get(post.id)
+            if not reservation:
+                return None
+            session = await db.sessions.get(reservation.session)
+            assert session, "a reservation goes with its session"
+            await db.reservations.delete([post.id])
+            stored = await self._store_post(db, session, post, reserved=reservation.message)
+        if not stored:
+            return None
+        await self._on_change.of_change(session, stored.message.id)
+        await self._announce(session, post, stored)
+        return stored.message
+
     async def repost(self, session: Session, original: int, post: Post) -> None:
-        """A proxy's copy takes the place of the turn `original`, and of a reply that was too quick to wait for it."""
-        async with self._reply_states.paused([session]):
-            await self._display.recover(session)
-            async with self._store.transaction(session.guild) as db:
-                last = await db.messages.last(session.id)
-                hasty = last if last and last.role is Role.CHARACTER and last.id > original else None
-                if hasty:
-                    await db.messages.save(replace(hasty, state=MessageState.WRITING))
-                    await db.drafts.open(session.id, hasty.id)
-                replaced = await db.messages.get(session.id, original)
-                if not (stored := await self._store_post(db, session, post, replaced)) and replaced:
-                    await db.messages.delete(original)
-            if hasty:
-                await self._display.settle(session, hasty.id)
-                await self._replies.answer(session, post.author or ANONYMOUS)  # it may have answered others too
+        """Put a proxy's copy in the place of the message `original`. A reply that began before it is left to finish."""
+        stored = None
+        async with self._store.transaction(session.guild) as db:
+            is_answered = await _has_reply_after(db, session, original)
+            if not is_answered:
+                stored = await self._replace(db, session, original, post)
+        if is_answered:
+            await self._repost_answered(session, original, post)
+        else:
             await self._announce(session, post, stored)
         await self._on_change.catch_up(session)
 
@@ -110,6 +126,10 @@ class Posts:
         async with self._store.transaction(session.guild) as db:
             return await db.messages.proxy_author(session.id, name)
 
+    async def last_post_was_proxied(self, guild: int, thread: int, member: int) -> bool:
+        async with self._store.transaction(guild) as db:
+            return await db.anchors.last_post_was_proxied(thread, member)
+
     async def names(self, guild: int, thread: int, bot: int) -> dict[int, str]:
         """What the story calls the members who can be mentioned in that thread. The bot is the character."""
         async with self._store.transaction(guild) as db:
@@ -118,41 +138,82 @@ class Posts:
             names = {member: player.speaker for member, player in (await db.players.of(session.id)).items()}
             return names | {bot: (await self._loader.load_setup(db, session.setup)).name}
 
+    async def _repost_answered(self, session: Session, original: int, post: Post) -> None:
+        """Replace the original, and write again the reply that was too quick to wait for its copy."""
+        async with self._reply_states.paused([session]):
+            await self._display.recover(session)
+            async with self._store.transaction(session.guild) as db:
+                last = await db.messages.last(session.id)
+                hasty = last if last and last.role is Role.CHARACTER and last.id > original else None
+                if hasty:
+                    await db.messages.save(replace(hasty, state=MessageState.WRITING))
+                    await db.drafts.open(session.id, hasty.id)
+                stored = await self._replace(db, session, original, post)
+            if hasty:
+                await self._display.settle(session, hasty.id)
+                await self._replies.answer(session, post.author or ANONYMOUS)  # it may have answered others too
+            await self._announce(session, post, stored)
+
+    async def _replace(self, db: Transaction, session: Session, original: int, post: Post) -> _Stored | None:
+        replaced = await db.messages.get(session.id, original)
+        stored = await self._store_post(db, session, post, replaced=replaced)
+        if replaced and not stored:
+            await db.messages.delete(original)
+        return stored
+
     async def _store_post(
-        self, db: Transaction, session: Session, post: Post, replaced: Message | None = None
+        self,
+        db: Transaction,
+        session: Session,
+        post: Post,
+        *,
+        replaced: Message | None = None,
+        reserved: int | None = None,
     ) -> _Stored | None:
+        """Store a post over the message that it has `replaced`, under a `reserved` id, or else at the story's end."""
         await db.threads.mark_seen(post.thread, post.id)
-        if not post.text.strip() or is_table_talk(post.text) or await db.anchors.turn(post.id):
-            return None
         players = await db.players.of(session.id)
+        if await db.anchors.turn(post.id) or not _may_play(session, players, post.author):
+            return None
+        text = story_text(post.text)
+        if not text:
+            place = replaced.id if replaced else await db.reservations.next_message_id()
+            await db.reservations.add(
+                Reservation(id=post.id, thread=post.thread, session=session.id, message=place, author=post.author)
+            )
+            return None
         player = players.get(post.author or ANONYMOUS)
-        if not player or player.seat is not Seat.PLAYING:
-            is_owner = post.author is not None and post.author == session.owner
-            if (player and player.seat is Seat.REMOVED) or not (session.open or is_owner):
-                return None
-            if post.author:
-                player = players[post.author] = await seat(db, session, post.author, post.name)
+        if post.author and (not player or player.seat is not Seat.PLAYING):
+            player = players[post.author] = await seat(db, session, post.author, post.name)
 
         speaker = player.speaker if player and not post.webhook else post.name
         answered = await self._answered(db, session, post)
+        message = replace(
+            new_message(Role.PLAYER, speaker, text, post.author), answers=answered.id if answered else None
+        )
+        awaits_reply = True
         if replaced:
-            message = with_text(replace(replaced, speaker=speaker), post.text)
+            message = with_text(replace(replaced, speaker=speaker), text)
             await db.messages.save(message)
+        elif reserved:
+            message = replace(message, id=reserved)
+            await db.messages.add_reserved(session.id, message)
+            awaits_reply = session.thread == post.thread and await db.messages.last_reply(session.id) < reserved
         else:
-            message = new_message(Role.PLAYER, speaker, post.text, post.author)
-            message = await db.messages.add(session.id, replace(message, answers=answered.id if answered else None))
+            message = await db.messages.add(session.id, message)
         await db.anchors.replace(message.id, post.thread, [Anchor(post.id, post.thread, post.webhook)])
 
-        wants_reply = session.mode is Mode.ALWAYS or await self._calls(db, session, post, answered)
+        wants_reply = awaits_reply and (session.mode is Mode.ALWAYS or await self._calls(db, session, post, answered))
         await db.sessions.touch(session.id, (post.author or ANONYMOUS) if wants_reply else session.asked_by)
-        recent = await db.messages.latest(session.id, RECENT_MESSAGES) if len(players) > 1 else ()
-        several = len({message.author for message in recent if message.role is Role.PLAYER}) > 1
-        return _Stored(message, wants_reply, [p.member for p in players.values() if several and p.seat is Seat.PLAYING])
+        return _Stored(message=message, wants_reply=wants_reply, company=await _company(db, session, players))
 
     async def _announce(self, session: Session, post: Post, stored: _Stored | None) -> None:
+        """Tell the reply queue of a post, and give a new story its title."""
         self._reply_states.posted(session, post.author)
+        if stored and post.hold_seconds:
+            self._reply_states.hold(post.thread, post.id, post.hold_seconds)
         if stored and stored.wants_reply:
-            quiet = max(post.wait, QUIET_SECONDS if stored.company else 0.0)
+            quiet = QUIET_SECONDS if stored.company else 0.0
             await self._replies.answer(session, post.author or ANONYMOUS, quiet, stored.company)
         if stored and not session.title:
             await self._on_change.catch_up(session)
@@ -162,10 +223,37 @@ class Posts:
         return await db.messages.get(session.id, turn[1]) if turn else None
 
     async def _calls(self, db: Transaction, session: Session, post: Post, answered: Message | None) -> bool:
+        """Whether a post is addressed to the character: by a mention, as an answer, or by name."""
         if post.mentions_bot or (answered and answered.role is Role.CHARACTER):
             return True
         character = (await self._loader.load_setup(db, session.setup)).character
-        return _is_named(post.text, character.name, character.nickname)
+        return _is_named(story_text(post.text), character.name, character.nickname)
+
+
+def _may_play(session: Session, players: Mapping[int, Player], author: int | None) -> bool:
+    player = players.get(author or ANONYMOUS)
+    if player and player.seat is not Seat.WATCHING:
+        return player.seat is Seat.PLAYING
+    is_owner = author is not None and author == session.owner
+    return session.open or is_owner
+
+
+async def _company(db: Transaction, session: Session, players: Mapping[int, Player]) -> list[int]:
+    """The players whose typing a reply waits for: all of them if several have posted lately, or else none."""
+    if len(players) < 2:
+        return []
+    recent = await db.messages.latest(session.id, RECENT_MESSAGES)
+    if len({message.author for message in recent if message.role is Role.PLAYER}) < 2:
+        return []
+    return [player.member for player in players.values() if player.seat is Seat.PLAYING]
+
+
+async def _has_reply_after(db: Transaction, session: Session, message: int) -> bool:
+    """Whether a reply, finished or not, follows that message."""
+    draft = await db.drafts.of(session.id)
+    if draft and draft.message > message:
+        return True
+    return await db.messages.last_reply(session.id) > message
 
 
 def _is_named(text: str, *names: str) -> bool:

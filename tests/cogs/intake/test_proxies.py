@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from cogs.intake import proxies, queue
+from cogs.intake import proxies
 from tests.fakes.model import Reply
 
 ORDERS = ["original copy deletion", "original deletion copy", "copy original deletion"]
@@ -12,14 +12,14 @@ ORDERS = ["original copy deletion", "original deletion copy", "copy original del
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(queue, "COPY_SECONDS", 0.01)
-    monkeypatch.setattr(proxies, "COPY_SECONDS", 0.01)
+    monkeypatch.setattr(proxies, "ORIGINAL_SECONDS", 0.01)
+    monkeypatch.setattr(proxies, "STEP_SECONDS", 0.01)
 
 
 @pytest.fixture
 def no_strays(monkeypatch):
     """However slow the machine, a copy's original is in time."""
-    monkeypatch.setattr(queue, "COPY_SECONDS", 600)
+    monkeypatch.setattr(proxies, "ORIGINAL_SECONDS", 600)
 
 
 async def proxied(member, thread, name, text):
@@ -66,7 +66,7 @@ async def test_a_member_who_proxies_is_not_answered_twice_the_next_time(tavern, 
     thread = await tavern.open()
     await tavern.reply(thread, after=await proxied(tavern.alice, thread, "Kestrel", "One."))
     calls = len(tavern.model.calls)
-    monkeypatch.setattr(proxies, "COPY_SECONDS", 600)
+    monkeypatch.setattr(proxies, "STEP_SECONDS", 600)
     await tavern.reply(thread, after=await proxied(tavern.alice, thread, "Kestrel", "Two."))
     assert len(tavern.model.calls) == calls + 1
 
@@ -157,3 +157,96 @@ async def test_a_copy_made_while_the_bot_was_down_belongs_to_whoever_has_used_it
     assert (await turns(tavern, thread))[2:-1] == [("Kestrel", "Two.", bob.id)]
     await tavern.reply(thread, after=await bob.proxy(thread, "Wren", "Three."))
     assert (await turns(tavern, thread))[-2] == ("Wren", "Three.", None)
+
+
+async def test_a_reply_that_is_being_read_is_finished_when_a_post_is_proxied(tavern, no_strays):
+    thread, go_on = await tavern.open(), asyncio.Event()
+    tavern.model.script += [Reply("She pours the ale.", after=2, hold=go_on), "She looks up."]
+    await tavern.alice.say(thread, "Ale, please.")
+    await tavern.discord.until(lambda: "Stop" in thread.last.buttons)
+    being_read = thread.last
+    copy = await proxied(tavern.bob, thread, "Kestrel", "I bow.")
+    await tavern.discord.caught_up()
+    await tavern.bot.intake.catch_up(tavern.bot.get_channel(thread.id))
+    go_on.set()
+    await tavern.reply(thread, after=copy)
+    said = ["Ale, please.", "She pours the ale.", "I bow.", "She looks up."]
+    assert [text for _, text, _ in await turns(tavern, thread)] == said
+    assert not being_read.deleted
+
+
+@pytest.mark.parametrize("when", ["live", "after a restart", "while down"])
+async def test_a_reproxied_post_is_the_same_turn_under_the_new_name(tavern, no_strays, monkeypatch, when):
+    thread, alice = await tavern.open(), tavern.alice
+    await alice.slash(thread, "session settings", open=False)
+    copy = await proxied(alice, thread, "Vesper", "My secret is acorns.")
+    reply = await tavern.reply(thread, after=copy)
+    calls = len(tavern.model.calls)
+    monkeypatch.setattr(proxies, "STEP_SECONDS", 600)
+    if when != "live":
+        await tavern.stop()
+    if when == "after a restart":
+        await tavern.start()
+    copy = await alice.reproxy(await alice.reproxy(copy, "Wren"), "Jay")
+    if when == "while down":
+        await tavern.start()
+    assert await turns(tavern, thread) == [("Jay", "My secret is acorns.", alice.id), ("Mira", reply.text, None)]
+    assert len(tavern.model.calls) == calls
+    await alice.edit(copy, "My secret is figs.")
+    assert (await turns(tavern, thread))[0] == ("Jay", "My secret is figs.", alice.id)
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        ("{bot} k: hi", "@Mira hi"),
+        ("{bot} k:", "@Mira"),
+        ("k: See https://example.org/map now", "See <https://example.org/map> now"),
+    ],
+)
+async def test_a_copy_whose_mention_was_moved_or_link_wrapped_is_tied(tavern, no_strays, typed, stored):
+    thread, bob = await tavern.open(), tavern.bob
+    original = await bob.say(thread, typed.format(bot=tavern.discord.bot.mention))
+    await bob.pluralkit_copy(original, "Kestrel", "k:")
+    await bob.delete(original)
+    assert (await turns(tavern, thread))[:-1] == [("Kestrel", stored, bob.id)]
+
+
+@pytest.mark.parametrize("between", ["table talk", "a restart", "another's post", "a second original"])
+async def test_the_reply_waits_for_the_copy_whatever_comes_between(tavern, no_strays, monkeypatch, between):
+    thread, alice = await tavern.open(), tavern.alice
+    await tavern.reply(thread, after=await proxied(alice, thread, "Kestrel", "One."))
+    calls = len(tavern.model.calls)
+    monkeypatch.setattr(proxies, "STEP_SECONDS", 600)
+    if between == "table talk":
+        await alice.say(thread, "// brb")
+    if between == "a restart":
+        await tavern.restart()
+    originals = [await alice.say(thread, "k: Two.")]
+    if between == "another's post":
+        await tavern.bob.say(thread, "Hello.")
+    if between == "a second original":
+        originals.append(await alice.say(thread, "k: Three."))
+    for original in originals:
+        await tavern.discord.quiet()
+        copy = await alice.pluralkit_copy(original, "Kestrel", "k:")
+        await alice.delete(original)
+    await tavern.reply(thread, after=copy)
+    assert len(tavern.model.calls) == calls + 1
+    assert "k: T" not in tavern.prompt
+
+
+async def test_a_copy_holds_the_reply_until_its_original_is_deleted(tavern, no_strays, monkeypatch):
+    thread, go_on = await tavern.open(), asyncio.Event()
+    monkeypatch.setattr(proxies, "STEP_SECONDS", 600)
+    tavern.model.script.append(Reply("She pours the ale.", after=2, hold=go_on))
+    await tavern.alice.say(thread, "Ale, please.")
+    await tavern.discord.until(lambda: "Stop" in thread.last.buttons)
+    original = await tavern.bob.say(thread, "k: I bow.")
+    copy = await tavern.bob.pluralkit_copy(original, "Kestrel", "k:")
+    await tavern.discord.quiet()
+    go_on.set()
+    await tavern.discord.quiet()
+    await tavern.bob.delete(original)
+    await tavern.reply(thread, after=copy)
+    assert len(tavern.model.calls) == 2

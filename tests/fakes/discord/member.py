@@ -1,5 +1,6 @@
 """A person at the Discord client."""
 
+import re
 import time
 from dataclasses import replace
 
@@ -39,6 +40,19 @@ class Member(User):
         webhook = webhook or self._world.add_webhook(creator, channel.home, f"{via or 'Plain'} webhook")
         copy = Message(channel, User(name, webhook.id, bot=True), webhook=webhook)
         return await self._done(self._world.post(copy, {"content": text}))
+
+    async def pluralkit_copy(self, original, name, tag):
+        """The copy that PluralKit makes where links may not unfurl: it takes the tag from behind a leading mention."""
+        text = re.sub(rf"\A(<@\d+> )?\s*{re.escape(tag)}\s*", r"\1", original.text)
+        return await self.proxy(original.channel, name, re.sub(r"https?://\S+", r"<\g<0>>", text))
+
+    async def reproxy(self, message, name):
+        """PluralKit posts the text anew under that name, and then deletes the old copy and the command."""
+        command = await self.say(message.channel, f"pk;reproxy {name}")
+        copy = await self.proxy(message.channel, name, message.text)
+        await self.delete(message)
+        await self.delete(command)
+        return copy
 
     async def edit(self, message, text):
         need(self._speaks_through(message), Error.NOT_THE_AUTHOR)

@@ -47,7 +47,10 @@ def get_history(call):
         found = found[max(0, earlier - limit // 2) :][:limit]
     else:
         found = [each for each in found if each.id < int(call.query.get("before", 2**64))][-limit:]
-    return [payloads.message(each) for each in reversed(found)]
+    listed = [payloads.message(each) for each in reversed(found)]
+    for message in listed:
+        message.pop("member", None)  # only the gateway tells an author's roles
+    return listed
 
 
 @route("GET", MESSAGES + "/{message}")

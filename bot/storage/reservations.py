@@ -1,0 +1,44 @@
+"""Places in a story's order that are kept for table talk, which an edit can turn into a post."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+
+from bot.storage.database import Queries
+
+COLUMNS = "id, thread, session, message, author"
+
+
+@dataclass(frozen=True, slots=True)
+class Reservation:
+    """The place that a piece of table talk would have in the story. None of its text is kept."""
+
+    id: int  # the front end's, as an anchor's is
+    thread: int
+    session: str
+    message: int  # the id that it would be stored under
+    author: int | None
+
+
+class ReservationQueries(Queries):
+    """A front end's message has a reservation or an anchor, never both."""
+
+    async def next_message_id(self) -> int:
+        """Take the id that the next message would have been given."""
+        statement = "UPDATE sqlite_sequence SET seq = seq + 1 WHERE name = 'messages' RETURNING seq"
+        return int(await self._sql.value(statement))
+
+    async def add(self, reservation: Reservation) -> None:
+        statement = f"INSERT OR IGNORE INTO reservations ({COLUMNS}) VALUES (?, ?, ?, ?, ?)"
+        await self._sql.run(statement, *astuple(reservation))
+
+    async def get(self, id: int) -> Reservation | None:
+        for thread, session, message, author in await self._sql.rows(
+            "SELECT thread, session, message, author FROM reservations WHERE id = ?", id
+        ):
+            return Reservation(id=id, thread=thread, session=session, message=message, author=author)
+        return None
+
+    async def delete(self, ids: Iterable[int]) -> None:
+        statement = "DELETE FROM reservations WHERE id IN (SELECT value FROM json_each(?))"
+        await self._sql.run(statement, json.dumps(list(ids)))

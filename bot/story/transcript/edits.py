@@ -164,7 +164,8 @@ async def _post(db: Transaction, id: int) -> tuple[Session, Message, Anchor] | N
         return None
     session = await db.sessions.get(session_id)
     anchor = await db.anchors.get(id)
-    assert session and anchor, "foreign keys keep them"
+    assert session, "a message goes with its session"
+    assert anchor, "it has just been found"
     return session, message, anchor
 
 

@@ -51,7 +51,7 @@ async def test_what_the_prompt_quotes_is_checked_before_the_next_reply(tavern, w
     await alice.edit(edited, "I order quince.")
     await alice.edit(talk, "I draw.")
     await alice.delete(deleted)
-    await alice.archive(thread)
+    await tavern.mod.archive(thread)
     await tavern.start()
     await tavern.play(now, "Well?", "Yes.")
     assert len(tavern.model.calls) == 3
@@ -107,7 +107,7 @@ async def test_a_story_that_is_continued_in_a_new_thread_is_checked_too(tavern):
     await tavern.settled(thread)
     await tavern.stop()
     await alice.edit(post, "I order quince.")
-    await alice.archive(thread)
+    await tavern.mod.archive(thread)
     await tavern.start()
     await alice.slash(tavern.hall, "session continue", id=story.id)
     now = next(other for other in tavern.hall.threads if other is not thread)

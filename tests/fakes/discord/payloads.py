@@ -1,6 +1,8 @@
 """Objects as the API writes them."""
 
 import mimetypes
+import time
+from datetime import timedelta
 
 from discord import ChannelFlags, utils
 
@@ -9,6 +11,12 @@ from .objects import BOT_ID, Thread
 
 def timestamp(snowflake):
     return utils.snowflake_time(snowflake).isoformat()
+
+
+def edited_timestamp(message):
+    if message.now.at == message.versions[0].at:
+        return None
+    return (utils.utcnow() - timedelta(seconds=time.monotonic() - message.now.at)).isoformat()
 
 
 def user(who):
@@ -112,7 +120,7 @@ def message(it, *, with_reference=True):
         "type": it.type.value,
         "author": user(it.author),
         "timestamp": timestamp(it.id),
-        "edited_timestamp": utils.utcnow().isoformat() if now.at != it.versions[0].at else None,
+        "edited_timestamp": edited_timestamp(it),
         "content": now.content,
         "components": now.components,
         "flags": now.flags,

@@ -6,7 +6,8 @@ from tests.storage.disk import database, query
 from tests.story.game import ALICE, BOB, actor
 
 
-async def test_the_summary_of_its_chapter_is_written_again(game, session, model):
+async def test_the_summary_of_its_chapter_is_written_again(game, model):
+    session = await game.start()
     await game.play(session, "I come in.")
     talk = await game.post(session, "// I bury the garnet.")
     for step in range(4):
@@ -23,7 +24,8 @@ async def test_the_summary_of_its_chapter_is_written_again(game, session, model)
     assert material.index("I come in.") < material.index("I bury the garnet.") < material.index("Step 0.")
 
 
-async def test_erasure_takes_a_members_places(game, session):
+async def test_erasure_takes_a_members_places(game):
+    session = await game.start()
     await game.post(session, "// mine")
     await game.post(session, "// only watching", BOB)
     await game.engine.privacy.erase(session.guild, OfMember(BOB))

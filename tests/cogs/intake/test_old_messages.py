@@ -44,7 +44,7 @@ async def test_what_the_prompt_quotes_is_checked_before_the_next_reply(tavern, w
     talk = await alice.say(thread, "// I draw.")
     await bury(tavern, thread)
     deleted, _ = await tavern.play(thread, "I steal a spoon.", "She hums.")
-    await bury(tavern, thread, 101)
+    await bury(tavern, thread, 100)
     now = await clear(tavern, thread) if where == "cleared" else thread
     await tavern.stop()
     await alice.reopen(thread)
@@ -120,9 +120,8 @@ async def test_a_left_thread_that_was_emptied_meanwhile_takes_its_turns_along(ta
     await tavern.play(thread, "I order eel.", "She nods.")
     now = await clear(tavern, thread)
     await tavern.stop()
-    await tavern.alice.reopen(thread)
-    for message in list(thread.messages):
-        await tavern.mod.delete(message)
+    for message in thread.history:
+        message.deleted = True  # Discord's own notices too, so that the history is empty
     tavern.expected_refusals = ["get_message"]
     await tavern.start()
     await tavern.play(now, "Well?", "Yes.")

@@ -82,7 +82,7 @@ class Author:
         return self._prose(round(words * self._random.uniform(0.5, 1.5)))
 
     def respond(self, call: Call) -> str:
-        if call.messages[0]["content"] == templates().summariser:
+        if call.messages[0]["content"].startswith(templates().summariser):
             self.summaries.append(call)
             return self._prose(int(re.findall(r"(\d+) words", call.prompt)[-1]))
         self.replies.append(call)

@@ -50,6 +50,10 @@ class ModelError(ThreadbardError):
     """The model gave no usable answer, retries and the fallback included."""
 
 
+class UnusableAnswerError(ModelError):
+    """The model works, but would not write this: its answer was blank, filtered or not what was asked for."""
+
+
 class ContextOverflowError(ModelError):
     """The model found the prompt too long."""
 

@@ -111,10 +111,10 @@ async def test_the_last_reply_can_be_changed(play, model):
 
 async def test_compaction_shows_its_summary_and_keeps_the_originals(play, model):
     posts = [f"I walk on for mile {number}, counting the stranded boats." for number in range(6)]
-    model.script.extend([*["Mud, and more mud."] * 6, "They walked."])
+    model.script.extend([*["Mud, and more mud."] * 6, "The Traveller walked."])
     ran = await play("I bury the astrolabe.", *posts[1:], "/compact", "/memory search astrolabe")
-    assert re.search(r"summary by the model\)\nThey walked\..*Traveller +I bury the astrolabe\.", ran.out, re.DOTALL)
-    assert "They walked." in (await play(resume=ids(ran)[0])).out
+    assert re.search(r"summary by the model\)\nThe Traveller walked\..*Traveller +I bury the astrolabe\.", ran.out, re.DOTALL)
+    assert "The Traveller walked." in (await play(resume=ids(ran)[0])).out
 
 
 async def test_a_session_is_exported_deleted_and_imported(play, model, settings, workplace):

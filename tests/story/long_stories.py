@@ -21,11 +21,13 @@ def markers(text):
 
 
 def is_summary(call):
-    return call.messages[0]["content"] == templates().summariser
+    return call.messages[0]["content"].startswith(templates().summariser)
 
 
 def echo(call):
-    return " ".join(["Summary:", *sorted(markers(call.prompt))]) if is_summary(call) else "Mira nods."
+    if not is_summary(call):
+        return "Mira nods."
+    return " ".join(["Summary:", *(sorted(markers(call.prompt)) or ["of Mira"])])
 
 
 def summarise_with(model, summarise):

@@ -200,11 +200,11 @@ async def test_fresh_starts_over_in_place_and_may_carry(tavern):
     await alice.slash(thread, "memory pin", text="The well is dry.")
     old = await tavern.session(thread)
 
-    tavern.model.script.append("Something was buried.")
+    tavern.model.script.append("Alice buried something.")
     await alice.slash(thread, "fresh", carry=True)
     assert old.id in thread.messages[-2].text
     await tavern.play(thread, "Where was I?")
-    assert all(words in tavern.prompt for words in ("Something was buried.", "The well is dry."))
+    assert all(words in tavern.prompt for words in ("Alice buried something.", "The well is dry."))
     assert "quince" not in tavern.prompt
 
     await alice.slash(thread, "reset")
@@ -254,20 +254,20 @@ async def test_a_slow_summary_is_posted_only_where_its_session_is_by_then(tavern
     for number in range(5):
         await tavern.play(old, f"I walk on past milestone {number}.")
     await tavern.at_rest(old)
-    tavern.model.script.append(Reply("They walked.", hold=(written := asyncio.Event())))
+    tavern.model.script.append(Reply("Alice walked.", hold=(written := asyncio.Event())))
     compacting = asyncio.create_task(tavern.alice.slash(old, "compact"))
     await tavern.discord.until(lambda: not tavern.model.script)
     await tavern.alice.slash(old, command)
     written.set()
     await compacting
-    noted = [thread for thread in tavern.hall.threads if "They walked." in thread.text]
+    noted = [thread for thread in tavern.hall.threads if "Alice walked." in thread.text]
     assert noted == tavern.hall.threads[1:]
 
 
 async def test_two_who_start_afresh_at_once_get_one_new_session(tavern):
     thread = await tavern.open()
     await tavern.play(thread, "Hello.")
-    tavern.model.script.append(Reply("They met.", hold=(written := asyncio.Event())))
+    tavern.model.script.append(Reply("Mira met a guest.", hold=(written := asyncio.Event())))
     first = asyncio.create_task(tavern.alice.slash(thread, "fresh", carry=True))
     await tavern.discord.until(lambda: not tavern.model.script)
     asked = tavern.discord.interactions.values()

@@ -18,6 +18,10 @@ from bot.story.replies.writer import ReplyWriter
 from bot.story.spending import Spending
 from bot.tasks import Tasks
 
+RESTARTS_FOR_POSTS = 2  # after these, a reply is finished, and new posts get the next one
+RESTARTS_FOR_CHANGES = 5  # a reply cannot be finished from text that has changed, so after these it is given up
+
+KEPT_CHANGING = "The story kept changing while the reply was being written. Try again once it is as you want it."
 MOVED_ON = "The story has moved on since then, so nothing was changed."
 
 
@@ -31,6 +35,8 @@ async def latest_reply(db: Transaction, session: Session, version: ReplyVersion)
 
 
 class ReplyQueue:
+    """Takes requests for replies, and has those of each session written in turn."""
+
     def __init__(
         self, store: Store, reply_states: ReplyStates, display: ReplyDisplay, writer: ReplyWriter, spending: Spending
     ) -> None:
@@ -142,19 +148,26 @@ class ReplyQueue:
         state.runner = state.runner or self._runners.start(self._run(state))
 
     async def _run(self, state: ReplyState) -> None:
+        """Write replies until none is asked for. Each restart is a paid call, so they are counted."""
+        restarts = 0
         try:
             while state.order:
                 patient = await self._reply_states.lull(state)
                 order, state.order = state.order, None
                 if order.task is ReplyKind.ANSWER:
                     self._directions[state.session.id] = order.direction
-                state.attempt = attempt = ReplyAttempt(order, patient=patient)
+                state.attempt = attempt = ReplyAttempt(order, patient=patient and restarts < RESTARTS_FOR_POSTS)
                 await self._writer.write(state, attempt)
                 state.attempt = None
                 if attempt.interrupted and not attempt.written:
-                    state.order = _merged(attempt.order, state.order)
-                else:
-                    state.deadline = None
+                    if restarts < RESTARTS_FOR_CHANGES:
+                        restarts += attempt.prompt is not None  # without one, the model was not called
+                        state.order = _merged(attempt.order, state.order)
+                        continue
+                    if not state.order:
+                        await self._writer.report(state.session, attempt.order, StaleError(KEPT_CHANGING))
+                restarts = 0
+                state.deadline = None
         finally:
             state.runner = state.attempt = None
 

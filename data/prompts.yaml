@@ -35,7 +35,8 @@ clipped: "{text} [The rest was too long to show.]"
 
 # The last turn, before the posts.
 relevant_lore: "[Lore that may bear on this:\n{text}]"
-recalled: "[Recalled from earlier in the story, oldest first:\n{text}]"
+recalled: "[Recalled from earlier in the story, oldest first. These are separate moments:\n{text}\n\nThat is the past. Where anything later differs, the later holds.]"
+recalled_age: "Over {age} messages ago:\n{text}"
 scene: "[The opening scene: {text}]"
 
 # The last turn, after the posts.

@@ -51,8 +51,11 @@ def conversation(story: Story, frame: Frame, notes: Notes, room: int) -> list[Ch
 
 
 def recalled_text(passages: Sequence[Recalled]) -> str:
-    """The passages, each a paragraph."""
-    return paragraphs(*map(str, passages))
+    """The passages, each a paragraph, under headings that say how long ago they were."""
+    sections = []
+    for age, group in groupby(passages, lambda passage: passage.age):
+        sections.append(fill(templates().recalled_age, paragraphs(*map(str, group)), age=str(age)))
+    return paragraphs(*sections)
 
 
 def _line(story: Story, message: Message, previous: Message | None) -> str:

@@ -38,6 +38,7 @@ class Templates(Frozen):
     clipped: str
     relevant_lore: str
     recalled: str
+    recalled_age: str
     scene: str
     instruction: str
     note: str

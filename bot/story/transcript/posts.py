@@ -1,10 +1,11 @@
 """How players' words enter the story."""
 
-import re
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
 from bot.library import dice
+from bot.memory.keywords.languages import language_of
+from bot.memory.keywords.names import is_named
 from bot.records import Actor, Anchor, Message, MessageState, Mode, Player, Role, Seat, Session
 from bot.storage.reservations import Reservation
 from bot.storage.store import Store, Transaction
@@ -227,7 +228,9 @@ class Posts:
         if post.mentions_bot or (answered and answered.role is Role.CHARACTER):
             return True
         character = (await self._loader.load_setup(db, session.setup)).character
-        return _is_named(story_text(post.text), character.name, character.nickname)
+        latest = await db.messages.latest(session.id, RECENT_MESSAGES)
+        language = language_of(" ".join(message.text for message in reversed(latest)))
+        return any(is_named(story_text(post.text), name, language) for name in (character.name, character.nickname))
 
 
 def _may_play(session: Session, players: Mapping[int, Player], author: int | None) -> bool:
@@ -254,10 +257,3 @@ async def _has_reply_after(db: Transaction, session: Session, message: int) -> b
     if draft and draft.message > message:
         return True
     return await db.messages.last_reply(session.id) > message
-
-
-def _is_named(text: str, *names: str) -> bool:
-    """By a whole name, or by any word of it that is not a mere particle."""
-    words = {word for name in names for word in re.findall(r"\w{3,}", name) if not word.islower()} - {"The"}
-    choices = "|".join(map(re.escape, filter(None, {*names, *words})))
-    return bool(re.search(rf"(?<![a-zà-ÿ0-9])(?:{choices})(?![a-zà-ÿ0-9])", text, re.IGNORECASE))

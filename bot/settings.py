@@ -1,7 +1,9 @@
 """The operator's settings, from the environment or `.env`."""
 
+import json
+import re
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import platformdirs
 from pydantic import BeforeValidator, Field, HttpUrl, SecretStr, field_validator, model_validator
@@ -11,6 +13,17 @@ BUILTIN_MODEL = "builtin"
 LOCAL_EMBEDDER = "local"
 ANY_GUILD = "any"
 TRIAL_MODEL = "The built-in model is small, and only for trying things out. For real play, set THREADBARD_MODEL."
+# These make a request what it is, so THREADBARD_MODEL_OPTIONS cannot set them.
+FIXED_PARAMETERS = ("model", "messages", "stream")
+
+
+def is_builtin(model: str) -> bool:
+    """Whether the name is `builtin` or `builtin/OWNER/NAME`."""
+    return model.partition("/")[0] == BUILTIN_MODEL
+
+
+def _read_json(value: object) -> object:
+    return json.loads(value) if isinstance(value, str) else value
 
 
 def _split_commas(value: object) -> object:
@@ -27,19 +40,29 @@ CommaSeparated = BeforeValidator(_split_commas)
 
 
 class Settings(BaseSettings):
+    """Each field is the variable THREADBARD_NAME, and its description is its line in the manual."""
+
     model_config = SettingsConfigDict(
         env_prefix="THREADBARD_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True, populate_by_name=True
     )
 
     discord_token: SecretStr | None = Field(None, validation_alias="DISCORD_TOKEN", description="The bot's token.")
-    model: str = Field(BUILTIN_MODEL, description="Any litellm model name. The built-in one is for trying things out.")
+    model: str = Field(
+        BUILTIN_MODEL,
+        description="Any litellm model name, or `builtin/OWNER/NAME`. Plain `builtin` is for trying things out.",
+    )
     models: Annotated[tuple[str, ...], NoDecode, CommaSeparated] = Field(
         (), description="More models that members may choose, comma-separated."
     )
     summary_model: str | None = Field(None, description="Writes summaries and recaps, instead of the session's model.")
     fallback_model: str | None = Field(None, description="Answers when the first model fails.")
-    api_base: HttpUrl | None = Field(None, description="An OpenAI-compatible server, used for `openai/…` names only.")
-    api_key: SecretStr | None = Field(None, description="That server's key.")
+    model_options: Annotated[dict[str, dict[str, Any]], NoDecode, BeforeValidator(_read_json)] = Field(
+        {}, repr=False, description="Further request parameters for each model, as JSON by its name."
+    )
+    api_base: HttpUrl | None = Field(
+        None, description="An OpenAI-compatible server, for `openai/…`, `lm_studio/…` and `hosted_vllm/…` names."
+    )
+    api_key: SecretStr | None = Field(None, description="That server's key. It is sent nowhere else.")
     embedding_model: str = Field(
         LOCAL_EMBEDDER, description="MiniLM on the CPU, or any litellm embedding model. A change rebuilds the index."
     )
@@ -69,6 +92,26 @@ class Settings(BaseSettings):
     def _absolute(cls, path: Path) -> Path:
         return path.expanduser().absolute()
 
+    @field_validator("model_options")
+    @classmethod
+    def _options_leave_the_request_alone(cls, options: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+        for given in options.values():
+            for name in FIXED_PARAMETERS:
+                if name in given:
+                    raise ValueError(f"It cannot set `{name}`")
+            if not isinstance(given.get("extra_body", {}), dict):
+                raise ValueError("Its `extra_body` must be an object")
+        return options
+
+    @model_validator(mode="after")
+    def _builtin_names_are_whole(self) -> Self:
+        for model in filter(is_builtin, self.chat_models):
+            if not re.fullmatch(rf"{BUILTIN_MODEL}(/\w[\w.-]*/\w[\w.-]*)?", model):
+                raise ValueError(
+                    f"`{model}` should read {BUILTIN_MODEL}/OWNER/NAME, as the model is named on Hugging Face"
+                )
+        return self
+
     @model_validator(mode="after")
     def _shards_exist(self) -> Self:
         if any(shard not in range(self.shard_count or 0) for shard in self.shard_ids):
@@ -79,3 +122,9 @@ class Settings(BaseSettings):
     def listed_models(self) -> tuple[str, ...]:
         """The models that members may choose, the default first."""
         return tuple(dict.fromkeys((self.model, *self.models)))
+
+    @property
+    def chat_models(self) -> tuple[str, ...]:
+        """Every model that may be asked to write."""
+        named = (*self.listed_models, self.summary_model, self.fallback_model)
+        return tuple(dict.fromkeys(filter(None, named)))

@@ -1,49 +1,58 @@
 """Small real calls that show whether a part works. Each says what it found, or raises ThreadbardError."""
 
-import importlib.util
+import asyncio
 import os
 import shutil
 import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 import numpy as np
 
 from bot.cli.state_dir import StateDir
-from bot.errors import StorageError
-from bot.llm.builtin import REPO
-from bot.llm.builtin_worker import FILES
+from bot.errors import ModelError, StorageError
+from bot.llm import builtin, builtin_files
+from bot.llm.failures import RUN_DOCTOR, ProviderError
 from bot.llm.models import Models
+from bot.llm.redact import Redactor
 from bot.llm.request import ChatMessage, Request
 from bot.memory.vectors.backends import Address
 from bot.memory.vectors.embedders import UnmeteredProvider, embedder_for
 from bot.memory.vectors.store import VectorStore
 from bot.settings import BUILTIN_MODEL, Settings
+from bot.story.prompt.templates import templates
+from bot.story.summaries.summariser import ANSWER_TOKENS
 
-GREETING = (ChatMessage("system", "Answer with one word."), ChatMessage("user", "Hello."))
-ANSWER_TOKENS = 100
+SCENE = """\
+> Ann: I hand the ferryman my last two coins, and ask him for the far bank.
+> Ferryman: He bites each coin, nods, and warns her that the bridge has fallen.
+
+Summarise the text above. Use at most 20 words."""
+SUMMARY_TEMPERATURE = 0.2
+LONGEST_QUOTE = 400  # characters of a provider's error
 NO_GUILD = 0
 LEAST_FREE_BYTES = 100 * 2**20
 
 
 async def try_model(settings: Settings, name: str) -> str:
-    if name == BUILTIN_MODEL and builtin_awaits_download():
-        return "The built-in model is downloaded on first use."
-    models = Models(settings.model_copy(update={"fallback_model": None}))
-    try:
-        await models.complete(Request(name, GREETING, ANSWER_TOKENS))
-    finally:
-        await models.close()
-    return f"`{name}` answers."
+    """Ask for a summary, as some models take a reply's parameters but refuse a summary's."""
+    if await asyncio.to_thread(builtin.awaits_download, name):
+        return await _try_builtin_name(name)
+    async with _models_alone(settings) as models:
+        window = await models.window(name)
+        turns = [ChatMessage("system", templates().summariser), ChatMessage("user", SCENE)]
+        max_tokens = min(ANSWER_TOKENS, window // 4)
+        completion = await models.complete(Request(name, turns, max_tokens, SUMMARY_TEMPERATURE))
+    if completion.cut_off:
+        raise ModelError(f"`{name}` answers, but did not finish a short summary. Choose another model.")
+    return f"`{name}` answers, with a window of {window:,} tokens."
 
 
 async def try_embedder(settings: Settings) -> str:
-    models = Models(settings)
-    embedder = embedder_for(settings.embedding_model, UnmeteredProvider(models))
-    try:
-        await embedder.embed(NO_GUILD, ["Hello."], urgent=True)
-    finally:
-        embedder.close()
-        await models.close()
+    async with _models_alone(settings) as models:
+        with closing(embedder_for(settings.embedding_model, UnmeteredProvider(models))) as embedder:
+            await embedder.embed(NO_GUILD, ["Hello."], urgent=True)
     return f"`{embedder.name}` works."
 
 
@@ -82,11 +91,29 @@ def try_directory(settings: Settings) -> str:
     return f"{root}, with {free / 2**30:,.1f} GB free."
 
 
-def builtin_awaits_download() -> bool:
-    from huggingface_hub import try_to_load_from_cache  # slow to import
+async def _try_builtin_name(name: str) -> str:
+    """Check that a named model exists, without downloading its weights."""
+    if name == BUILTIN_MODEL:
+        return "The built-in model is downloaded on first use."
+    await asyncio.to_thread(builtin_files.read_config, builtin_files.repo_of(name))
+    return f"`{name}` exists, and is downloaded on first use. Check again after that."
 
-    runs_here = importlib.util.find_spec("mistralrs") is not None
-    return runs_here and not all(isinstance(try_to_load_from_cache(REPO, name), str) for name in FILES)
+
+@asynccontextmanager
+async def _models_alone(settings: Settings) -> AsyncIterator[Models]:
+    """The models without their fallback. A failure comes out with what the provider said."""
+    models = Models(settings.model_copy(update={"fallback_model": None}))
+    try:
+        yield models
+    except ProviderError as error:
+        answer = error.last_attempt
+        words = " ".join(Redactor(settings).redact(answer.words).split())[:LONGEST_QUOTE]
+        if not words:
+            raise
+        advice = str(error).removesuffix(RUN_DOCTOR).strip()
+        raise ModelError(f"{advice} The error was: {'; '.join(filter(None, (str(answer), words)))}") from None
+    finally:
+        await models.close()
 
 
 def _nearest_existing(folder: Path) -> Path:

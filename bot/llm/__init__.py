@@ -1,1 +1,1 @@
-"""The only door to language models."""
+"""Calls to language models. `models.Models` is the way in, and no other package imports litellm."""

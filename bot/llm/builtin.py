@@ -1,4 +1,4 @@
-"""The built-in model. It runs in a process of its own, because loading it holds the interpreter for seconds."""
+"""Runs a built-in model in a process of its own, because loading one holds the interpreter for seconds."""
 
 import asyncio
 import contextlib
@@ -6,47 +6,69 @@ import importlib.util
 import json
 import logging
 import sys
-from collections.abc import AsyncIterator, Mapping, Sequence
-from typing import Any
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from typing import Any, Self
 
+from bot.llm import builtin_files
 from bot.llm.failures import AttemptError, Fault
+from bot.llm.finish import read_finish
+from bot.llm.stream import Delta
+from bot.settings import is_builtin
 
 log = logging.getLogger(__name__)
 
-REPO = "HuggingFaceTB/SmolLM2-360M-Instruct"
+# The worker lives on after these, as they are the request's fault.
+REQUEST_FAULTS = (Fault.OVERFLOW, Fault.BAD_REQUEST, Fault.CANNOT_SEE)
 
 
-class Builtin:
-    """Speaks to `bot.llm.builtin_worker`, which describes the protocol."""
+def runs_here() -> bool:
+    """Whether the engine is installed. It is not made for every platform."""
+    return importlib.util.find_spec("mistralrs") is not None
 
-    def __init__(self, repo: str) -> None:
+
+def awaits_download(model: str) -> bool:
+    """Whether that is a built-in model whose first use would download it. Blocks."""
+    return is_builtin(model) and runs_here() and not builtin_files.find_downloaded(builtin_files.repo_of(model))
+
+
+class BuiltinEngine:
+    """One model, which writes one reply at a time. `bot.llm.builtin_worker` describes the protocol."""
+
+    def __init__(self, repo: str, *, quantised: bool) -> None:
         self._repo = repo
-        self._turn = asyncio.Lock()
+        self._quantised = quantised
+        self._lock = asyncio.Lock()
         self._worker: asyncio.subprocess.Process | None = None
         self._idle = False
 
+    async def preload(self) -> None:
+        """Load the model, unless it has yet to be downloaded. A failure is left for the first call to explain."""
+        if self._worker or not await asyncio.to_thread(builtin_files.find_downloaded, self._repo):
+            return
+        with contextlib.suppress(AttemptError):
+            async with self._lock:
+                await self._wait_until_idle()
+
     @contextlib.asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
-        """Waits until the model is downloaded, loaded and free, and keeps it for one `stream`."""
-        async with self._turn:
-            if not self._worker or self._worker.returncode is not None:
-                await self._start()
-            while not self._idle:
-                await self._receive()
+    async def reserved(self) -> AsyncIterator[Self]:
+        """Wait until the model is downloaded, loaded and free, and keep it for one `stream`."""
+        async with self._lock:
+            await self._wait_until_idle()
             try:
-                yield
+                yield self
             finally:
                 self._send(None)
 
-    async def stream(self, messages: Sequence[object], options: Mapping[str, Any]) -> AsyncIterator[dict[str, Any]]:
-        """Chunks as litellm expects them of a custom provider."""
+    async def stream(self, arguments: Mapping[str, Any]) -> AsyncGenerator[Delta]:
+        """Write a reply, from a route's arguments. Raises only AttemptError."""
+        job = {name: arguments[name] for name in ("messages", "max_tokens", "temperature") if name in arguments}
         self._idle = False
-        self._send({"messages": messages} | {name: options.get(name) for name in ("max_tokens", "temperature")})
+        self._send(job | arguments["extra_body"])
         finish = None
         while not finish:
             event = await self._receive()
-            finish = event["finish"]
-            yield {"text": event["text"], "is_finished": bool(finish), "finish_reason": finish, "usage": event["usage"]}
+            finish = read_finish(event["finish"])
+            yield Delta(text=event["text"], reasoning=event["reasoning"], finish=finish, usage=event["usage"])
 
     async def close(self) -> None:
         worker, self._worker = self._worker, None
@@ -55,13 +77,20 @@ class Builtin:
                 worker.kill()
             await worker.wait()
 
+    async def _wait_until_idle(self) -> None:
+        if not self._worker or self._worker.returncode is not None:
+            await self._start()
+        while not self._idle:
+            await self._receive()
+
     async def _start(self) -> None:
-        if not importlib.util.find_spec("mistralrs"):
+        if not runs_here():
             raise AttemptError(Fault.UNSUPPORTED)
         log.info("Loading the built-in model, %s.", self._repo)
         self._idle = False
+        precision = "quantised" if self._quantised else "full"
         self._worker = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "bot.llm.builtin_worker", self._repo),
+            *(sys.executable, "-P", "-m", "bot.llm.builtin_worker", self._repo, precision),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
         )
@@ -71,11 +100,18 @@ class Builtin:
             self._worker.stdin.write(f"{json.dumps(job)}\n".encode())
 
     async def _receive(self) -> dict[str, Any]:
-        line = await self._worker.stdout.readline() if self._worker and self._worker.stdout else b""
-        event: dict[str, Any] = json.loads(line) if line else {"fault": Fault.CRASHED.name}
+        line = b""
+        if self._worker and self._worker.stdout:
+            line = await self._worker.stdout.readline()
+        if not line:
+            await self.close()
+            raise AttemptError(Fault.CRASHED)
+
+        event: dict[str, Any] = json.loads(line)
         if "fault" in event:
-            if (fault := Fault[event["fault"]]) is not Fault.OVERFLOW:
+            fault = Fault[event["fault"]]
+            if fault not in REQUEST_FAULTS:
                 await self.close()
-            raise AttemptError(fault)
+            raise AttemptError(fault, words=event["words"])
         self._idle = "idle" in event
         return event

@@ -1,4 +1,4 @@
-"""litellm, loaded on demand, offline and silent. Importing it takes seconds, so no other module does so first."""
+"""Imports litellm on demand, offline and silent. That takes seconds, so no other module imports it first."""
 
 import asyncio
 import functools
@@ -6,12 +6,12 @@ import logging
 import os
 import threading
 import warnings
-from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from bot.llm.finish import Finish, read_finish
+from bot.llm.token_tables import use_bundled_tables
 from bot.llm.tokens import count_tokens
-from bot.settings import BUILTIN_MODEL
 
 # Without these it loads `.env` by itself, and downloads tables and tokenizers.
 SWITCHES = {"LITELLM_MODE": "PRODUCTION", "LITELLM_OFFLINE_MODE": "true", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
@@ -19,6 +19,13 @@ SWITCHES = {"LITELLM_MODE": "PRODUCTION", "LITELLM_OFFLINE_MODE": "true", "LITEL
 LOGGERS = ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy", "openai")
 
 _loading = threading.Lock()
+
+
+class _FinishReasons(dict[str, str]):
+    """Replaces litellm's table of finish reasons, by which errors and unknown reasons all become "stop"."""
+
+    def get(self, reason: str, default: object = None) -> str:
+        return (read_finish(reason) or Finish.WHOLE).value
 
 
 def load() -> Any:
@@ -30,18 +37,14 @@ def load() -> Any:
 @functools.cache
 def _load() -> Any:
     os.environ.update(SWITCHES)
-    # A table pauses for longer than the default 15 s, and each new connection costs a TLS handshake.
+    # Players pause for longer than the default 15 s, and each new connection costs a TLS handshake.
     os.environ.setdefault("AIOHTTP_KEEPALIVE_TIMEOUT", "90")
+    use_bundled_tables()
     import litellm
+    from litellm.litellm_core_utils import core_helpers
     from litellm.llms.custom_httpx.http_handler import get_ssl_configuration
 
-    class BuiltinProvider(litellm.CustomLLM):  # type: ignore[name-defined,misc]
-        def astreaming(self, **call: Any) -> AsyncIterator[dict[str, Any]]:
-            chunks: AsyncIterator[dict[str, Any]] = call["client"].stream(call["messages"], call["optional_params"])
-            return chunks
-
-    litellm.custom_provider_map.append({"provider": BUILTIN_MODEL, "custom_handler": BuiltinProvider()})
-    litellm.utils.custom_llm_setup()  # type: ignore[no-untyped-call]
+    core_helpers._FINISH_REASON_MAP = _FinishReasons(core_helpers._FINISH_REASON_MAP)  # type: ignore[misc,assignment]
     # Embeddings take this in place of `max_retries=0`.
     litellm.DEFAULT_MAX_RETRIES = 0  # type: ignore[attr-defined]
     litellm.suppress_debug_info = True
@@ -51,14 +54,14 @@ def _load() -> Any:
     warnings.filterwarnings("ignore", category=UserWarning, module="pydantic")
 
     get_ssl_configuration()  # reads the certificates, once
-    # The first call of a process imports much more. It is made in a thread, as this one may be running a loop.
+    # The first call of a process imports much more. It is made in a new thread, as this one may be running a loop.
     with ThreadPoolExecutor(1) as thread:
-        thread.submit(asyncio.run, _rehearse(litellm)).result()
+        thread.submit(asyncio.run, _make_mock_call(litellm)).result()
     return litellm
 
 
-async def _rehearse(litellm: Any) -> None:
+async def _make_mock_call(litellm: Any) -> None:
     count_tokens("Hello.")
     messages = [{"role": "user", "content": "Hello."}]
-    async with await litellm.acompletion("openai/rehearsal", messages, mock_response="Hello.", stream=True) as stream:
+    async with await litellm.acompletion("openai/mock", messages, mock_response="Hello.", stream=True) as stream:
         await anext(stream)

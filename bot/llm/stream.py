@@ -1,75 +1,97 @@
-"""A model's stream, in one shape whichever way litellm delivers it."""
+"""Calls a model through litellm, and reads its stream in one shape whatever the provider.
+
+OpenAI's and Ollama's protocols are read beneath litellm's parsers. Those cost many times as much for each chunk, and
+they lose what matters here: the true finish reason, a closing `[DONE]`, and the tags around reasoning.
+"""
 
 import json
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any
 
 from bot.llm import litellm_setup
-from bot.llm.failures import AttemptError, diagnose
-from bot.llm.model_info import OLLAMA, Route
+from bot.llm.failures import StreamError, diagnose
+from bot.llm.finish import FINISH_BY_WORD, Finish, read_finish
 
 
 @dataclass(slots=True)
 class Delta:
+    """What one event of a stream adds to a reply."""
+
     text: str = ""
     reasoning: str = ""
-    finish: str | None = None
+    finish: Finish | None = None
     usage: dict[str, Any] | None = None  # in OpenAI's shape
 
 
-async def read(route: Route, arguments: dict[str, Any]) -> AsyncGenerator[Delta]:
-    """Makes the call, and raises only AttemptError. Closing the generator hangs up, which stops the billing."""
+async def stream_completion(arguments: dict[str, Any]) -> AsyncGenerator[Delta]:
+    """Make the call. Raises only AttemptError. Closing the generator hangs up, which stops the billing."""
     litellm = litellm_setup.load()
     streaming = False
     try:
-        async with await litellm.acompletion(**arguments) as wrapper, aclosing(_deltas(route, wrapper)) as deltas:
+        async with await litellm.acompletion(**arguments) as wrapper, aclosing(_choose_reader(wrapper)) as deltas:
             async for delta in deltas:
                 streaming = True
                 yield delta
-    except AttemptError:
-        raise
     except Exception as error:
         raise diagnose(error, streaming=streaming) from None
 
 
-def _deltas(route: Route, wrapper: Any) -> AsyncGenerator[Delta]:
+def _choose_reader(wrapper: Any) -> AsyncGenerator[Delta]:
+    from litellm.llms.ollama.chat.transformation import OllamaChatCompletionResponseIterator
+    from litellm.llms.openai.chat.gpt_transformation import OpenAIChatCompletionStreamingHandler
+    from litellm.llms.openrouter.chat.transformation import OpenRouterChatCompletionStreamingHandler
     from openai import AsyncStream
 
-    # A few `openai/` models speak another protocol, which only the wrapper translates.
-    plain_openai = route.provider == "openai" and isinstance(wrapper.completion_stream, AsyncStream)
-    if plain_openai or route.provider == "openrouter":
-        return _from_chunks(wrapper.completion_stream)
-    if route.provider == OLLAMA:
-        return _from_ollama(wrapper.completion_stream.streaming_response)
-    return _from_wrapper(wrapper)
+    stream = wrapper.completion_stream
+    if isinstance(stream, AsyncStream):
+        return _read_openai(_lines(stream.response.aiter_bytes()))
+    if isinstance(stream, OpenAIChatCompletionStreamingHandler | OpenRouterChatCompletionStreamingHandler):
+        return _read_openai(stream.streaming_response)
+    if isinstance(stream, OllamaChatCompletionResponseIterator):
+        return _read_ollama(stream.streaming_response)
+    return _read_wrapper(wrapper)
 
 
-async def _from_chunks(chunks: Any) -> AsyncGenerator[Delta]:
-    """Reads beneath litellm's wrapper, which costs many times as much for each chunk."""
-    async for chunk in chunks:
-        yield _delta(chunk)
+async def _lines(pieces: AsyncIterator[bytes]) -> AsyncIterator[str]:
+    """httpx's own `aiter_lines` also splits at U+2028, which may stand inside JSON."""
+    unfinished = b""
+    async for piece in pieces:
+        *lines, unfinished = (unfinished + piece).split(b"\n")
+        for line in lines:
+            yield line.decode()
+    yield unfinished.decode()
 
 
-async def _from_wrapper(wrapper: Any) -> AsyncGenerator[Delta]:
-    async for chunk in wrapper:
-        delta = _delta(chunk)
-        if not (wrapper.received_finish_reason or wrapper.intermittent_finish_reason):
-            delta.finish = None  # it makes one up for a stream that was cut short
-        yield delta
+async def _read_openai(lines: AsyncIterator[str]) -> AsyncGenerator[Delta]:
+    async for line in lines:
+        field, _, value = line.partition(":")
+        value = value.strip()
+        if field == "error":  # llama.cpp's way
+            raise StreamError(value)
+        if field != "data" or not value:
+            continue
+        if value == "[DONE]":
+            yield Delta(finish=Finish.WHOLE)  # counts only if no other reason came before it
+            continue
+        chunk = json.loads(value)
+        if chunk.get("error") or chunk.get("object") == "error":
+            raise StreamError(chunk.get("error") or chunk)
+        yield _parse_chunk(chunk)
 
 
-async def _from_ollama(lines: Any) -> AsyncGenerator[Delta]:
-    """Reads beneath litellm's parser, which can remove the tags around a thought and leave the thought."""
+async def _read_ollama(lines: AsyncIterator[str]) -> AsyncGenerator[Delta]:
     async for line in lines:
         if not line:
             continue
         event = json.loads(line)
-        message = event["message"]  # an error event has none
-        delta = Delta(message.get("content", ""), message.get("thinking", ""))
+        if "error" in event:
+            raise StreamError(event["error"])
+        message = event["message"]
+        delta = Delta(text=message.get("content", ""), reasoning=message.get("thinking", ""))
         if event.get("done"):
-            delta.finish = event.get("done_reason", "stop")
+            delta.finish = read_finish(event.get("done_reason")) or Finish.WHOLE
             delta.usage = {
                 "prompt_tokens": event.get("prompt_eval_count"),
                 "completion_tokens": event.get("eval_count"),
@@ -77,14 +99,35 @@ async def _from_ollama(lines: Any) -> AsyncGenerator[Delta]:
         yield delta
 
 
-def _delta(chunk: Any) -> Delta:
-    usage = getattr(chunk, "usage", None)
-    delta = Delta(usage=usage and usage.model_dump())
-    if chunk.choices:
-        choice = chunk.choices[0]
-        delta.finish = choice.finish_reason
-        if fields := choice.delta:
-            delta.text = fields.content or ""
-            given = vars(fields) | (fields.model_extra or {})  # asking pydantic for a missing attribute is slow
-            delta.reasoning = given.get("reasoning_content") or given.get("reasoning") or ""
+async def _read_wrapper(wrapper: Any) -> AsyncGenerator[Delta]:
+    async for chunk in wrapper:
+        delta = _parse_chunk(chunk.model_dump())
+        if not (wrapper.received_finish_reason or wrapper.intermittent_finish_reason):
+            delta.finish = None  # litellm makes one up for a stream that was cut short
+        yield delta
+
+
+def _parse_chunk(chunk: dict[str, Any]) -> Delta:
+    """Read a chunk in OpenAI's shape."""
+    delta = Delta(usage=chunk.get("usage"))
+    if not chunk.get("choices"):
+        return delta
+    choice = chunk["choices"][0]
+    fields = choice.get("delta") or {}
+    delta.text = _text_of(fields.get("content"))
+    delta.reasoning = _text_of(fields.get("reasoning_content") or fields.get("reasoning"))
+    if isinstance(fields.get("content"), list):  # Mistral's way
+        delta.reasoning += "".join(_text_of(part.get("thinking")) for part in fields["content"])
+
+    delta.finish = read_finish(choice.get("finish_reason"))
+    if delta.finish is Finish.WHOLE:
+        # A gateway may say "stop" beside the real provider's own reason.
+        delta.finish = FINISH_BY_WORD.get(str(choice.get("native_finish_reason")).lower(), Finish.WHOLE)
     return delta
+
+
+def _text_of(content: str | list[dict[str, Any]] | None) -> str:
+    """Content is a string, or a list of typed parts."""
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part.get("type", "text") == "text")
+    return content or ""

@@ -2,11 +2,11 @@
 
 import bisect
 import functools
-import importlib.metadata
 import math
-import os
 
 import tiktoken
+
+from bot.llm.token_tables import use_bundled_tables
 
 # Other vendors' tokenizers are less thrifty than cl100k, so no token is trusted to hold more than this.
 CHARACTERS_PER_TOKEN = 4
@@ -30,7 +30,5 @@ def clip_tokens(text: str, limit: int) -> str:
 
 @functools.cache
 def _encoding() -> tiktoken.Encoding:
-    # litellm ships the table and points tiktoken at it in the same way, but takes seconds to import.
-    tables = importlib.metadata.distribution("litellm").locate_file("litellm/litellm_core_utils/tokenizers")
-    os.environ["TIKTOKEN_CACHE_DIR"] = str(tables)
+    use_bundled_tables()
     return tiktoken.get_encoding("cl100k_base")

@@ -46,11 +46,13 @@ class Reply:
     text: str = "The story goes on."
     fault: str | None = None
     after: int = 0
-    finish_reason: str = "stop"
+    finish_reason: str | None = "stop"  # with None, only `[DONE]` ends the reply
     reasoning: str = ""  # sent first, in a field of its own
     hold: asyncio.Event | None = None  # the stream waits for it after `after` tokens
     retry_after: float = 0  # sent with a refusal
     usage: dict | bool = True  # the figures to report; True counts words, False reports none
+    error: str = ""  # a refusal's text, in place of the usual one
+    as_parts: bool = False  # content comes as a list of typed parts
 
     def __post_init__(self):
         assert self.fault is None or self.fault in FAULTS, f"choose a fault from {sorted(FAULTS)}"
@@ -83,6 +85,7 @@ class FakeModel:
         self.tokens_per_second = tokens_per_second
         self.embeddings = True  # when off, the endpoint answers 503
         self.embedded = []  # the texts of each embedding request
+        self.listing = []  # the entries of `/models`
         self._arrived = asyncio.Condition()
 
     def respond(self, call):
@@ -99,6 +102,7 @@ class FakeModel:
         app = web.Application(client_max_size=2**26)
         app.router.add_post("/v1/chat/completions", self._chat)
         app.router.add_post("/v1/embeddings", self._embed)
+        app.router.add_get("/v1/models", self._list)
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
@@ -121,7 +125,7 @@ class FakeModel:
             self._arrived.notify_all()
         try:
             if reply.fault in REFUSALS:
-                return _refusal(reply.fault, reply.retry_after)
+                return _refusal(reply.fault, reply.retry_after, reply.error)
             response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
             if reply.fault == "disconnect":
                 request.transport.close()
@@ -147,7 +151,7 @@ class FakeModel:
             for number, token in enumerate(tokens):
                 if self.tokens_per_second:
                     await asyncio.sleep(start + number / self.tokens_per_second - time.monotonic())
-                await delta(**{field: token})
+                await delta(**{field: [{"type": "text", "text": token}] if reply.as_parts else token})
                 call.last_token = time.monotonic()
                 call.first_token = call.first_token or call.last_token
 
@@ -177,9 +181,12 @@ class FakeModel:
         if reply.usage and call.body.get("stream_options", {}).get("include_usage"):
             usage = {"prompt_tokens": len(_tokens(call.prompt)), "completion_tokens": len(tokens)}
             usage |= {} if reply.usage is True else reply.usage
-            await send(choices=[], usage=usage | {"total_tokens": usage["prompt_tokens"] + usage["completion_tokens"]})
+            await send(choices=[], usage={"total_tokens": usage["prompt_tokens"] + usage["completion_tokens"]} | usage)
         call.finished = True
         return await response.write(b"data: [DONE]\n\n")
+
+    async def _list(self, _request):
+        return web.json_response({"object": "list", "data": self.listing})
 
     async def _embed(self, request):
         body = await request.json()
@@ -201,9 +208,9 @@ def embedding(text):
     return [value / length for value in vector]
 
 
-def _refusal(fault, retry_after=0):
+def _refusal(fault, retry_after=0, text=""):
     status, code, message = REFUSALS[fault]
-    error = {"message": f"{message} {LEAK}", "type": code, "code": code}
+    error = {"message": f"{text or message} {LEAK}", "type": code, "code": code}
     return web.json_response({"error": error}, status=status, headers={"Retry-After": str(retry_after)})
 
 
@@ -213,4 +220,4 @@ def _tokens(text):
 
 def _text_of(message):
     content = message["content"]
-    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)

@@ -1,11 +1,14 @@
 import asyncio
+import json
 import sys
 
 import pytest
+from pydantic import ValidationError
 
 from bot.errors import ContextOverflowError, ModelError
 from bot.llm.request import ChatMessage
-from tests.llm.asking import EnoughError, ask, stop_reading
+from bot.settings import Settings
+from tests.llm.asking import SHOWING, EnoughError, ask, stop_reading
 
 QUESTION = [ChatMessage("user", "What is the capital of France?")]
 SAGA = [ChatMessage("user", "Tell a very long story.")]
@@ -51,3 +54,45 @@ async def test_a_failed_download(models, monkeypatch, tmp_path):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     with pytest.raises(ModelError, match="could not be downloaded"):
         await models.complete(ask("builtin"))
+
+
+@pytest.mark.timeout(600)
+async def test_a_named_model_stands_in_with_its_options(make_models, server):
+    pytest.importorskip("mistralrs")
+    name = "builtin/HuggingFaceTB/SmolLM2-135M-Instruct"
+    models = make_models(fallback_model=name, model_options={name: {"max_tokens": 5}})
+    await server.stop()
+    reply = await models.complete(ask(turns=QUESTION, max_tokens=12, temperature=0))
+    assert reply.text == "The capital of France is"
+    assert (await models.billions_of_parameters(name), await models.can_see(name)) == (0.135, False)
+    with pytest.raises(ModelError, match="cannot see pictures"):
+        await models.complete(ask(name, SHOWING))
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "words"), [({}, "no chat template"), ({"chat_template": "{{ messages }}"}, "UnheardOfForCausalLM")]
+)
+async def test_a_model_that_the_engine_cannot_run(models, monkeypatch, tmp_path, tokenizer, words):
+    pytest.importorskip("mistralrs")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    repo, revision = tmp_path / "models--acme--odd", "0" * 40
+    files = {"config.json": {"architectures": [words]}, "tokenizer.json": {}, "tokenizer_config.json": tokenizer}
+    if tokenizer:
+        files["model.safetensors"] = {}
+    (repo / "snapshots" / revision).mkdir(parents=True)
+    (repo / "refs").mkdir()
+    (repo / "refs" / "main").write_text(revision)
+    for name, content in files.items():
+        (repo / "snapshots" / revision / name).write_text(json.dumps(content))
+
+    with pytest.raises(ModelError, match="not one that the built-in engine can run") as caught:
+        await models.complete(ask("builtin/acme/odd"))
+    assert words in caught.value.last_attempt.words
+
+
+@pytest.mark.parametrize("name", ["builtin/", "builtin/SmolLM3-3B", "builtin/../etc", "builtin/a/b/c"])
+def test_half_a_name_stops_the_start(name):
+    with pytest.raises(ValidationError, match="builtin/OWNER/NAME"):
+        Settings(summary_model=name)

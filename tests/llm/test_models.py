@@ -8,8 +8,8 @@ import pytest
 
 from bot.errors import ContextOverflowError, ModelError
 from bot.llm import litellm_setup
-from bot.llm.model_info import ROOM_TO_THINK
 from bot.llm.request import ChatMessage, Completion
+from bot.llm.route import REASONING_TOKENS
 from bot.llm.tokens import count_tokens
 from bot.records import Usage
 from tests.fakes.model import LEAK, Reply, embedding
@@ -20,7 +20,7 @@ PROMPT_ESTIMATE = sum(count_tokens(turn.text) for turn in STORY)
 
 @pytest.fixture(params=["openai/local", "openrouter/acme/bard", "deepseek/bard"])
 def model(request):
-    """The first two are read beneath litellm's stream wrapper, and the last through it."""
+    """litellm has a different client for each of these, though they speak one protocol."""
     return request.param
 
 
@@ -217,13 +217,13 @@ async def test_a_model_that_starts_in_thought_is_found_out(models, server):
 async def test_a_model_that_thinks_its_tokens_away_is_given_room(models, server, model, thought):
     server.script += [Reply(**thought, finish_reason="length"), "Creak."]
     assert (await models.complete(ask(model))).text == "Creak."
-    assert [allowance(call) for call in server.calls] == [100, 100 + ROOM_TO_THINK]
+    assert [allowance(call) for call in server.calls] == [100, 100 + REASONING_TOKENS]
 
 
 async def test_room_to_think_does_not_lengthen_the_reply(models, server):
     server.script.append("one " * 500)
     completion = await models.complete(ask(listed("openai", reasons=True)[0], max_tokens=20))
-    assert allowance(server.calls[0]) == 20 + ROOM_TO_THINK
+    assert allowance(server.calls[0]) == 20 + REASONING_TOKENS
     assert (count_tokens(completion.text), completion.cut_off) == (20, True)
 
 

@@ -11,7 +11,8 @@ from aiohttp import web
 from bot.errors import ContextOverflowError, ModelError
 from bot.llm import litellm_setup
 from bot.llm.request import Completion
-from tests.llm.asking import STORY, EnoughError, ask, stop_reading
+from bot.llm.route import REASONING_TOKENS
+from tests.llm.asking import PICTURE_BASE64, SHOWING, STORY, EnoughError, ask, stop_reading
 
 CLAUDE, GEMINI, OLLAMA = "anthropic/claude-haiku-4-5", "gemini/gemini-flash-latest", "ollama/bard:8b"
 HANG = "hang"
@@ -129,7 +130,7 @@ async def test_ending_early_hangs_up(provider, models, model, events):
 
 
 async def test_a_finished_reply_stands_though_the_stream_hangs(provider, models, monkeypatch):
-    monkeypatch.setattr("bot.llm.attempt.USAGE_PATIENCE", 0.01)
+    monkeypatch.setattr("bot.llm.attempt.USAGE_TIMEOUT_SECONDS", 0.01)
     provider.answer = [*ollama("Creak."), HANG]
     assert await models.complete(ask(OLLAMA)) == Completion("Creak.")
 
@@ -253,3 +254,64 @@ async def test_embeddings_are_retried_in_one_place(provider, make_models):
 async def test_ollama_embeds(provider, models):
     assert await models.embed("ollama/embedder", ["a", "bb"]) == [[0.5, 1], [0.5, 2]]
     assert provider.lookups == 1
+
+
+@pytest.mark.parametrize(
+    ("model", "events"),
+    [
+        (CLAUDE, claude("The", finish="a_new_reason")),
+        (GEMINI, gemini("The", finish="MALFORMED_RESPONSE")),
+        (GEMINI, gemini("The", finish="A_NEW_REASON")),
+        (OLLAMA, ollama("The", finish="unload")),
+    ],
+)
+async def test_an_unknown_finish_is_not_a_reply(provider, models, model, events):
+    provider.answer = list(events)
+    with pytest.raises(ModelError, match="broke off"):
+        await models.complete(ask(model))
+
+
+async def test_a_full_window_is_an_overflow(provider, models):
+    provider.answer = list(claude("The", finish="model_context_window_exceeded"))
+    with pytest.raises(ContextOverflowError):
+        await models.complete(ask(CLAUDE))
+
+
+async def test_ollama_refuses_a_long_prompt_rather_than_cut_it(provider, models):
+    provider.answer = (400, "the input length exceeds the context length")
+    with pytest.raises(ContextOverflowError):
+        await models.complete(ask(OLLAMA))
+    assert (provider.calls[0]["truncate"], provider.calls[0]["shift"]) == (False, False)
+
+
+async def test_ollama_tells_what_its_model_can_do(provider, models):
+    provider.details = {
+        "capabilities": ["thinking", "vision"],
+        "model_info": {"llama.context_length": 131_072, "general.parameter_count": 4_300_000_000},
+    }
+    provider.answer = list(ollama("Creak."))
+    await models.complete(ask(OLLAMA))
+    assert (await models.can_see(OLLAMA), await models.billions_of_parameters(OLLAMA)) == (True, 4.3)
+    assert provider.calls[0]["options"] == {"num_ctx": 16_000 + REASONING_TOKENS, "num_predict": 100 + REASONING_TOKENS}
+
+
+@each_provider
+async def test_a_picture_reaches_the_model(provider, models, model, events):
+    provider.answer = list(events("Red."))
+    await models.complete(ask(model, SHOWING))
+    assert f'"{PICTURE_BASE64}"' in json.dumps(provider.calls[0])
+    assert await models.can_see(model) == (model != OLLAMA)
+
+
+@pytest.mark.parametrize(
+    ("model", "events", "place"),
+    [
+        (CLAUDE, claude, lambda body: body["top_k"]),
+        (GEMINI, gemini, lambda body: body["generationConfig"]["top_k"]),
+        (OLLAMA, ollama, lambda body: body["options"]["top_k"]),
+    ],
+)
+async def test_options_go_where_the_protocol_keeps_them(provider, make_models, model, events, place):
+    provider.answer = list(events("Creak."))
+    await make_models(model_options={model: {"top_k": 7, "extra_body": {"mine": 1}}}).complete(ask(model))
+    assert (place(provider.calls[0]), provider.calls[0]["mine"]) == (7, 1)

@@ -8,7 +8,6 @@ from rich.text import Text
 from bot.cli import probes
 from bot.cli.display import Display, plain
 from bot.cli.state_dir import StateDir
-from bot.cli.terminal.settings import chat_models
 from bot.errors import StorageError, ThreadbardError, explain
 from bot.library.shared_files import SharedFiles
 from bot.records import Kind
@@ -19,6 +18,8 @@ from cogs.token_check import invite_link, look_up
 
 
 class Report:
+    """Prints a line for each finding, and counts the faults."""
+
     def __init__(self, display: Display) -> None:
         self.faults = 0
         self._display = display
@@ -46,7 +47,7 @@ async def command(settings: Settings) -> int:
     display = Display()
     report, state = Report(display), StateDir(settings.state_dir)
     await report.check("Discord", _try_token(settings, report))
-    for model in chat_models(settings):
+    for model in settings.chat_models:
         await report.check("Model", probes.try_model(settings, model))
     await report.check("Embedder", probes.try_embedder(settings))
     if settings.chroma_url:

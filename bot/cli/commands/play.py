@@ -4,7 +4,6 @@ import asyncio
 from contextlib import suppress
 
 from bot.cli.display import Display
-from bot.cli.probes import builtin_awaits_download
 from bot.cli.state_dir import StateDir
 from bot.cli.stdin import Keyboard, is_terminal
 from bot.cli.terminal import sessions
@@ -14,7 +13,7 @@ from bot.cli.terminal.game import Game
 from bot.cli.terminal.settings import for_terminal
 from bot.cli.wiring import open_engine
 from bot.errors import ModelError, ThreadbardError, explain
-from bot.llm import builtin, builtin_worker, hub
+from bot.llm import builtin, builtin_files
 from bot.settings import BUILTIN_MODEL, Settings
 from bot.tasks import cancel
 
@@ -81,8 +80,10 @@ async def _prepare_downloads(game: Game) -> None:
     """A progress bar must not cross the prompt: the built-in model's comes before it, and the embedder has none."""
     from huggingface_hub.utils.tqdm import disable_progress_bars  # slow to import
 
-    if (await game.engine.setups.choices(game.actor)).model == BUILTIN_MODEL and builtin_awaits_download():
-        game.display.note("Downloading the built-in model (about 700 MB), which happens once.")
+    model = (await game.engine.setups.choices(game.actor)).model
+    if builtin.awaits_download(model):
+        size = " (about 700 MB)" if model == BUILTIN_MODEL else ""
+        game.display.note(f"Downloading the built-in model{size}, which happens once.")
         with suppress(ModelError):  # the first reply tries again, and explains
-            await asyncio.to_thread(hub.fetch, builtin.REPO, builtin_worker.FILES)
+            await asyncio.to_thread(builtin_files.fetch_model, builtin_files.repo_of(model))
     disable_progress_bars()

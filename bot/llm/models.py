@@ -25,6 +25,7 @@ from bot.tasks import Tasks
 OnText = Callable[[str], object]
 OnUsage = Callable[[Usage], object]
 
+LONGEST_WAIT = 15  # seconds for a retry, as players are waiting
 EMBEDDING_BATCH = 96  # the smallest limit among the large providers
 
 
@@ -80,7 +81,7 @@ class Models:
         for model in await self._candidates(request):
             attempt = partial(self._attempt, await self._route(model), request, on_text, on_usage)
             try:
-                return await with_retries(model, attempt, self._backoff)
+                return await with_retries(model, attempt, backoff=self._backoff, longest_wait=LONGEST_WAIT)
             except AttemptError as error:
                 failures[model] = error
             if failures[model].fault is Fault.OVERFLOW:
@@ -92,9 +93,9 @@ class Models:
         await self._route(model)  # imports litellm off the event loop
         vectors: list[list[float]] = []
         for start in range(0, len(texts), EMBEDDING_BATCH):
-            batch = list(texts[start : start + EMBEDDING_BATCH])
+            attempt = partial(self._embed_batch, model, list(texts[start : start + EMBEDDING_BATCH]))
             try:
-                vectors += await with_retries(model, partial(self._embed_batch, model, batch), self._backoff)
+                vectors += await with_retries(model, attempt, backoff=self._backoff, longest_wait=LONGEST_WAIT)
             except AttemptError as error:
                 advice = "The operator should check THREADBARD_EMBEDDING_MODEL, its key and its server."
                 raise ProviderError(f"The embedding model `{model}` {error.fault.reason}. {advice}", error) from None

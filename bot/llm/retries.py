@@ -13,13 +13,12 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-LONGEST_WAIT_SECONDS = 15  # a provider that asks for more is given up on, as players are waiting
 
-
-async def with_retries(model: str, attempt: Callable[[], Awaitable[T]], backoff: float) -> T:
+async def with_retries(model: str, attempt: Callable[[], Awaitable[T]], *, backoff: float, longest_wait: float) -> T:
     """Make the attempt as often as its faults are worth, and then raise the last AttemptError.
 
-    `backoff` is about the wait before the first retry, in seconds. It doubles for the next.
+    `backoff` is about the wait before the first retry, in seconds. It doubles for the next. A provider that asks for
+    more than `longest_wait` is given up on.
     """
 
     def log_failure(state: RetryCallState) -> None:
@@ -29,7 +28,7 @@ async def with_retries(model: str, attempt: Callable[[], Awaitable[T]], backoff:
 
     def should_stop(state: RetryCallState) -> bool:
         error = _error_of(state)
-        return state.attempt_number >= error.fault.attempts or error.retry_after > LONGEST_WAIT_SECONDS
+        return state.attempt_number >= error.fault.attempts or error.retry_after > longest_wait
 
     def seconds_to_wait(state: RetryCallState) -> float:
         jitter = random.uniform(0.25, 0.75)

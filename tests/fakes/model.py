@@ -90,6 +90,8 @@ class FakeModel:
 
     def respond(self, call):
         """The str or Reply for a call when the script is empty. Assign another function to change it."""
+        if name := re.search(r"^> .*?\b(?!The\b)([A-Z]\w+)", call.prompt, re.MULTILINE):  # a summary names someone
+            return f"The story of {name[1]} goes on, part {len(self.calls)}."
         return f"The story goes on, part {len(self.calls)}."
 
     async def call(self, number):

@@ -137,6 +137,7 @@ class Message:
     answers: int | None = None
     created_at: float = 0.0
     editors: tuple[int, ...] = ()  # the members who have rewritten one of a reply's takes
+    take_speakers: tuple[str, ...] = ()  # one for each take, if they are not all by the same character
 
     @property
     def takes(self) -> tuple[str, ...]:
@@ -202,16 +203,21 @@ class Pin:
 
 @dataclass(frozen=True, slots=True)
 class Persona:
+    """Whom a member plays."""
+
     name: str
     description: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Player:
+    """A member at a session's table."""
+
     member: int
     name: str  # as it was when they joined
     seat: Seat
-    persona: Persona | None  # for this session, or else their default
+    persona: Persona | None  # the session's own copy
+    has_character: bool = False  # they have posted, or chosen a persona there
 
     @property
     def speaker(self) -> str:

@@ -1,15 +1,17 @@
-"""Discord as the stage on which the engine shows a story."""
+"""Discord as the front end in which the engine shows a story."""
 
 import asyncio
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import discord
 from cachetools import LRUCache
 
-from bot.records import Anchor, Message, Session
+from bot.records import Anchor, Message, Session, Thread
 from bot.story.frontend import Compacted, Failure, Notice, ReplyView, SaveAnchors, Withdrawn
 from bot.story.sessions.threads import digest
 from cogs.delivery.errors import ClosedError, DeliveryError, GoneError
@@ -28,6 +30,8 @@ WAITING = "-# Many stories are being told at once. This one is waiting its turn.
 
 
 class DiscordFrontend:
+    """Shows replies, notices and titles in a session's thread."""
+
     def __init__(self, bot: "Threadbard") -> None:
         self._bot = bot
         # A name is on record only once the thread has it, and the next title can come sooner than that.
@@ -87,8 +91,7 @@ class DiscordFrontend:
             self._bot.sender.restore_controls(thread, anchor, buttons.under_reply(message))
 
     def retitle(self, session: Session) -> None:
-        if thread := self._bot.threads.active(session):
-            self._bot.background.start(self._rename(thread, session))
+        self._bot.background.start(self._rename_threads(session))
 
     async def _thread(self, session: Session) -> discord.Thread:
         if not (thread := await self._bot.threads.find(session)):
@@ -109,12 +112,21 @@ class DiscordFrontend:
                 await admitted.wait()
                 await sign.delete()
 
-    async def _rename(self, thread: discord.Thread, session: Session) -> None:
-        """Unless a person has named it."""
+    async def _rename_threads(self, session: Session) -> None:
+        """Archived threads, and those that the session has left, are renamed too: the old title may be erased words."""
         engine = self._bot.engine
-        place, current = await engine.threads.get(session.guild, thread.id), digest(thread.name)
-        if not place or not (place.name_digest == current or (thread.id, current) in self._names_asked):
-            return
         name = session.title or thread_name(session, (await engine.sessions.preview(session)).setup)
-        self._names_asked[thread.id, digest(name)] = True
-        self._bot.sender.rename(thread, name, lambda: engine.threads.mark_named(session.guild, thread.id, name))
+        for place in await engine.threads.of_session(session):
+            located = replace(session, thread=place.id)
+            thread = self._bot.threads.active(located)
+            if not thread and place.name_digest not in (None, digest(name)):
+                with suppress(discord.Forbidden):
+                    thread = await self._bot.threads.find(located)
+            if thread and self._is_named_by_bot(thread, place):
+                self._names_asked[thread.id, digest(name)] = True
+                mark_named = partial(engine.threads.mark_named, session.guild, thread.id, name)
+                self._bot.sender.rename(thread, name, mark_named)
+
+    def _is_named_by_bot(self, thread: discord.Thread, place: Thread) -> bool:
+        current = digest(thread.name)
+        return place.name_digest == current or (thread.id, current) in self._names_asked

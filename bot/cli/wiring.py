@@ -23,11 +23,13 @@ from bot.story.privacy import Privacy
 from bot.story.prompt.builder import PromptBuilder
 from bot.story.prompt.context import StoryLoader
 from bot.story.prompt.inspection import Inspection
+from bot.story.prompt.window import Windows
 from bot.story.replies.display import ReplyDisplay
 from bot.story.replies.queue import ReplyQueue
 from bot.story.replies.slots import ReplySlots
 from bot.story.replies.state import ReplyStates
 from bot.story.replies.writer import ReplyWriter
+from bot.story.sessions.greetings import Greetings
 from bot.story.sessions.lifecycle import SessionLifecycle
 from bot.story.sessions.players import Players
 from bot.story.sessions.setup import Setups
@@ -118,14 +120,16 @@ def _assemble(
     writer = ReplyWriter(store, frontend, display, loader, prompts, spending, slots, background, inspection)
     replies = ReplyQueue(store, reply_states, display, writer, spending)
     edits = Edits(store, on_change)
+    greetings = Greetings(store, loader, reply_states, display)
+    windows = Windows(store, loader, models)
     setups = Setups(settings, store, catalog, loader)
     privacy = Privacy(store, catalog, memory, reply_states, replies, background, on_change)
     return Engine(
         housekeeping=Housekeeping(store, catalog, privacy, edits, spending, background),
         catalog=catalog,
         library_editor=library_editor,
-        pins=Pins(settings, store),
-        players=Players(store),
+        pins=Pins(store, windows),
+        players=Players(store, windows, greetings),
         posts=Posts(store, loader, reply_states, display, replies, on_change),
         privacy=privacy,
         prompts=prompts,
@@ -133,7 +137,7 @@ def _assemble(
         inspection=inspection,
         replies=replies,
         edits=edits,
-        sessions=SessionLifecycle(store, catalog, loader, setups, recaps),
+        sessions=SessionLifecycle(store, catalog, loader, setups, recaps, greetings),
         setups=setups,
         spending=spending,
         reply_states=reply_states,

@@ -3,19 +3,30 @@
 from bot.records import Persona, Player, Seat
 from bot.storage.database import Queries
 
+HAS_CHARACTER = """(has_character OR EXISTS (
+    SELECT 1 FROM messages WHERE author = players.member AND session = players.session AND role = 'player'
+))"""
+
 
 class PlayerQueries(Queries):
+    """The players of sessions, and the personas that members have saved. A session holds copies of those."""
+
     async def of(self, session: str) -> dict[int, Player]:
         """By member, in the order in which they came."""
         rows = await self._sql.rows(
-            """SELECT member, players.name, seat, coalesce(persona_name, personas.name),
-                coalesce(persona_description, personas.description)
-            FROM players LEFT JOIN personas USING (member) WHERE session = ? ORDER BY joined""",
+            f"""SELECT member, name, seat, persona_name, persona_description, {HAS_CHARACTER}
+            FROM players WHERE session = ? ORDER BY joined""",
             session,
         )
         return {
-            member: Player(member, name, Seat(seat), Persona(persona, description) if persona else None)
-            for member, name, seat, persona, description in rows
+            member: Player(
+                member=member,
+                name=name,
+                seat=Seat(seat),
+                persona=Persona(persona, description) if persona else None,
+                has_character=bool(has_character),
+            )
+            for member, name, seat, persona, description, has_character in rows
         }
 
     async def seat(self, session: str, member: int, name: str, seat: Seat) -> None:
@@ -29,22 +40,55 @@ class PlayerQueries(Queries):
 
     async def copy(self, source: str, copy: str, *, keep_seats: bool) -> None:
         await self._sql.run(
-            """INSERT INTO players SELECT ?, member, name, iif(? OR seat = 'removed', seat, 'watching'), persona_name,
-                persona_description, joined FROM players WHERE session = ?""",
+            f"""INSERT INTO players
+                (session, member, name, seat, persona_name, persona_description, joined, has_character)
+            SELECT ?, member, name, iif(? OR seat = 'removed', seat, 'watching'), persona_name, persona_description,
+                joined, {HAS_CHARACTER}
+            FROM players WHERE session = ?""",
             *(copy, keep_seats, source),
         )
 
-    async def set_persona(self, session: str, member: int, persona: Persona | None) -> None:
+    async def set_persona(self, session: str, member: int, persona: Persona | None, *, chosen: bool = True) -> None:
+        """None stands for the member's default. A persona that is `chosen` puts their character in the story."""
+        played = persona or await self.default_persona(member)
         await self._sql.run(
-            "UPDATE players SET persona_name = ?, persona_description = ? WHERE session = ? AND member = ?",
-            *(persona and persona.name, persona and persona.description, session, member),
+            """UPDATE players SET persona_name = ?, persona_description = ?, has_character = has_character OR ?
+            WHERE session = ? AND member = ?""",
+            *(played and played.name, played and played.description, chosen and bool(persona), session, member),
         )
 
+    async def sessions_not_begun(self, member: int) -> list[str]:
+        """The sessions where the member has a seat, but no persona and no post."""
+        return await self._sql.column(
+            f"""SELECT session FROM players
+            WHERE member = ? AND seat = 'playing' AND persona_name IS NULL AND NOT {HAS_CHARACTER}""",
+            member,
+        )
+
+    async def saved_personas(self, member: int) -> list[Persona]:
+        rows = await self._sql.rows("SELECT name, description FROM personas WHERE member = ? ORDER BY name", member)
+        return [Persona(name, description) for name, description in rows]
+
+    async def save_persona(self, member: int, persona: Persona, replacing: str | None = None) -> None:
+        """It takes the place of the one named `replacing`, or else of its namesake."""
+        await self._sql.run(
+            """INSERT INTO personas (member, name, description) VALUES (?1, ?2, ?4)
+            ON CONFLICT DO UPDATE SET name = ?3, description = ?4""",
+            *(member, replacing or persona.name, persona.name, persona.description),
+        )
+
+    async def delete_persona(self, member: int, name: str) -> None:
+        await self._sql.run("DELETE FROM personas WHERE member = ? AND name = ?", member, name)
+
     async def default_persona(self, member: int) -> Persona | None:
-        rows = await self._sql.rows("SELECT name, description FROM personas WHERE member = ?", member)
+        rows = await self._sql.rows("SELECT name, description FROM personas WHERE member = ? AND is_default", member)
         return Persona(*rows[0]) if rows else None
 
     async def set_default_persona(self, member: int, persona: Persona | None) -> None:
-        await self._sql.run("DELETE FROM personas WHERE member = ?", member)
+        """The former default stays among the saved personas."""
+        await self._sql.run("UPDATE personas SET is_default = false WHERE member = ?", member)
         if persona:
-            await self._sql.run("INSERT INTO personas VALUES (?, ?, ?)", member, persona.name, persona.description)
+            await self.save_persona(member, persona)
+            await self._sql.run(
+                "UPDATE personas SET is_default = true WHERE member = ? AND name = ?", member, persona.name
+            )

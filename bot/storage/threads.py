@@ -11,6 +11,13 @@ class ThreadQueries(Queries):
         rows = await self._sql.rows("SELECT * FROM threads WHERE id = ?", id)
         return Thread(*rows[0]) if rows else None
 
+    async def of_session(self, session: str) -> list[Thread]:
+        """The one that it is in, and those that it has left."""
+        rows = await self._sql.rows(
+            "SELECT id, session, seen, name_digest, portrait_url FROM threads WHERE session = ?", session
+        )
+        return [Thread(*row) for row in rows]
+
     async def current(self) -> list[Thread]:
         """Those that have a session in them. The bot's own replies count as seen."""
         rows = await self._sql.rows(

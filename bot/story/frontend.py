@@ -9,6 +9,8 @@ from bot.records import Anchor, Message, ReplyKind, Session
 
 SaveAnchors = Callable[[Sequence[Anchor]], Awaitable[None]]
 
+CUT = "The reply ends here, where the model began to speak for someone else."
+
 
 @dataclass(frozen=True, slots=True)
 class Failure:
@@ -44,8 +46,14 @@ class ReplyView(Protocol):
     def visible(self) -> bool:
         """Whether any of the reply is on screen, or on its way there."""
 
-    def update(self, text: str) -> None:
-        """Show the whole text so far as soon as possible, without blocking."""
+    def update(self, speaker: str, text: str) -> None:
+        """Show the whole text so far under that name, as soon as possible and without blocking."""
+
+    def offer_stop(self, text: str) -> None:
+        """Let players stop a reply whose first words are long in coming. `text` is what it says until then."""
+
+    def mark_cut(self) -> None:
+        """Have `finish` add `CUT` in small print, which is no part of the story."""
 
     async def finish(self, message: Message, *, latest: bool = True) -> None:
         """Show exactly this message. Only the story's latest reply has controls."""
@@ -61,7 +69,7 @@ class Frontend(Protocol):
     async def open_reply(
         self, session: Session, message: Message, anchors: Sequence[Anchor], save: SaveAnchors
     ) -> ReplyView:
-        """A screen that takes over `anchors`, and calls `save` after it adds one and before it deletes one."""
+        """A view that takes over the `anchors` of `message`. It calls `save` after adding one, and before deleting."""
 
     async def notify(self, session: Session, notice: Notice) -> None: ...
 

@@ -34,10 +34,26 @@ def with_text(message: Message, text: str) -> Message:
     return replace(message, text=text, tokens=count_tokens(f"{message.speaker}: {text}") + FRAMING_TOKENS)
 
 
-def with_new_take(message: Message, text: str) -> Message:
-    return with_text(replace(message, take=len(message.takes), other_takes=message.takes), text)
+def with_new_take(message: Message, speaker: str, text: str) -> Message:
+    """Add a take, which may be by another character than those before it."""
+    speakers = (*_take_speakers(message), speaker)
+    message = replace(
+        message,
+        speaker=speaker,
+        take=len(message.takes),
+        other_takes=message.takes,
+        take_speakers=speakers if len(set(speakers)) > 1 else (),
+    )
+    return with_text(message, text)
 
 
 def with_take(message: Message, take: int) -> Message:
+    """Turn to another take, under the name that it was written for."""
     takes = message.takes
-    return with_text(replace(message, take=take, other_takes=takes[:take] + takes[take + 1 :]), takes[take])
+    speaker = _take_speakers(message)[take]
+    message = replace(message, speaker=speaker, take=take, other_takes=takes[:take] + takes[take + 1 :])
+    return with_text(message, takes[take])
+
+
+def _take_speakers(message: Message) -> tuple[str, ...]:
+    return message.take_speakers or (message.speaker,) * len(message.takes)

@@ -14,6 +14,7 @@ from cogs.ui.answers import answer
 from cogs.ui.views import Press, confirm
 
 BEYOND_REACH = "Messages in Discord, exports and the operator's backups are not touched."
+ERASED_TITLE = "An erased story"
 REPEATS = "The other players' stories go on. Words that a surviving reply or another member repeats stay."
 
 
@@ -32,6 +33,8 @@ async def ask_to_erase(
         await plan_for(actor_of(interaction))
         done = await bot.engine.privacy.erase(plan.guild, plan.target)
         await _lock_threads(interaction, done)
+        if isinstance(done.target, OfMember):
+            bot.background.start(_drop_titles(interaction, done))
         await answer(interaction, f"Deleted for good: {done.tally}.")
 
     if not plan.tally and not plan.sessions:
@@ -62,3 +65,14 @@ async def _lock_threads(interaction: Interaction, done: Plan) -> None:
         await lock_all()
     else:
         bot.background.start(lock_all())
+
+
+async def _drop_titles(interaction: Interaction, done: Plan) -> None:
+    """Rename the threads whose session went with the member, if they are named after its first post."""
+    bot = interaction.client
+    for session in done.sessions:
+        if session.thread and not await bot.engine.threads.session(session.guild, session.thread):
+            with suppress(discord.HTTPException):
+                thread = await bot.threads.find(session)
+                if thread and thread.name == session.title:
+                    bot.sender.rename(thread, ERASED_TITLE)

@@ -4,12 +4,24 @@ from discord import app_commands
 from discord.ext import commands
 
 from bot.library.entries import NAME_LENGTH
-from bot.records import Persona
-from bot.story.sessions.players import DESCRIPTION_LENGTH
+from bot.records import Actor, Persona
+from bot.story.engine import Engine
+from bot.story.sessions.personas import DESCRIPTION_LENGTH
+from bot.text import excerpt
 from cogs.context import Cog, Interaction, actor_of
 from cogs.ui.answers import answer
 from cogs.ui.cards import card
+from cogs.ui.completion import Options, completer
 from cogs.ui.markup import plain, prose
+from cogs.ui.views import paged
+
+EXCERPT_LENGTH = 100
+
+
+@completer
+async def _saved(engine: Engine, actor: Actor, interaction: Interaction, typed: str) -> Options:
+    personas, _ = await engine.players.saved_personas(actor)
+    return [(persona.name, persona.name) for persona in personas]
 
 
 class PersonaCommands(Cog, commands.GroupCog, group_name="persona"):
@@ -26,9 +38,38 @@ class PersonaCommands(Cog, commands.GroupCog, group_name="persona"):
 
         Args:
             name: The name that your posts have in the story.
-            description: What the character should know of them.
+            description: What the character should know of them. Leave it out to keep the old one, or use - for none.
         """
         await adopt(interaction, Persona(name, description))
+
+    @app_commands.command()
+    @app_commands.autocomplete(name=_saved)
+    async def use(self, interaction: Interaction, name: str) -> None:
+        """Play a persona that you have set before. Outside a session, make it your default.
+
+        Args:
+            name: One of your personas.
+        """
+        await adopt(interaction, await self.engine.players.saved_persona(actor_of(interaction), name))
+
+    @app_commands.command(name="list")
+    async def list_saved(self, interaction: Interaction) -> None:
+        """List your personas on this server."""
+        personas, default = await self.engine.players.saved_personas(actor_of(interaction))
+        lines = [_line(persona, is_default=persona == default) for persona in personas]
+        await paged(interaction, "Your personas", lines, empty="You have none yet. `/persona set` makes one.")
+
+    @app_commands.command()
+    @app_commands.autocomplete(name=_saved)
+    async def delete(self, interaction: Interaction, name: str) -> None:
+        """Delete one of your personas. The sessions where you play it keep it.
+
+        Args:
+            name: One of your personas.
+        """
+        persona = await self.engine.players.delete_persona(actor_of(interaction), name)
+        text = f"**{plain(persona.name)}** is deleted. A session where you play it keeps it until `/persona clear`."
+        await answer(interaction, text)
 
     @app_commands.command()
     async def show(self, interaction: Interaction) -> None:
@@ -52,5 +93,14 @@ class PersonaCommands(Cog, commands.GroupCog, group_name="persona"):
 
 async def adopt(interaction: Interaction, persona: Persona) -> None:
     session = await interaction.client.engine.players.set_persona(actor_of(interaction), persona)
-    where = "in this session" if session else "by default on this server"
+    where = "in this session" if session else "by default on this server, in the stories that you join from now on"
     await answer(interaction, f"You play **{plain(persona.name)}** {where}.")
+
+
+def _line(persona: Persona, *, is_default: bool) -> str:
+    line = f"**{plain(persona.name)}**"
+    if is_default:
+        line += " (default)"
+    if persona.description:
+        line += f": {plain(excerpt(persona.description, EXCERPT_LENGTH))}"
+    return line

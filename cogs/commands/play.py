@@ -12,7 +12,7 @@ from bot.story.replies.queue import MOVED_ON
 from bot.text import counted, join_names
 from cogs.context import Cog, Interaction, actor_of, reader_of, reviser_of, speaker_of, thread_of
 from cogs.threads import home_for, require_unlocked
-from cogs.ui import completion, session_cards
+from cogs.ui import buttons, completion, session_cards
 from cogs.ui.answers import answer
 from cogs.ui.cards import card
 from cogs.ui.markup import prose
@@ -35,12 +35,12 @@ class PlayCommands(Cog):
         """Roll dice. The result becomes part of the story.
 
         Args:
-            dice: Such as d20 or 2d6+1.
+            dice: Such as 2d6+1, 2d20kh1, 4d6dl1, 3d6!, 4dF or d20+5 adv. A label may follow: d20+5 stealth.
         """
         await self.engine.posts.roll(
             await reviser_of(interaction),
             dice,
-            lambda text: answer(interaction, f"🎲 {prose(text, 1900)}", public=True),
+            lambda text: answer(interaction, f"🎲 {prose(text, 1900)}", public=True, view=buttons.under_roll()),
         )
 
     @app_commands.command()

@@ -64,6 +64,11 @@ class ReplyButtons(Cog):
             case "Retry", [session, task, last_reply]:
                 await replies.retry(speaker_of(interaction), session, ReplyKind(task), int(last_reply))
                 await _clear_away(interaction)
+            case "Go on", [] if interaction.message:
+                await replies.go_on_from(speaker_of(interaction), interaction.message.id)
+                await acknowledge(interaction)
+                with suppress(discord.NotFound):
+                    await interaction.edit_original_response(view=None)
             case "Restore", [session, batch]:
                 turns = await self.engine.edits.restore(actor_of(interaction), session, int(batch))
                 await revise(interaction, f"The story remembers those {counted(turns, 'turn')} again.")

@@ -11,6 +11,8 @@ from bot.errors import RejectedError, ThreadbardError
 # What one of discord.py's own calls can end in. A timeout is an OSError.
 CALL_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
 
+BLOCKED_BY_AUTOMOD = 200_000
+
 # Seconds to wait before each further try.
 BACKOFF = (0, 0.5, 1, 2, 4, 8)
 
@@ -46,8 +48,14 @@ class DeniedError(ClosedError):
 class RefusedError(DeliveryError, RejectedError):
     """Discord objects to the message itself."""
 
-    def __init__(self, code: int) -> None:
-        super().__init__(f"Discord refused it with error {code}", "Ask a moderator whether AutoMod blocks it.")
+    def __init__(self, status: int, code: int) -> None:
+        cause = f"Discord refused it with status {status}"
+        if code:
+            cause += f" and error {code}"
+        remedy = "If it happens again, give the bot's operator that number."
+        if code == BLOCKED_BY_AUTOMOD:
+            remedy = "That is this server's AutoMod, so ask a moderator to look at its rules."
+        super().__init__(cause, remedy)
 
 
 class SetbackError(DeliveryError):

@@ -77,11 +77,11 @@ class MessageApi:
         self._rest = rest
         self._salt = secrets.token_hex()
 
-    def windows(self, method: str, hook: Hook | None) -> list[Window]:
-        return self._rest.windows(method, self.place.id, hook.id if hook else None)
+    def windows(self, method: str, hook: Hook | None, message: int | None = None) -> list[Window]:
+        return self._rest.windows(method, self.place.id, hook.id if hook else None, message)
 
-    async def admit(self, method: str, hook: Hook | None, priority: Priority) -> Permit:
-        return await self.rate_limiter.admit(self.windows(method, hook), priority, self.place.guild)
+    async def admit(self, method: str, hook: Hook | None, priority: Priority, message: int | None = None) -> Permit:
+        return await self.rate_limiter.admit(self.windows(method, hook, message), priority, self.place.guild)
 
     async def sender(self, anchor: Anchor) -> Hook | None:
         """The message's webhook, or None for the bot. Raises UnknownMessageError if it cannot be edited any more."""

@@ -1,4 +1,4 @@
-"""Changes just the buttons of finished replies, without getting in the way of a screen that has their messages."""
+"""Changes just the buttons of finished replies, without getting in the way of a view that has their messages."""
 
 import asyncio
 import contextlib
@@ -18,7 +18,7 @@ PATIENCE = 300  # seconds after which the buttons stay; a stale one does no harm
 
 
 class Claim:
-    """A screen's hold on messages."""
+    """A view's hold on messages."""
 
     def __init__(self, interrupted: list[ShieldedTask]) -> None:
         self.released = asyncio.Event()
@@ -40,7 +40,7 @@ class OldButtons:
         self._strips: WeakValueDictionary[int, ShieldedTask] = WeakValueDictionary()
 
     def claim(self, anchors: Iterable[Anchor]) -> Claim:
-        """Calls off the removal of these messages' buttons: the screen decides what they show now."""
+        """Calls off the removal of these messages' buttons: the view decides what they show now."""
         messages = [anchor.id for anchor in anchors]
         strips = [strip for message in messages if (strip := self._strips.pop(message, None))]
         for strip in strips:
@@ -71,7 +71,7 @@ class OldButtons:
             if message_api.place.is_open and not message_api.mirror.shows(anchor.id, body):
                 with contextlib.suppress(UnknownMessageError):
                     hook = await message_api.sender(anchor)
-                    await shielded_task.complete(edit(await _admit(message_api, hook), hook))
+                    await shielded_task.complete(edit(await _admit(message_api, hook, anchor.id), hook))
 
         async def edit(permit: Permit, hook: Hook | None) -> None:
             with permit:
@@ -86,8 +86,8 @@ class OldButtons:
                 await persist(attempt)
 
 
-async def _admit(message_api: MessageApi, hook: Hook | None) -> Permit:
+async def _admit(message_api: MessageApi, hook: Hook | None, message: int) -> Permit:
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(DEFERENCE):
-            return await message_api.admit("PATCH", hook, Priority.IDLE)
-    return await message_api.admit("PATCH", hook, Priority.DRAFT)
+            return await message_api.admit("PATCH", hook, Priority.IDLE, message)
+    return await message_api.admit("PATCH", hook, Priority.DRAFT, message)

@@ -1,9 +1,10 @@
-"""The door to Discord's REST API, through which every call of the bot is paced.
+"""Paces every call that the bot makes to Discord's REST API.
 
 Replies do not use discord.py's own senders. Those queue all calls to a webhook behind each other, sleep after a
 call that empties a bucket, and repeat a post after a 5xx although it may have arrived.
 """
 
+import logging
 import re
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -15,13 +16,17 @@ import aiohttp
 import discord
 from discord.http import Route, json_or_text
 
+from bot.text import join_names
 from cogs.delivery import errors, limits
 from cogs.delivery.rate_limiter import Permit, Priority, RateLimiter, Window
+
+log = logging.getLogger(__name__)
 
 Json = dict[str, Any]
 
 TIMEOUT = aiohttp.ClientTimeout(total=15)
 CHANNEL_PATH = re.compile(r"/channels/(?P<channel>\d+)(?P<messages>/messages(/\d+)?$)?")
+TOO_MANY_OLD_EDITS = 30046
 ERRORS: Mapping[int, Callable[[], errors.DeliveryError]] = {
     10003: errors.GoneError,
     10008: errors.UnknownMessageError,
@@ -35,6 +40,8 @@ ERRORS: Mapping[int, Callable[[], errors.DeliveryError]] = {
 
 
 class Rest:
+    """Makes the calls for replies, and holds back those of discord.py until the limits allow them."""
+
     def __init__(self, client: discord.Client) -> None:
         self.rate_limiter = RateLimiter()
         self._client = client
@@ -45,15 +52,22 @@ class Rest:
         trace.on_request_end.append(self._release)
         trace.on_request_exception.append(self._release)
 
-    def windows(self, method: str, thread: int, webhook: int | None = None) -> list[Window]:
-        """What a call about a message counts against: the global limit, then its own."""
+    def windows(self, method: str, thread: int, webhook: int | None = None, message: int | None = None) -> list[Window]:
+        """What a call about a message counts against: the global limit, then its own, then its thread's."""
+        window = self.rate_limiter.window
         if webhook:
-            return [self.rate_limiter.window(limits.ADDRESS), self.rate_limiter.window(limits.WEBHOOK, webhook)]
-        own = {"POST": limits.POSTS, "PATCH": limits.EDITS, "DELETE": limits.DELETIONS}[method]
-        return [self.rate_limiter.window(limits.BOT), self.rate_limiter.window(own, thread)]
+            windows = [window(limits.ADDRESS), window(limits.WEBHOOK, webhook)]
+            if method != "POST":
+                windows.append(window(limits.WEBHOOK_CHANGES, thread))
+        else:
+            own = {"POST": limits.POSTS, "PATCH": limits.EDITS, "DELETE": limits.DELETIONS}[method]
+            windows = [window(limits.BOT), window(own, thread)]
+        if method == "PATCH" and message and _is_old(message):
+            windows.append(window(limits.OLD_EDITS, thread))
+        return windows
 
     async def call(self, permit: Permit, route: Route, body: Json | None = None, shared: Window | None = None) -> Any:
-        """One attempt, in which Discord's word on the limits is passed to the pacer."""
+        """Make one attempt. A 429 that is not about the caller pauses `shared`, or else the permit's last window."""
         http = self._client.http
         if self._closed:
             raise errors.DeliveryError("I am shutting down", "Come back in a minute.")
@@ -66,15 +80,20 @@ class Rest:
                 answer = await json_or_text(response)
         except (aiohttp.ClientError, TimeoutError):
             raise errors.OutageError from None  # the cause may quote a URL with a webhook's token
-        self._heed(response, permit, shared)
+        code = 0
+        if not response.ok and isinstance(answer, dict):
+            code = answer.get("code", 0)
+        self._heed(response, permit, shared, code)
         if response.ok:
             return answer
-        if response.status == HTTPStatus.TOO_MANY_REQUESTS:
+        if _is_rate_limited(response, code):
             raise errors.SetbackError
         if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
             raise errors.OutageError
-        code = answer.get("code", 0) if isinstance(answer, dict) else 0
-        raise ERRORS[code]() if code in ERRORS else errors.RefusedError(code or response.status)
+        if code in ERRORS:
+            raise ERRORS[code]()
+        log.warning("Discord refused a %s with status %d and error %s.", route.method, response.status, code)
+        raise errors.RefusedError(response.status, code)
 
     async def close(self) -> None:
         self._closed = True
@@ -94,16 +113,27 @@ class Rest:
             proxy_auth=http.proxy_auth,
         )
 
-    def _heed(self, response: aiohttp.ClientResponse, permit: Permit, shared: Window | None = None) -> None:
-        headers, overall, own = response.headers, permit.windows[0], permit.windows[1:]
-        if response.status == HTTPStatus.TOO_MANY_REQUESTS:
-            seconds = float(headers.get("Retry-After", 1))
+    def _heed(
+        self, response: aiohttp.ClientResponse, permit: Permit, shared: Window | None = None, code: int = 0
+    ) -> None:
+        """Pause the windows that Discord says are full."""
+        headers = response.headers
+        overall, *own = permit.windows
+        if _is_rate_limited(response, code):
+            seconds, scope = float(headers.get("Retry-After", 1)), headers.get("X-RateLimit-Scope")
             if headers.get("X-RateLimit-Global"):
                 own = [overall]
-            elif shared and headers.get("X-RateLimit-Scope") == "shared":
-                own = [shared]
+            elif scope == "shared" or code == TOO_MANY_OLD_EDITS:
+                own = [shared] if shared else own[-1:]
+            paused = join_names([window.limit.name for window in own]) or "that call"
+            # The URL is left out, as it may hold a webhook's token.
+            log.warning(
+                "Discord answered a %s with %d (scope %s, error %s). Pausing %s for %g s.",
+                *(response.method, response.status, scope, code, paused, seconds),
+            )
         elif headers.get("X-RateLimit-Remaining") == "0":
             seconds = float(headers.get("X-RateLimit-Reset-After", 0))
+            own = own[:1]
         else:
             return
         for window in own:
@@ -128,3 +158,11 @@ class Rest:
             if isinstance(outcome, aiohttp.TraceRequestEndParams):
                 self._heed(outcome.response, context.permit)
             context.permit.release()
+
+
+def _is_rate_limited(response: aiohttp.ClientResponse, code: int) -> bool:
+    return response.status == HTTPStatus.TOO_MANY_REQUESTS or code == TOO_MANY_OLD_EDITS
+
+
+def _is_old(message: int) -> bool:
+    return discord.utils.utcnow() - discord.utils.snowflake_time(message) > limits.OLD_MESSAGE_AGE

@@ -77,7 +77,7 @@ class Sender:
         with contextlib.suppress(DeliveryError):
             await persist(lambda: self._message_api(thread).delete(anchor))
 
-    def rename(self, thread: discord.Thread, name: str, done: Done) -> None:
+    def rename(self, thread: discord.Thread, name: str, done: Done | None = None) -> None:
         """Await `done` once the thread has this name. A newer name, or a person's, takes its place."""
         self._renames.request(ThreadState(self._client, self._rest, thread), name, done)
 

@@ -10,7 +10,7 @@ from functools import partial
 import discord
 
 from bot.records import Anchor, Message
-from bot.story.frontend import SaveAnchors
+from bot.story.frontend import CUT, SaveAnchors
 from cogs.delivery import limits
 from cogs.delivery.errors import ClosedError, DeliveryError, RefusedError, SetbackError, UnknownMessageError, persist
 from cogs.delivery.message_api import MessageApi, Voice
@@ -32,9 +32,12 @@ TYPING_DELAY = 1.0
 TYPING_INTERVAL = 8.0
 
 FRESH_STARTS = 2
+PLACEHOLDER = "-# Waiting for the model…"
 
 
 class StreamedReply:
+    """Posts, edits and deletes messages until they show the newest text. `voice` is whom `anchors` show now."""
+
     def __init__(
         self,
         message_api: MessageApi,
@@ -45,16 +48,16 @@ class StreamedReply:
         save: SaveAnchors,
         controls: Controls,
     ) -> None:
-        self._message_api, self._claim, self._voice, self._save, self._controls = (
-            message_api,
-            claim,
-            voice,
-            save,
-            controls,
-        )
+        self._message_api = message_api
+        self._claim = claim
+        self._voice = voice  # of the messages at `anchors`
+        self._save = save
+        self._controls = controls
         self._anchors = list(anchors)
         self._surplus: list[Anchor] = []
+        self._speaker = voice.name
         self._text = ""
+        self._small_print = ""
         self._parts: list[Part] | None = None
         self._buttons: list[Json] = []
         self._writing = True
@@ -65,9 +68,8 @@ class StreamedReply:
         self._reserved: list[Window] = []
         self._drafts, self._typing = new_task(), new_task()
         if anchors:
-            message_api.mirror.doubt(
-                anchors[-1].id
-            )  # the answer to a button press can change the message that has them
+            # The answer to a button press can change the message that has the buttons.
+            message_api.mirror.doubt(anchors[-1].id)
         else:
             message_api.pool.replies.add(self)
             message_api.pool.provide()
@@ -75,20 +77,29 @@ class StreamedReply:
 
     @property
     def visible(self) -> bool:
+        if self._text == PLACEHOLDER:
+            return False
         return bool(self._anchors or self._surplus) or self._drafts.calling
 
-    def update(self, text: str) -> None:
+    def update(self, speaker: str, text: str) -> None:
         if not self._writing or self._stalled or text == self._text or not text.strip():
             return
-        self._text, self._parts = text, None
+        self._speaker, self._text, self._parts = speaker, text, None
         if not self._drafts.running:
             self._typing.cancel()
             self._drafts.start(self._stream())
 
+    def offer_stop(self, text: str) -> None:
+        if not self._text:
+            self.update(self._speaker, text or PLACEHOLDER)
+
+    def mark_cut(self) -> None:
+        self._small_print = f"\n-# {CUT}"
+
     async def finish(self, message: Message, *, latest: bool = True) -> None:
         with self._ending():
             await self._drafts.wait()
-            self._text, self._parts = message.text, None
+            self._speaker, self._text, self._parts = message.speaker, message.text, None
             self._buttons = self._controls(message).to_components() if latest else []
             await self._show(Priority.URGENT)
             await self._save(tuple(self._anchors))
@@ -126,7 +137,7 @@ class StreamedReply:
             while shown != self._text:
                 shown = self._text
                 await self._show(Priority.DRAFT if self._started else Priority.URGENT)
-                self._started = True
+                self._started = shown != PLACEHOLDER
                 hooked = self._anchors and self._anchors[-1].webhook
                 await asyncio.sleep(WEBHOOK_DRAFT_INTERVAL if hooked else BOT_DRAFT_INTERVAL)
         except DeliveryError as error:
@@ -138,6 +149,8 @@ class StreamedReply:
 
     async def _show(self, priority: Priority) -> None:
         await self._claim.wait()
+        if self._speaker != self._voice.name:
+            self._change_voice()
         while (index := self._first_outdated()) is not None:
             await persist(partial(self._put, index, priority))
             # A growing text is outdated again at once. Its last part waits for the next interval.
@@ -145,19 +158,26 @@ class StreamedReply:
                 break
         await self._trim(len(self._split()))
 
+    def _change_voice(self) -> None:
+        """Have the reply posted anew, as the name on a webhook's message cannot be edited."""
+        self._voice = replace(self._voice, name=self._speaker)
+        self._surplus, self._anchors = self._surplus + self._anchors, []
+        self._parts = None
+
     def _split(self) -> list[Part]:
         """Every part leaves room for the heading, so that the cuts do not depend on who posts."""
         if self._parts is None:
-            self._parts = split(self._text, limits.MESSAGE_LENGTH - len(self._voice.heading), growing=self._writing)
+            room = limits.MESSAGE_LENGTH - len(self._voice.heading) - len(self._small_print)
+            self._parts = split(self._text, room, growing=self._writing)
         return self._parts
 
     def _body(self, index: int, webhook: object) -> Json:
         parts = self._split()
         headed = not webhook and (index == 0 or self._anchors[index - 1].webhook)
-        return {
-            "content": (self._voice.heading if headed else "") + parts[index].content,
-            "components": self._buttons if index == len(parts) - 1 else [],
-        }
+        content = (self._voice.heading if headed else "") + parts[index].content
+        if index < len(parts) - 1:
+            return {"content": content, "components": []}
+        return {"content": content + self._small_print, "components": self._buttons}
 
     def _first_outdated(self) -> int | None:
         for index, part in enumerate(self._split()):
@@ -182,8 +202,9 @@ class StreamedReply:
         except UnknownMessageError:
             self._start_over()
             return
-        self._reserve(self._message_api.windows("PATCH", hook))
-        permit = await self._message_api.admit("PATCH", hook, priority)
+        message = self._anchors[index].id
+        self._reserve(self._message_api.windows("PATCH", hook, message))
+        permit = await self._message_api.admit("PATCH", hook, priority, message)
         await self._drafts.complete(self._rewrite(permit, hook, index))
 
     def _start_over(self) -> None:

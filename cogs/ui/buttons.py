@@ -34,6 +34,10 @@ def while_writing(message: int) -> discord.ui.View:
     return view_of(StoryButton("Stop", message))
 
 
+def under_roll() -> discord.ui.View:
+    return view_of(StoryButton("Go on"))
+
+
 def under_reply(message: Message) -> discord.ui.View:
     version = ReplyVersion.of(message)
     items: list[discord.ui.Item[Any]] = [

@@ -79,7 +79,13 @@ async def _session_rule_on(scene, member, place):
 
 
 async def _persona(scene, member, place):
-    await member.slash(place, "persona set", name=_unique(scene))
+    scene.persona = _unique(scene)
+    await member.slash(place, "persona set", name=scene.persona)
+
+
+async def _rolled(scene, member, place):
+    await scene.owner.slash(place, "roll", dice="d6")
+    await scene.shown("Go on")
 
 
 async def _pinned(scene, member, place):
@@ -158,6 +164,11 @@ COMMON = [
     Row("/session import", ANYONE, Reach.ANYWHERE, "Imported", {"file": lambda scene: scene.chat}),
     Row("/persona set", ANYONE, Reach.ANYWHERE, "You play", {"name": _unique}),
     Row("/persona show", ANYONE, Reach.ANYWHERE, "Number", before=_persona),
+    Row("/persona use", ANYONE, Reach.ANYWHERE, "You play", {"name": lambda scene: scene.persona}, _persona),
+    Row("/persona list", ANYONE, Reach.ANYWHERE, "Number", before=_persona),
+    Row("/persona delete", ANYONE, Reach.ANYWHERE, "is deleted", {"name": lambda scene: scene.persona}, _persona),
+    Row("complete persona use", ANYONE, Reach.ANYWHERE, "Number", {"name": ""}, _persona),
+    Row("complete persona delete", ANYONE, Reach.ANYWHERE, "Number", {"name": ""}, _persona),
     Row("/persona clear", ANYONE, Reach.ANYWHERE, "cleared", before=_persona),
     Row("/privacy erase", ANYONE, Reach.ANYWHERE, "Confirm"),
     Row("/admin delete member", ADMINS, Reach.ANYWHERE, "Confirm", {"member": lambda scene: scene.owner}),
@@ -236,6 +247,7 @@ ON_THE_SESSION = [
     Row("button Undo", OWNERS, Reach.THREAD, None, before=_new_reply),
     Row("button Redo", OWNERS, Reach.THREAD, None, before=_undone),
     Row("button Retry", PLAYERS, Reach.THREAD, None, before=_failed),
+    Row("button Go on", PLAYERS, Reach.THREAD, None, before=_rolled),
     Row("button Stop", PLAYERS, Reach.THREAD, None, before=_writing),
     Row("button Restore", MODERATORS, Reach.THREAD, None, before=_purged),
     Row("/compact", OWNERS, Reach.THREAD, "became a summary", before=_long_story),

@@ -41,7 +41,7 @@ async def test_only_the_characters_own_words_are_ever_shown_or_remembered(tavern
     ]
     for output, kept in outputs:
         _, reply = await tavern.play(thread, "Well?", output)
-        assert reply.text == (await tavern.transcript(thread))[-1][1] == (kept or output)
+        assert reply.text.partition("\n-# ")[0] == (await tavern.transcript(thread))[-1][1] == (kept or output)
     assert not [version for message in thread.log.values() for version in message.versions if "secret" in version.text]
 
 
@@ -65,6 +65,28 @@ async def test_a_title_that_is_deleted_leaves_the_threads_name(tavern):
     await tavern.discord.until(lambda: thread.name == "My secret.")
     await tavern.alice.delete(post)
     await tavern.discord.until(lambda: thread.name == "Mira")
+
+
+@pytest.mark.parametrize(("has_company", "name"), [(True, "Hello."), (False, "An erased story")])
+async def test_an_erased_title_leaves_the_name_of_an_archived_thread(tavern, has_company, name):
+    thread = await tavern.open()
+    await tavern.play(thread, "My secret.")
+    if has_company:
+        await tavern.play(thread, "Hello.", by=tavern.bob)
+    await tavern.at_rest(thread)
+    await tavern.server.auto_archive(thread)
+    await tavern.confirm(tavern.alice, tavern.hall, "privacy erase")
+    await tavern.discord.until(lambda: thread.name == name and (thread.archived or thread.locked))
+
+
+async def test_an_erased_title_leaves_the_name_of_a_thread_that_the_story_has_left(tavern):
+    old = await tavern.open()
+    await tavern.play(old, "My secret.", by=tavern.bob)
+    await tavern.at_rest(old)
+    await tavern.confirm(tavern.alice, old, "clear")
+    await tavern.discord.until(lambda: old.archived)
+    await tavern.confirm(tavern.bob, tavern.hall, "privacy erase")
+    await tavern.discord.until(lambda: old.archived and [t.name for t in tavern.hall.threads] == ["Mira", "Mira"])
 
 
 @pytest.fixture

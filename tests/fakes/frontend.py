@@ -49,8 +49,14 @@ class _Screen:
         self._ids = [anchor.id for anchor in anchors]
         self.visible = bool(anchors)
 
-    def update(self, text):
+    def update(self, speaker, text):
         self.visible = True
+
+    def offer_stop(self, text):
+        pass
+
+    def mark_cut(self):
+        pass
 
     async def finish(self, message, *, latest=True):
         await self._show(message.text)

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from bot.errors import StorageError
-from bot.records import Kind
+from bot.records import Kind, Persona
 from bot.storage.database import MIGRATIONS, Database, Sql
 from bot.story.privacy import OfMember, OfSessions
 from bot.story.spending import Allowance
@@ -56,6 +56,9 @@ async def test_the_first_schema_opens_whole(schema, tmp_path):
     assert await open_once(path, schema) == len(list((MIGRATIONS / schema).glob("*.sql")))
 
     after = contents(path)
+    for player in before.get("players", ()):  # a session gets its own copy of a default persona
+        if player["member"] == ALICE:
+            player |= {"persona_name": "Zoë", "persona_description": "A cartographer."}
     for table, rows in before.items():
         assert [{column: row[column] for column in rows[0]} for row in after[table]] == rows
     assert query(path, "PRAGMA foreign_key_check") == []
@@ -70,6 +73,7 @@ async def test_a_story_of_the_first_schema_plays_on(game, model):
     await game.engine.housekeeping.tidy()
     second, older = await game.engine.sessions.of_server(actor(admin=True))
 
+    await game.engine.players.set_persona(actor(), Persona("Grok", "An ogre."))
     await game.play(second, "I ask about the well.", BOB)
 
     known = ("A green vale.", "The well is dry.", "Few words.", "A cartographer.", "Magic is rare.", "Keep it raining.")

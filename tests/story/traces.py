@@ -89,6 +89,7 @@ async def roll(game, model, session):
     await game.engine.players.set_persona(actor(ALICE, session), Persona(MARKER))
     await game.engine.posts.roll(actor(ALICE, session), "2d6", show)
     await game.engine.players.set_persona(actor(ALICE, session), None)
+    await game.engine.players.delete_persona(actor(ALICE, session), MARKER)
 
 
 @trace

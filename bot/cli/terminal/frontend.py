@@ -10,7 +10,7 @@ from rich.text import Text
 
 from bot.cli.display import Display, plain
 from bot.records import Anchor, Message, Role, Session
-from bot.story.frontend import Compacted, Failure, Notice, ReplyView, SaveAnchors, Withdrawn
+from bot.story.frontend import CUT, Compacted, Failure, Notice, ReplyView, SaveAnchors, Withdrawn
 from bot.text import counted
 
 FRAME_SECONDS = 1 / 25
@@ -66,7 +66,7 @@ class TerminalFrontend:
     async def open_reply(
         self, session: Session, message: Message, anchors: Sequence[Anchor], save: SaveAnchors
     ) -> ReplyView:
-        return _Streaming(self._display, message) if self._display.is_live else _Whole(self)
+        return _Streaming(self._display, message) if self._display.is_live else _Whole(self, self._display)
 
     async def notify(self, session: Session, notice: Notice) -> None:
         self._notices.append(notice)
@@ -89,14 +89,24 @@ class _Whole:
 
     visible = False
 
-    def __init__(self, frontend: TerminalFrontend) -> None:
+    def __init__(self, frontend: TerminalFrontend, display: Display) -> None:
         self._frontend = frontend
+        self._display = display
+        self._is_cut = False
 
-    def update(self, text: str) -> None:
+    def update(self, speaker: str, text: str) -> None:
         pass
+
+    def offer_stop(self, text: str) -> None:
+        pass
+
+    def mark_cut(self) -> None:
+        self._is_cut = True
 
     async def finish(self, message: Message, *, latest: bool = True) -> None:
         self._frontend.show(message)
+        if self._is_cut:
+            self._display.note(CUT)
 
     async def withdraw(self) -> None:
         pass
@@ -111,19 +121,29 @@ class _Streaming:
         self._speaker = message.speaker
         self._width = display.width
         self._text = ""
+        self._is_cut = False
         self._printed: list[str] = []
         self._frame: asyncio.TimerHandle | None = None
         spinner = Spinner("dots", plain(f"{message.speaker} is writing. Ctrl-C stops.", "dim"))
         self._last_line = Live(spinner, console=display.console, transient=True, refresh_per_second=10)
         self._last_line.start()
 
-    def update(self, text: str) -> None:
-        self._text = text
+    def update(self, speaker: str, text: str) -> None:
+        self._speaker, self._text = speaker, text
         self._frame = self._frame or asyncio.get_running_loop().call_later(FRAME_SECONDS, self._draw)
+
+    def offer_stop(self, text: str) -> None:
+        """The spinner has said from the start that Ctrl-C stops."""
+
+    def mark_cut(self) -> None:
+        self._is_cut = True
 
     async def finish(self, message: Message, *, latest: bool = True) -> None:
         self._close()
+        self._speaker = message.speaker
         self._print(self._lines(message.text))
+        if self._is_cut:
+            self._display.note(CUT)
         self._display.say()
 
     async def withdraw(self) -> None:

@@ -77,7 +77,7 @@ async def info(game: Game, _: str) -> None:
         "World": setup.world.name if setup.world else "",
         "Model": setup.model,
         "Rules": join_names([rule.name for rule in setup.rules]),
-        "You play": join_names([persona.name for persona in story.personas]),
+        "You play": story.user,
         "Story": f"{counted(info.messages, 'message')}, {len(story.messages):,} of them in the prompt word for word",
         "Memory": f"{counted(chapters, 'chapter')}, {counted(len(story.pins), 'pin')}",
         "Context": f"{layout.tokens:,} of {layout.window:,} tokens",

@@ -87,3 +87,21 @@ async def show_persona(game: Game, _: str) -> None:
     persona = await game.engine.players.persona(game.actor) or Persona(game.actor.name)
     ending = f": {persona.description}" if persona.description else "."
     game.display.prose(plain(f"You play {persona.name}{ending}"))
+
+
+async def use_persona(game: Game, name: str) -> None:
+    players = game.engine.players
+    await players.set_persona(game.actor, await players.saved_persona(game.actor, name))
+    await show_persona(game, "")
+
+
+async def list_personas(game: Game, _: str) -> None:
+    personas, _default = await game.engine.players.saved_personas(game.actor)
+    game.display.table((persona.name, persona.description) for persona in personas)
+    if not personas:
+        game.display.note("You have no personas yet. /persona set NAME makes one.")
+
+
+async def delete_persona(game: Game, name: str) -> None:
+    persona = await game.engine.players.delete_persona(game.actor, name)
+    game.display.note(f"{persona.name} is deleted. A session where you play it keeps it until /persona clear.")

@@ -34,6 +34,11 @@ class LoadedSetup:
     def name(self) -> str:
         return self.character.nickname or self.character.name
 
+    @property
+    def names(self) -> tuple[str, str]:
+        """The names that the character's own replies go by."""
+        return self.name, self.character.name
+
 
 @dataclass(frozen=True)
 class Story:
@@ -49,7 +54,7 @@ class Story:
     def personas(self) -> list[Persona]:
         """Whom the players play. Without a persona, that is the name that they last posted under."""
         spoken = {message.author: message.speaker for message in self.messages if message.role is Role.PLAYER}
-        playing = [player for player in self.players if player.seat is Seat.PLAYING]
+        playing = [player for player in self.players if player.seat is Seat.PLAYING and player.has_character]
         present = set(sorted(playing, key=lambda player: player.member not in spoken)[:MAX_PERSONAS])
         return [p.persona or Persona(spoken.get(p.member, p.name)) for p in playing if p in present]
 
@@ -60,8 +65,17 @@ class Story:
 
     @cached_property
     def user(self) -> str:
-        """What `{{user}}` stands for."""
-        return join_names([persona.name for persona in self.personas]) or "the player"
+        """What `{{user}}` stands for. Until someone has a character in the story, that is whoever is seated."""
+        seated = [player.speaker for player in self.players if player.seat is Seat.PLAYING]
+        names = [persona.name for persona in self.personas] or seated[:MAX_PERSONAS]
+        return join_names(names) or "the player"
+
+    @property
+    def player_names(self) -> set[str]:
+        """Every name that stands for a player, and that a reply must not speak for."""
+        posted_as = {message.speaker for message in self.messages if message.role is Role.PLAYER}
+        seated = {player.speaker for player in self.players if player.seat is Seat.PLAYING}
+        return posted_as | seated | {self.user}
 
     @property
     def is_opening(self) -> bool:

@@ -11,8 +11,11 @@ from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.story.prompt.chapter_tree import chapter_tree, cost, fitting, readable
 from bot.story.prompt.context import Story
 from bot.story.prompt.templates import fill, paragraphs, templates
+from bot.story.prompt.window import fit_lines
 
 # Each is a share of what those before it have left, so the live messages always have room.
+PIN_SHARE = 0.6
+PERSONA_SHARE = 0.5
 STANDING_LORE_SHARE = 0.3
 SUMMARY_SHARE = 0.25
 EXAMPLE_SHARE = 0.15
@@ -27,8 +30,6 @@ REMEDIES = {
     "character": "Shorten it with `/character edit`",
     "world": "Shorten it with `/world edit`",
     "rules": "Remove some with `/rules remove`",
-    "personas": "Shorten them with `/persona set`",
-    "pins": "Remove some with `/memory unpin`",
     "author's note": "Shorten it with `/session settings`",
 }
 
@@ -66,8 +67,6 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
         "rules": fill(words.rules, "\n".join(expand(rule.prompt) for rule in rules)),
         "world": fill(words.world, expand(world.system_prompt), name=world.name),
         "character": _character(story, expand),
-        "personas": fill(words.personas, _personas(story)),
-        "pins": fill(words.pins, "\n".join(f"- {pin.text}" for pin in story.pins)),
     }
     scene = fill(words.scene, expand(world.scene)) if story.is_opening else ""
     orders = [
@@ -81,6 +80,12 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     fixed = sum(sizes.values()) + HEADING_TOKENS
     if (left := budget - fixed) < LEAST_ROOM:
         raise _too_large(sizes, fixed, budget)
+
+    # Any player can add to these, so they are clipped rather than allowed to stop the story.
+    pins = fill(words.pins, fit_lines([f"- {pin.text}" for pin in story.pins], int((left - LEAST_ROOM) * PIN_SHARE)))
+    left -= count_tokens(pins)
+    personas = fill(words.personas, fit_lines(_persona_lines(story), int((left - LEAST_ROOM) * PERSONA_SHARE)))
+    left -= count_tokens(personas)
 
     lore_share = int(left * STANDING_LORE_SHARE)
     world_lore = _short(expand(world.lore), min(lore_share, SHORT_LORE_TOKENS))
@@ -109,9 +114,9 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
         parts["world"] or (words.world.format(name=world.name, text="") if world.name else ""),
         parts["character"],
         fill(words.examples, examples, name=setup.name),
-        parts["personas"],
+        personas,
         fill(words.lore, lore),
-        parts["pins"],
+        pins,
         fill(words.summaries, paragraphs(recap, summaries)),
     )
     shares = summary_share, recall_share, passing_share, left - recall_share - passing_share
@@ -138,8 +143,8 @@ def _character(story: Story, expand: Callable[[str], str]) -> str:
     return words.character.format(name=character.name, text=text)
 
 
-def _personas(story: Story) -> str:
-    return "\n".join(f"- {p.name}: {p.description}" if p.description else f"- {p.name}" for p in story.personas)
+def _persona_lines(story: Story) -> list[str]:
+    return [f"- {p.name}: {p.description}" if p.description else f"- {p.name}" for p in story.personas]
 
 
 def _short(lore: str, limit: int) -> str:

@@ -11,7 +11,7 @@ INTERRUPTED = "This reply was interrupted before it was finished, so it is not p
 
 
 class ReplyDisplay:
-    """A draft row stands from before a reply changes until the screen shows it. Callers hold the session's floor."""
+    """A draft row stands from before a reply changes until the screen shows it. Callers hold the reply lock."""
 
     def __init__(self, store: Store, frontend: Frontend) -> None:
         self._store = store
@@ -54,7 +54,7 @@ class ReplyDisplay:
             anchors = await db.anchors.of(id, session.thread)
             latest = await db.messages.last_reply(session.id) == id
         if message and not view:
-            view = await self.open(session, message, anchors)
+            view = await self.open(session, was or message, anchors)
         if view and message and message.state is MessageState.LIVE:
             await self.finish(session, message, view, was, latest=latest)
             return

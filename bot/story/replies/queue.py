@@ -11,7 +11,7 @@ from bot.errors import LimitError, StaleError
 from bot.records import Actor, Message, ReplyKind, Role, Session
 from bot.storage.store import Store, Transaction
 from bot.story.messages import ReplyVersion
-from bot.story.permissions import Rank, require_session
+from bot.story.permissions import Rank, require_message, require_session
 from bot.story.replies.display import ReplyDisplay
 from bot.story.replies.state import ReplyAttempt, ReplyRequest, ReplyState, ReplyStates
 from bot.story.replies.writer import ReplyWriter
@@ -67,6 +67,15 @@ class ReplyQueue:
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.PLAYER)
         await self._order(session, ReplyRequest(actor.id, explicit=True, direction=direction.strip()))
+
+    async def go_on_from(self, actor: Actor, reference: int) -> None:
+        """Ask for a reply to that message, such as a roll, unless one has come since."""
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.PLAYER)
+            message = await require_message(db, session, reference)
+            if await db.messages.last_reply(session.id) > message.id:
+                raise StaleError(MOVED_ON)
+        await self.go(actor)
 
     async def rewrite(self, actor: Actor, task: ReplyKind, version: ReplyVersion) -> None:
         """Reroll or continue the latest reply."""

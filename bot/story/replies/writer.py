@@ -1,7 +1,8 @@
 """Writes one reply: reserves its place, streams it, and saves it if what it read still stands."""
 
+import asyncio
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from bot.errors import ContextOverflowError, LimitError, ModelError, explain
 from bot.records import Anchor, Message, MessageState, ReplyKind, Role, Session
@@ -14,18 +15,31 @@ from bot.story.prompt.context import StoryLoader
 from bot.story.prompt.inspection import Inspection
 from bot.story.replies.display import ReplyDisplay
 from bot.story.replies.slots import ReplySlots
-from bot.story.replies.speaker_filter import SpeakerFilter, joined
+from bot.story.replies.speaker_filter import SpeakerFilter
 from bot.story.replies.state import ReplyAttempt, ReplyRequest, ReplyState
+from bot.story.replies.text import joined, with_names
 from bot.story.spending import Payer, Spending
 
 SHRINKS = 3
+LONG_WAIT_SECONDS = 8.0  # for a reply's first words, after which players can stop it
 
 
 class _OutOfTurnError(Exception):
-    """The model has begun a player's line."""
+    """The model has begun to speak for someone else."""
+
+
+@dataclass(slots=True)
+class _Output:
+    """Where the model's text goes as it arrives."""
+
+    view: ReplyView
+    start: str  # the text that it continues
+    is_cut: bool = False
 
 
 class ReplyWriter:
+    """Carries out one attempt at a reply."""
+
     def __init__(
         self,
         store: Store,
@@ -49,7 +63,7 @@ class ReplyWriter:
         self._inspection = inspection
 
     async def write(self, state: ReplyState, attempt: ReplyAttempt) -> None:
-        """A failure is explained on the stage, and never enters the story."""
+        """A failure is explained in the front end, and never enters the story."""
         try:
             mature = await self._frontend.prepare(state.session)
             async with state.reply_lock:
@@ -78,16 +92,18 @@ class ReplyWriter:
                 return None
             await db.sessions.touch(session.id, asked_by=None)
             last = await db.messages.last(session.id)
-            if order.task is not ReplyKind.ANSWER:
-                if not last or ReplyVersion.of(last) != order.version:
-                    return None
+            setup = await self._loader.load_setup(db, session.setup)
+            if order.task is not ReplyKind.ANSWER and (not last or ReplyVersion.of(last) != order.version):
+                return None
+            if order.task is ReplyKind.CONTINUE and last and last.speaker not in setup.names:
+                # Another character goes on in a reply of their own.
+                attempt.order = order = replace(order, task=ReplyKind.ANSWER)
+            if last and order.task is not ReplyKind.ANSWER:
                 message, anchors = last, await db.anchors.of(last.id, session.thread)
                 last = await db.messages.last(session.id, before=last.id) or last
             elif order.explicit or (last and last.role is not Role.CHARACTER):
-                name = (await self._loader.load_setup(db, session.setup)).character.name
-                message = await db.messages.add(
-                    session.id, new_message(Role.CHARACTER, name, "", state=MessageState.WRITING)
-                )
+                blank = new_message(Role.CHARACTER, setup.character.name, "", state=MessageState.WRITING)
+                message = await db.messages.add(session.id, blank)
                 anchors = []
             else:
                 return None
@@ -105,14 +121,21 @@ class ReplyWriter:
         options = PromptOptions(message.id + continuing, order.direction, continuing, mature)
         try:
             attempt.view = view = await self._display.open(session, message, anchors)
-            await attempt.run(self._generate(session, options, attempt, view, message.text if continuing else ""))
-            if attempt.text and not attempt.interrupted:
-                saved = await self._save(session, message, attempt)
+            output = _Output(view, start=message.text if continuing else "")
+            long_wait = asyncio.get_running_loop().call_later(LONG_WAIT_SECONDS, view.offer_stop, message.text)
+            try:
+                await attempt.run(self._generate(session, options, attempt, output))
+            finally:
+                long_wait.cancel()
+            if attempt.text and attempt.prompt and not attempt.interrupted:
+                saved = await self._save(session, message, attempt, attempt.prompt.layout.story.setup.character.name)
         except Exception:
             with suppress(Exception):  # the draft stays, and the next reply settles it
                 await self._display.settle(session, message.id, attempt.view)
             raise
         if saved and attempt.prompt:
+            if output.is_cut:
+                view.mark_cut()
             await self._display.finish(session, saved, view, message)
             self._background.after(attempt.prompt.layout, saved)
         else:
@@ -120,43 +143,45 @@ class ReplyWriter:
                 attempt.written = attempt.stopped or not await db.drafts.of(session.id)
             await self._display.settle(session, message.id, view)
 
-    async def _generate(
-        self, session: Session, options: PromptOptions, attempt: ReplyAttempt, view: ReplyView, start: str
-    ) -> None:
+    async def _generate(self, session: Session, options: PromptOptions, attempt: ReplyAttempt, output: _Output) -> None:
         async with self._slots.place(session.guild, lambda: self._frontend.waiting(session)):
             for shrinks_left in reversed(range(SHRINKS + 1)):
                 attempt.prompt = prompt = await self._prompts.build(session, options)
                 self._inspection.note(prompt)
                 try:
-                    await self._stream(prompt, attempt, view, start)
+                    await self._stream(prompt, attempt, output)
                     return
                 except ContextOverflowError:
                     if not shrinks_left:
                         raise
                     options = replace(options, ceiling=prompt.smaller_ceiling)
 
-    async def _stream(self, prompt: Prompt, attempt: ReplyAttempt, view: ReplyView, start: str) -> None:
+    async def _stream(self, prompt: Prompt, attempt: ReplyAttempt, output: _Output) -> None:
         story = prompt.layout.story
-        voice = SpeakerFilter(story)
+        speaker_filter = SpeakerFilter(own=story.setup.names, others=story.player_names)
 
-        def hear(text: str, finished: bool = False) -> None:
-            attempt.text, out_of_turn = voice.hear(text, finished=finished)
-            if out_of_turn:
+        def on_text(text: str, finished: bool = False) -> None:
+            text = with_names(text, char=story.setup.name, user=story.user, finished=finished)
+            attempt.text, output.is_cut = speaker_filter.apply(text, finished=finished)
+            if output.is_cut:
                 raise _OutOfTurnError
             if attempt.text and not finished:
-                view.update(joined(start, attempt.text))
+                output.view.update(story.setup.character.name, joined(output.start, attempt.text))
 
         with suppress(_OutOfTurnError):
             payer = Payer(story.session, attempt.order.member)
-            hear((await self._spending.complete(payer, prompt.request, prompt.tokens, hear)).text, finished=True)
+            completion = await self._spending.complete(payer, prompt.request, prompt.tokens, on_text)
+            on_text(completion.text, finished=True)
         if not attempt.text:
             raise ModelError(f"The model wrote no words of {story.setup.name}'s own. Try again.")
 
-    async def _save(self, session: Session, message: Message, attempt: ReplyAttempt) -> Message | None:
+    async def _save(self, session: Session, message: Message, attempt: ReplyAttempt, speaker: str) -> Message | None:
+        """Store the text under the name of the character whom the model was asked to play."""
         if attempt.order.task is ReplyKind.REROLL:
-            message = with_new_take(message, attempt.text)
+            message = with_new_take(message, speaker, attempt.text)
         else:
-            message = with_text(replace(message, state=MessageState.LIVE), joined(message.text, attempt.text))
+            message = replace(message, speaker=speaker, state=MessageState.LIVE)
+            message = with_text(message, joined(message.text, attempt.text))
         async with self._store.transaction(session.guild) as db:
             if not await db.drafts.mark_saved(session.id):
                 attempt.interrupted = True

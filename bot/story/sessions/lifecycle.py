@@ -5,22 +5,20 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from bot.errors import NotFoundError, ThreadbardError
+from bot.errors import ThreadbardError
 from bot.library.catalog import Catalog
 from bot.library.shared_files import NARRATOR
 from bot.records import Actor, Kind, Message, Role, Session, Setup
 from bot.storage.store import Store, Transaction
-from bot.story.messages import new_message
 from bot.story.permissions import Rank, reload_session, require_admin, require_session
 from bot.story.prompt.chapter_tree import chapter_tree, readable
-from bot.story.prompt.context import LoadedSetup, Story, StoryLoader
+from bot.story.prompt.context import LoadedSetup, StoryLoader
+from bot.story.sessions.greetings import Greetings
 from bot.story.sessions.players import seat
 from bot.story.sessions.setup import Setups
 from bot.story.spending import Payer
 from bot.story.summaries.recaps import Recaps
-from bot.text import counted
 
-GREETING_LENGTH = 20_000
 GLIMPSE_MESSAGES = 6
 
 
@@ -67,12 +65,17 @@ async def successor(db: Transaction, session: Session, **changes: object) -> Ses
 
 
 class SessionLifecycle:
-    def __init__(self, store: Store, catalog: Catalog, loader: StoryLoader, setups: Setups, recaps: Recaps) -> None:
+    """Starts sessions, and finds them again."""
+
+    def __init__(
+        self, store: Store, catalog: Catalog, loader: StoryLoader, setups: Setups, recaps: Recaps, greetings: Greetings
+    ) -> None:
         self._store = store
         self._catalog = catalog
         self._loader = loader
         self._setups = setups
         self._recaps = recaps
+        self._greetings = greetings
 
     async def get(self, actor: Actor, rank: Rank, id: str | None = None) -> Session:
         async with self._store.transaction(actor.guild) as db:
@@ -115,7 +118,7 @@ class SessionLifecycle:
             session = blank(actor, await self._setup(db, actor, options), options.private)
             await db.sessions.add(session)
             await seat(db, session, actor.id, actor.name)
-            await self._greet(db, session, options.greeting)
+            await self._greetings.add(db, session, options.greeting)
         return session
 
     async def resume(self, actor: Actor, id: str) -> Session:
@@ -138,7 +141,7 @@ class SessionLifecycle:
                 pins = await db.pins.of(old.id)
                 await db.pins.add(session.id, session.channel, [replace(pin, message=None, since=0) for pin in pins])
             if not recap:
-                await self._greet(db, session, None)
+                await self._greetings.add(db, session)
         return session
 
     async def _setup(self, db: Transaction, actor: Actor, options: SessionOptions) -> Setup:
@@ -152,20 +155,3 @@ class SessionLifecycle:
             )
         model = self._setups.listed_model(options.model) if options.model else self._loader.model(setup.model)
         return Setup(character or await self._catalog.take(db, Kind.CHARACTER, NARRATOR), world, model, setup.rules)
-
-    async def _greet(self, db: Transaction, session: Session, number: int | None) -> None:
-        story = await self._loader.load(db, session)
-        if text := story.expand(_greeting(story, number)[:GREETING_LENGTH]).strip():
-            await db.messages.add(session.id, new_message(Role.CHARACTER, story.setup.character.name, text))
-
-
-def _greeting(story: Story, number: int | None) -> str:
-    character, world = story.setup.character, story.setup.world
-    if number is None:
-        return (world and world.start_message.strip()) or next(iter(character.greetings), "")
-    if not 1 <= number <= len(character.greetings):
-        has = counted(len(character.greetings), "greeting")
-        raise NotFoundError(
-            f"{character.name} has {has}, so there is no greeting {number}. `/character show` lists them."
-        )
-    return character.greetings[number - 1]

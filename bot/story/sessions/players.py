@@ -1,31 +1,41 @@
 """Who sits at a session's table, who owns it, and whom each of them plays."""
 
 import itertools
+from collections.abc import Iterable
 from dataclasses import replace
 
 from bot.errors import NotFoundError, ThreadbardError
-from bot.library.entries import NAME_LENGTH
 from bot.records import Actor, Persona, Player, Seat, Session
 from bot.storage.store import Store, Transaction
 from bot.story.permissions import Rank, require_session, session_here
-from bot.text import excerpt
-
-DESCRIPTION_LENGTH = 4000
+from bot.story.prompt.window import Windows
+from bot.story.sessions import personas
+from bot.story.sessions.greetings import Greetings
 
 
 async def seat(db: Transaction, session: Session, member: int, name: str, place: Seat = Seat.PLAYING) -> Player:
-    """A newcomer gets a name that nobody else there has, and a session that has lost its owner gets one."""
-    taken = {player.speaker.casefold() for player in (await db.players.of(session.id)).values()}
-    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
-    await db.players.seat(session.id, member, next(name for name in names if name.casefold() not in taken), place)
+    """Seat a member. A newcomer gets a copy of their default persona, and names that nobody else there has."""
+    players = await db.players.of(session.id)
+    others = [player for player in players.values() if player.member != member]
+    await db.players.seat(session.id, member, _unused(name, others), place)
+    known = players.get(member)
+    if not known or not (known.persona or known.has_character):
+        default = await db.players.default_persona(member)
+        if default and place is Seat.PLAYING:
+            persona = replace(default, name=_unused(default.name, others))
+            await db.players.set_persona(session.id, member, persona, chosen=False)
     if session.owner is None and place is Seat.PLAYING:
         await db.sessions.save(replace(session, owner=member))
     return (await db.players.of(session.id))[member]
 
 
 class Players:
-    def __init__(self, store: Store) -> None:
+    """Changes who is at a session's table, and their personas."""
+
+    def __init__(self, store: Store, windows: Windows, greetings: Greetings) -> None:
         self._store = store
+        self._windows = windows
+        self._greetings = greetings
 
     async def playing(self, session: Session) -> list[Player]:
         async with self._store.transaction(session.guild) as db:
@@ -63,33 +73,88 @@ class Players:
                     await db.players.seat(session.id, member, player.name, Seat.WATCHING)
 
     async def persona(self, actor: Actor) -> Persona | None:
+        """Whom the actor plays here, or would play on joining."""
         async with self._store.transaction(actor.guild) as db:
-            session = await session_here(db, actor)
-            player = (await db.players.of(session.id)).get(actor.id) if session else None
-            return player.persona if player else await db.players.default_persona(actor.id)
+            return await _current_persona(db, actor)
 
     async def set_persona(self, actor: Actor, persona: Persona | None) -> Session | None:
-        """For the session that the actor is in, which is the answer, or else as their default."""
-        persona = persona and _sound(persona)
+        """Save a persona and play it: in the actor's session, which is returned, or else as their default.
+
+        None goes back to the default in a session, and to no default outside one.
+        """
+        if persona:
+            persona = personas.checked(persona, await self._windows.here(actor))
         async with self._store.transaction(actor.guild) as db:
-            if not (session := await session_here(db, actor)):
-                if not persona and not await db.players.default_persona(actor.id):
-                    raise NotFoundError("You have no default persona on this server.")
-                await db.players.set_default_persona(actor.id, persona)
-                return None
-            players = await db.players.of(session.id)
-            others = {p.speaker.casefold() for p in players.values() if p.member != actor.id and p.seat is Seat.PLAYING}
-            if persona and persona.name.casefold() in others:
-                raise ThreadbardError(f"Someone at this table already plays {persona.name}. Choose another name.")
-            if actor.id not in players:
-                await seat(db, session, actor.id, actor.name, Seat.WATCHING)
-            await db.players.set_persona(session.id, actor.id, persona)
-            return session
+            if persona:
+                persona = await personas.save(db, actor.id, persona, await _current_persona(db, actor))
+            session = await session_here(db, actor)
+            if session:
+                greeted_anew = await self._play_in(db, session, actor, persona)
+            else:
+                greeted_anew = await self._play_by_default(db, actor.id, persona)
+        for changed in greeted_anew:
+            await self._greetings.show(changed)
+        return session
+
+    async def saved_personas(self, actor: Actor) -> tuple[list[Persona], Persona | None]:
+        """The actor's personas on this server, and the one that is their default."""
+        async with self._store.transaction(actor.guild) as db:
+            return await db.players.saved_personas(actor.id), await db.players.default_persona(actor.id)
+
+    async def saved_persona(self, actor: Actor, name: str) -> Persona:
+        async with self._store.transaction(actor.guild) as db:
+            return await personas.require_saved(db, actor.id, name)
+
+    async def delete_persona(self, actor: Actor, name: str) -> Persona:
+        """Delete a saved persona. The sessions where it is played keep their copies."""
+        async with self._store.transaction(actor.guild) as db:
+            persona = await personas.require_saved(db, actor.id, name)
+            await db.players.delete_persona(actor.id, persona.name)
+        await self._store.checkpoint(actor.guild)
+        return persona
+
+    async def _play_in(self, db: Transaction, session: Session, actor: Actor, persona: Persona | None) -> list[Session]:
+        """Returns the sessions whose greeting has changed."""
+        played = persona or await db.players.default_persona(actor.id)
+        if played and await _is_taken(db, session, actor.id, played.name):
+            raise ThreadbardError(f"Someone at this table already plays {played.name}. Choose another name.")
+        if actor.id not in await db.players.of(session.id):
+            await seat(db, session, actor.id, actor.name, Seat.WATCHING)
+        if await self._greetings.set_persona(db, session, actor.id, persona):
+            return [session]
+        return []
+
+    async def _play_by_default(self, db: Transaction, member: int, persona: Persona | None) -> list[Session]:
+        """It also counts where the member has yet to begin. Returns the sessions whose greeting has changed."""
+        if not persona and not await db.players.default_persona(member):
+            raise NotFoundError("You have no default persona on this server.")
+        await db.players.set_default_persona(member, persona)
+        greeted_anew = []
+        for session in await db.sessions.among(await db.players.sessions_not_begun(member)):
+            if not persona or await _is_taken(db, session, member, persona.name):
+                continue
+            if await self._greetings.set_persona(db, session, member, persona, chosen=False):
+                greeted_anew.append(session)
+        return greeted_anew
 
 
-def _sound(persona: Persona) -> Persona:
-    if not (name := excerpt(persona.name, NAME_LENGTH)):
-        raise ThreadbardError("A persona needs a name.")
-    if len(persona.description) > DESCRIPTION_LENGTH:
-        raise ThreadbardError(f"A persona's description can have {DESCRIPTION_LENGTH:,} characters. Shorten this one.")
-    return Persona(name, persona.description.strip())
+async def _current_persona(db: Transaction, actor: Actor) -> Persona | None:
+    session = await session_here(db, actor)
+    players = await db.players.of(session.id) if session else {}
+    if actor.id in players:
+        return players[actor.id].persona
+    return await db.players.default_persona(actor.id)
+
+
+async def _is_taken(db: Transaction, session: Session, member: int, name: str) -> bool:
+    """Whether another player of the session goes by that name."""
+    players = (await db.players.of(session.id)).values()
+    others = [player for player in players if player.member != member and player.seat is Seat.PLAYING]
+    return _unused(name, others) != name
+
+
+def _unused(name: str, players: Iterable[Player]) -> str:
+    """The name, with a number if one of these players goes by it."""
+    taken = {player.speaker.casefold() for player in players}
+    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+    return next(name for name in names if name.casefold() not in taken)

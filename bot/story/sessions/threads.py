@@ -28,6 +28,11 @@ class SessionThreads:
         async with self._store.transaction(guild) as db:
             return await db.threads.get(id)
 
+    async def of_session(self, session: Session) -> list[Thread]:
+        """The thread that it is in, and those that it has left."""
+        async with self._store.transaction(session.guild) as db:
+            return await db.threads.of_session(session.id)
+
     async def in_play(self, guild: int) -> list[Thread]:
         async with self._store.transaction(guild) as db:
             return await db.threads.current()

@@ -3,17 +3,19 @@
 from bot.errors import NotFoundError, ThreadbardError
 from bot.llm.tokens import clip_tokens
 from bot.records import Actor, Anchor, Pin, Session
-from bot.settings import Settings
 from bot.storage.store import Store, Transaction
 from bot.story.permissions import Rank, require_message, require_moderator, require_session, session_here
+from bot.story.prompt.window import Windows
 
-SHARE = 0.25  # of the context
+SHARE = 0.25  # of the model's window
 
 
 class Pins:
-    def __init__(self, settings: Settings, store: Store) -> None:
-        self._limit = int(settings.context_tokens * SHARE)
+    """Adds, lists and removes the pins of a session or a channel."""
+
+    def __init__(self, store: Store, windows: Windows) -> None:
         self._store = store
+        self._windows = windows
 
     async def listed(self, actor: Actor) -> list[tuple[Pin, Anchor | None]]:
         """Outside a session, just the channel's."""
@@ -25,20 +27,21 @@ class Pins:
     async def pin(self, actor: Actor, text: str, *, channel_wide: bool = False) -> None:
         if not text.strip():
             raise ThreadbardError("A pin needs some text.")
+        limit = await self._limit(actor)
         async with self._store.transaction(actor.guild) as db:
             if channel_wide:
                 require_moderator(actor)
             session = await session_here(db, actor) if channel_wide else await require_session(db, actor, Rank.PLAYER)
             last = await db.messages.last(session.id) if session else None
-            await self._add(
-                db, actor, session, Pin(0, text.strip(), actor.id, None, channel_wide, since=last.id if last else 0)
-            )
+            pin = Pin(0, text.strip(), actor.id, None, channel_wide, since=last.id if last else 0)
+            await self._add(db, actor, session, pin, limit)
 
     async def pin_message(self, actor: Actor, reference: int) -> None:
+        limit = await self._limit(actor)
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.PLAYER)
             message = await require_message(db, session, reference)
-            await self._add(db, actor, session, Pin(0, str(message), actor.id, message.id, since=message.id))
+            await self._add(db, actor, session, Pin(0, str(message), actor.id, message.id, since=message.id), limit)
 
     async def unpin(self, actor: Actor, reference: str) -> Pin:
         async with self._store.transaction(actor.guild) as db:
@@ -47,7 +50,11 @@ class Pins:
         await self._store.checkpoint(actor.guild)
         return pin
 
-    async def _add(self, db: Transaction, actor: Actor, session: Session | None, pin: Pin) -> None:
+    async def _limit(self, actor: Actor) -> int:
+        """The tokens that the pins here may take together."""
+        return int(await self._windows.here(actor) * SHARE)
+
+    async def _add(self, db: Transaction, actor: Actor, session: Session | None, pin: Pin, limit: int) -> None:
         id = session.id if session else None
         pins = await db.pins.of(id, actor.scope.channel)
         if any(
@@ -56,9 +63,9 @@ class Pins:
         ):
             raise ThreadbardError("That is pinned already.")
         together = "\n".join(other.text for other in (*pins, pin))
-        if clip_tokens(together, self._limit) != together:
+        if clip_tokens(together, limit) != together:
             raise ThreadbardError(
-                f"Pins may take {self._limit:,} tokens together, and this one does not fit. "
+                f"Pins may take {limit:,} tokens together, and this one does not fit. "
                 "Pin something shorter, or make room with `/memory unpin`."
             )
         await db.pins.add(id, actor.scope.channel, [pin])

@@ -161,3 +161,17 @@ async def test_a_flower_character_can_be_a_persona(tavern):
     assert ("Wren: Hello." in tavern.prompt, "one ear" in tavern.prompt) == (True, False)
     assert "one ear" in (await alice.slash(hall, "persona show")).text
     assert "Rook" in (await alice.slash(thread, "persona clear")).text
+
+
+async def test_a_persona_is_kept_for_other_stories_and_for_its_member_alone(tavern):
+    alice, first, second = tavern.alice, await tavern.open(), await tavern.open()
+    await alice.slash(first, "persona set", name="Wren", description="A thief.")
+    await alice.slash(second, "persona use", name="wren")
+    await tavern.discord.until(lambda: "Well met, Wren." in second.text)
+    assert "A thief." in (await alice.slash(tavern.hall, "persona list")).text
+    assert "Wren" not in (await tavern.bob.slash(first, "persona list")).text
+
+    await alice.slash(tavern.hall, "persona delete", name="Wren")
+    assert "no persona of that name" in (await alice.slash(first, "persona use", name="Wren")).text
+    await tavern.play(second, "Hello.")
+    assert "- Wren: A thief." in tavern.prompt

@@ -27,13 +27,17 @@ class Reply:
 
     screen: object
     saves: list
+    speaker: str
 
     @property
     def anchors(self):
         return self.saves[-1]
 
+    def update(self, text):
+        self.screen.update(self.speaker, text)
+
     async def finish(self, text, **options):
-        await self.screen.finish(Message(1, Role.CHARACTER, "Mira", text), **options)
+        await self.screen.finish(Message(1, Role.CHARACTER, self.speaker, text), **options)
         return self
 
 
@@ -68,7 +72,7 @@ class Scene:
             on_save(current)
             saves.append(current)
 
-        return Reply(self.sender.screen(self.seen(thread), voice, anchors, save, controls), saves)
+        return Reply(self.sender.screen(self.seen(thread), voice, anchors, save, controls), saves, voice.name)
 
     @property
     def shown(self):

@@ -72,7 +72,7 @@ async def test_the_same_name_needs_no_call_and_a_long_one_is_cut(scene, rename, 
 @pytest.mark.parametrize(
     "obstacle",
     [
-        lambda scene: scene.server.auto_archive(scene.thread),
+        lambda scene: scene.server.deny(scene.hall, "view_channel"),
         lambda scene: scene.server.deny(scene.hall, "manage_threads"),
     ],
 )

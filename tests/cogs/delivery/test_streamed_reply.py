@@ -11,10 +11,10 @@ LONG = "\n\n".join(PARAGRAPHS)
 
 async def test_a_reply_streams_under_the_characters_name(scene):
     reply = scene.reply()
-    reply.screen.update("*She looks")
+    reply.update("*She looks")
     await scene.showing("*She looks*")
     assert scene.shown == [("Mira", "*She looks*", ["Stop"])]
-    reply.screen.update("*She looks up")
+    reply.update("*She looks up")
     await scene.showing("*She looks up*")
     await reply.finish("*She looks up.*")
     assert scene.shown == [("Mira", "*She looks up.*", ["Reroll"])]
@@ -25,7 +25,7 @@ async def test_a_reply_streams_under_the_characters_name(scene):
 
 async def test_only_the_last_part_of_the_latest_reply_has_buttons(scene):
     reply = scene.reply()
-    reply.screen.update(LONG[:100])
+    reply.update(LONG[:100])
     await scene.showing(LONG[:100].strip())
     await reply.finish(LONG)
     assert [(text, buttons) for _, text, buttons in scene.shown] == list(
@@ -41,7 +41,7 @@ async def test_only_the_last_part_of_the_latest_reply_has_buttons(scene):
 async def test_story_text_never_pings(scene, denied):
     await scene.server.deny(scene.hall, *denied)
     reply, text = scene.reply(), f"@everyone {scene.alice.mention}"
-    reply.screen.update(text)
+    reply.update(text)
     await scene.discord.until(lambda: scene.thread.messages)
     await reply.finish(f"{text} <@&{scene.alice.id}>")
     assert len(scene.thread.last.versions) == 2
@@ -51,10 +51,10 @@ async def test_story_text_never_pings(scene, denied):
 async def test_texts_that_arrive_during_a_call_are_skipped_for_the_newest(scene):
     reply = scene.reply()
     with scene.discord.holding("execute_webhook") as held:
-        reply.screen.update("One")
+        reply.update("One")
         await scene.discord.until(lambda: held)
-        reply.screen.update("One two")
-        reply.screen.update("One two three")
+        reply.update("One two")
+        reply.update("One two three")
     await scene.showing("One two three")
     assert [version.text for version in scene.thread.last.versions] == ["One", "One two three"]
 
@@ -82,7 +82,7 @@ async def test_a_continuation_leaves_unchanged_parts_alone(scene):
 async def test_withdrawing_before_anything_has_left_makes_no_call(scene):
     await scene.sender.prepare(scene.seen(scene.hall))
     calls, reply = len(scene.discord.calls), scene.reply()
-    reply.screen.update("Well")
+    reply.update("Well")
     assert not reply.screen.visible
     await reply.screen.withdraw()
     await scene.discord.quiet(0.03)
@@ -113,7 +113,7 @@ async def test_a_post_in_flight_is_no_orphan_when_finishing_is_cancelled(scene):
 async def test_finishing_waits_for_the_first_text_in_flight(scene):
     reply = scene.reply()
     with scene.discord.holding("execute_webhook") as held:
-        reply.screen.update("Well")
+        reply.update("Well")
         await scene.discord.until(lambda: held)
         finishing = asyncio.create_task(reply.finish("Well met."))
         await asyncio.sleep(0)
@@ -124,7 +124,7 @@ async def test_finishing_waits_for_the_first_text_in_flight(scene):
 async def test_closing_puts_a_post_in_flight_on_record(scene):
     reply = scene.reply()
     with scene.discord.holding("execute_webhook") as held:
-        reply.screen.update("Well")
+        reply.update("Well")
         await scene.discord.until(lambda: held)
         closing = asyncio.create_task(scene.sender.close())
         await asyncio.sleep(0)
@@ -147,7 +147,7 @@ async def test_a_reply_with_a_deleted_part_is_posted_anew_in_order(offline, list
 async def test_a_reply_that_keeps_being_deleted_is_given_up(scene):
     reply = scene.reply()
     for posts in range(1, streamed_reply.FRESH_STARTS + 2):
-        reply.screen.update("Go" + "o" * posts)
+        reply.update("Go" + "o" * posts)
         await scene.showing("Go" + "o" * posts)
         scene.discord.delete(scene.thread.last)
         await scene.discord.caught_up()
@@ -158,7 +158,7 @@ async def test_a_reply_that_keeps_being_deleted_is_given_up(scene):
 @pytest.mark.parametrize("heard", [True, False])
 async def test_a_thread_archived_in_mid_reply_is_reopened(scene, heard):
     reply = scene.reply()
-    reply.screen.update("Well")
+    reply.update("Well")
     await scene.showing("Well")
     if heard:
         await scene.server.auto_archive(scene.thread)
@@ -182,11 +182,11 @@ async def test_a_thread_archived_in_mid_reply_is_reopened(scene, heard):
 )
 async def test_a_thread_closed_in_mid_reply_is_explained_without_a_call(scene, trouble, reason):
     reply = scene.reply()
-    reply.screen.update("Well")
+    reply.update("Well")
     await scene.showing("Well")
     await trouble(scene)
     calls = len(scene.discord.calls)
-    reply.screen.update("Well met")
+    reply.update("Well met")
     await scene.discord.quiet(0.03)
     with pytest.raises(ThreadbardError, match=reason):
         await reply.finish("Well met.")
@@ -197,7 +197,7 @@ async def test_a_thread_closed_in_mid_reply_is_explained_without_a_call(scene, t
 
 async def test_a_reply_outlasts_an_outage_of_its_server(scene):
     reply = scene.reply()
-    reply.screen.update("Well")
+    reply.update("Well")
     await scene.showing("Well")
     await scene.server.become_unavailable()
     await scene.server.become_available()
@@ -239,7 +239,7 @@ async def test_typing_is_shown_only_while_nothing_is_visible(scene, monkeypatch)
     monkeypatch.setattr(streamed_reply, "TYPING_INTERVAL", 0.01)
     reply = scene.reply()
     await scene.discord.until(lambda: len(scene.thread.typing) > 1)
-    reply.screen.update("Well")
+    reply.update("Well")
     await scene.showing("Well")
     await scene.discord.quiet(0.05)
     assert scene.shown == [("Mira", "Well", ["Stop"])]

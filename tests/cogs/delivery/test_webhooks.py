@@ -30,7 +30,7 @@ async def test_a_busy_channel_gets_a_webhook_for_every_two_replies(scene):
     threads = [await scene.alice.open_thread(scene.hall) for _ in range(6)]
     replies = [scene.reply(thread=thread) for thread in threads]
     for reply in replies:
-        reply.screen.update("Well")
+        reply.update("Well")
     await scene.discord.until(lambda: all(thread.messages for thread in threads))
     used = [thread.last.webhook for thread in threads]
     assert [used.count(webhook) for webhook in scene.hall.webhooks] == [2, 2, 2]

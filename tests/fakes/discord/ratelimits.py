@@ -19,6 +19,7 @@ RATE_LIMITS = {
     "send": Limit(5, 5),  # a channel or thread
     "edit": Limit(5, 5),  # a channel or thread
     "webhook": Limit(5, 2),  # a webhook, over all its threads
+    "old edit": Limit(3, 6, "shared"),  # a thread's messages that are over an hour old
     "rename": Limit(2, 600, "shared"),  # a thread
 }
 WEBHOOK_CAP = {"webhook sends": Limit(30, 60, "shared")}  # a channel, over all its webhooks and threads
@@ -54,4 +55,5 @@ def too_fast(name, wait, scope, headers):
     headers["X-RateLimit-Scope"] = scope
     if scope == "global":
         headers["X-RateLimit-Global"] = "true"
-    return Refused(Error.RATE_LIMITED, name, retry_after=wait, **{"global": scope == "global"})
+    error = Error.TOO_MANY_OLD_EDITS if name == "old edit" else Error.RATE_LIMITED
+    return Refused(error, name, retry_after=wait, **{"global": scope == "global"})

@@ -233,8 +233,6 @@ async def test_a_model_whose_window_is_smaller_than_it_claims_gets_a_shorter_pro
         ("character", {"character": mira(post_history=HUGE)}),
         ("world", {"world": World(name="Fen", system_prompt=HUGE)}),
         ("rules", {"rules": (Rule(name="Long", prompt=HUGE),)}),
-        ("personas", {"personas": (Persona("Wren", HUGE),)}),
-        ("pins", {"pins": (PinnedFact(text=HUGE),)}),
         ("author's note", {"note": HUGE}),
     ],
 )
@@ -251,12 +249,14 @@ async def test_fixed_parts_that_do_not_fit_are_named(game, model, part, fields):
     "story_file",
     [
         chat(2, recap=HUGE),
+        chat(2, personas=(Persona("Wren", HUGE),)),
+        chat(2, pins=(PinnedFact(text=HUGE), *(PinnedFact(text=f"Fact {number}.") for number in range(900)))),
         chat(6, {1: HUGE}),
         chat(6, {5: HUGE}),
         chat(6, {5: "語" * 100_000}),
         chat(6, chapters=(Span(first=0, last=1, summary=HUGE), Span(first=2, last=3, summary=HUGE))),
     ],
-    ids=["recap", "old message", "last message", "no spaces", "summaries"],
+    ids=["recap", "persona", "pins", "old message", "last message", "no spaces", "summaries"],
 )
 async def test_huge_imported_texts_stay_within_the_budget(game, model, story_file):
     session = await adopt(game, story_file)
@@ -298,6 +298,7 @@ async def test_blank_lines_and_other_speakers_keep_the_turns_sound(game, model):
 
 async def test_one_player_speaks_the_sample_lines_at_a_full_table(game, model):
     session = await game.start(mira(examples="{{user}}: Any rooms?\n{{char}}: For {{user}}, always."))
+    await game.play(session, "We come.")
     await game.play(session, "We knock.", BOB)
 
     assert "\nAlice: Any rooms?\nMira: For Alice and Bob, always." in model.calls[-1].prompt

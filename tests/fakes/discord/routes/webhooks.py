@@ -1,5 +1,9 @@
 """A channel's webhooks and their messages."""
 
+from datetime import timedelta
+
+from discord import utils
+
 from .. import checks, payloads
 from ..errors import Error, need, valid
 from ..objects import Message, Thread, User
@@ -39,7 +43,10 @@ def get_webhook_message(call):
 
 @route("PATCH", MESSAGE)
 def edit_webhook_message(call):
-    return payloads.message(call.world.edit(_own_message(call), call.body, call.files))
+    message = _own_message(call)
+    if utils.utcnow() - utils.snowflake_time(message.id) > timedelta(hours=1):
+        call.spend("old edit", message.channel.id)
+    return payloads.message(call.world.edit(message, call.body, call.files))
 
 
 @route("DELETE", MESSAGE)

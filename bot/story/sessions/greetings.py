@@ -1,0 +1,73 @@
+"""A session's first message."""
+
+from contextlib import suppress
+
+from bot.errors import NotFoundError, ThreadbardError
+from bot.records import Persona, Role, Session
+from bot.storage.store import Store, Transaction
+from bot.story.messages import new_message, with_text
+from bot.story.prompt.context import Story, StoryLoader
+from bot.story.replies.display import ReplyDisplay
+from bot.story.replies.state import ReplyStates
+from bot.text import counted
+
+GREETING_LENGTH = 20_000
+
+
+class Greetings:
+    """Writes a session's greeting, and keeps the player's name in it right until the first post."""
+
+    def __init__(self, store: Store, loader: StoryLoader, reply_states: ReplyStates, display: ReplyDisplay) -> None:
+        self._store = store
+        self._loader = loader
+        self._reply_states = reply_states
+        self._display = display
+
+    async def add(self, db: Transaction, session: Session, number: int | None = None) -> None:
+        """Store the card's greeting of that number, or else the usual one."""
+        story = await self._loader.load(db, session)
+        text = _expanded(story, _source(story, number))
+        if text:
+            await db.messages.add(session.id, new_message(Role.CHARACTER, story.setup.character.name, text))
+
+    async def set_persona(
+        self, db: Transaction, session: Session, member: int, persona: Persona | None, *, chosen: bool = True
+    ) -> bool:
+        """Give a player a persona, and say whether that has changed the greeting. If so, `show` is to follow."""
+        before = await self._loader.load(db, session)
+        await db.players.set_persona(session.id, member, persona, chosen=chosen)
+        if before.has_past or len(before.messages) != 1 or await db.drafts.of(session.id):
+            return False
+        [greeting] = before.messages
+        # A greeting that was edited or rerolled matches no source, and stays as it is.
+        sources = [_source(before, None), *before.setup.character.greetings]
+        source = next((source for source in sources if _expanded(before, source) == greeting.text), "")
+        text = _expanded(await self._loader.load(db, session), source)
+        if greeting.role is not Role.CHARACTER or text in ("", greeting.text):
+            return False
+        await db.messages.save(with_text(greeting, text))
+        await db.drafts.open(session.id, greeting.id)
+        return True
+
+    async def show(self, session: Session) -> None:
+        """Show a changed greeting. If the thread cannot be written to, its draft stays for the next reply."""
+        with suppress(ThreadbardError):
+            state = self._reply_states.of(session)
+            async with state.reply_lock:
+                await self._display.recover(session)
+
+
+def _expanded(story: Story, source: str) -> str:
+    return story.expand(source[:GREETING_LENGTH]).strip()
+
+
+def _source(story: Story, number: int | None) -> str:
+    character, world = story.setup.character, story.setup.world
+    if number is None:
+        return (world and world.start_message.strip()) or next(iter(character.greetings), "")
+    if not 1 <= number <= len(character.greetings):
+        has = counted(len(character.greetings), "greeting")
+        raise NotFoundError(
+            f"{character.name} has {has}, so there is no greeting {number}. `/character show` lists them."
+        )
+    return character.greetings[number - 1]

@@ -12,7 +12,7 @@ import discord
 from cachetools import LRUCache
 
 from bot.records import Anchor, Message, Session, Thread
-from bot.story.frontend import Compacted, Failure, Notice, ReplyView, SaveAnchors, Withdrawn
+from bot.story.frontend import Compacted, Failure, Notice, ReplyView, SaveAnchors, SummaryFailed, Withdrawn
 from bot.story.sessions.threads import digest
 from cogs.delivery.errors import ClosedError, DeliveryError, GoneError
 from cogs.delivery.sender import Voice
@@ -44,6 +44,10 @@ class DiscordFrontend:
         await self._bot.intake.catch_up(thread)
         return thread.is_nsfw()
 
+    def allows_mature(self, session: Session) -> bool:
+        channel = self._bot.get_channel(session.channel)
+        return isinstance(channel, discord.TextChannel | discord.ForumChannel) and channel.is_nsfw()
+
     async def open_reply(
         self, session: Session, message: Message, anchors: Sequence[Anchor], save: SaveAnchors
     ) -> ReplyView:
@@ -68,6 +72,8 @@ class DiscordFrontend:
                     redo = buttons.view_of(buttons.StoryButton("Redo", message))
                     shown = await post(await self._thread(session), "-# The reply was undone.", view=redo)
                     self._redos[shown.channel.id] = message, Anchor(shown.id, shown.channel.id)
+                case SummaryFailed(advice) if thread := await self._thread_by_now(session):
+                    await post(thread, alert(advice))
                 case Compacted() if thread := await self._thread_by_now(session):
                     await post(thread, embed=session_cards.compaction(notice))
         except (DeliveryError, discord.HTTPException) as error:

@@ -10,7 +10,6 @@ from bot.library.editing import LibraryEditor
 from bot.library.shared_files import SharedFiles, starter_folders
 from bot.llm.models import Models
 from bot.memory.recall import Memory
-from bot.memory.vectors.embedders import UnmeteredProvider
 from bot.records import Session
 from bot.settings import BUILTIN_MODEL, Settings
 from bot.storage.spending import Ledger
@@ -67,12 +66,12 @@ async def open_engine(
     async with AsyncExitStack() as stack:
         stack.enter_context(state.locked())
         store, models = Store(state.servers), Models(settings)
-        memory = Memory(state.vectors, settings, UnmeteredProvider(models))
         spending = Spending(settings, Ledger(state.ledger), store, models)
+        memory = Memory(state.vectors, settings, spending)
         catalog = Catalog(store, SharedFiles([*starter_folders(), StateDir(settings.state_dir).library]))
         engine = _assemble(settings, frontend, store, models, memory, spending, catalog, background_work)
         warming = Tasks()
-        for part in (store, models, memory, spending, engine.background, engine.replies, warming):
+        for part in (store, models, spending, memory, engine.background, engine.replies, warming):
             stack.push_async_callback(part.close)
         await spending.start()
         await catalog.refresh()
@@ -111,7 +110,7 @@ def _assemble(
     display = ReplyDisplay(store, frontend)
     prompts = PromptBuilder(settings, store, loader, models, memory)
     inspection = Inspection(store, prompts, memory)
-    summariser = Summariser(settings, loader, models, spending)
+    summariser = Summariser(settings, store, frontend, loader, models, spending)
     recaps = Recaps(store, summariser)
     compaction = Compaction(store, frontend, prompts, summariser)
     background = (Background if background_work else _DormantBackground)(store, memory, prompts, compaction)

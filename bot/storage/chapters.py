@@ -1,5 +1,6 @@
 """Spans of the transcript that have left the prompt, and their summaries."""
 
+import json
 from collections.abc import Iterable
 
 from bot.records import Chapter
@@ -7,12 +8,13 @@ from bot.storage.database import Queries
 
 
 class ChapterQueries(Queries):
+    """Reads and writes chapters and overviews."""
+
     async def of(self, session: str) -> list[Chapter]:
-        rows = await self._sql.rows(
-            "SELECT id, first, last, overview, summary, tokens FROM chapters WHERE session = ? ORDER BY last, id",
-            session,
-        )
-        return [Chapter(id, first, last, bool(overview), *rest) for id, first, last, overview, *rest in rows]
+        return await self._select("session = ?", session)
+
+    async def among(self, ids: Iterable[int]) -> list[Chapter]:
+        return await self._select("id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
 
     async def add(self, session: str, chapters: Iterable[Chapter]) -> None:
         await self._sql.run_many(
@@ -29,3 +31,10 @@ class ChapterQueries(Queries):
     async def reopen(self, session: str, message: int) -> None:
         """Bring that message, and all after it, back into the prompt."""
         await self._sql.run("DELETE FROM chapters WHERE session = ? AND last >= ?", session, message)
+
+    async def _select(self, condition: str, value: str) -> list[Chapter]:
+        rows = await self._sql.rows(
+            f"SELECT id, first, last, overview, summary, tokens FROM chapters WHERE {condition} ORDER BY last, id",
+            value,
+        )
+        return [Chapter(id, first, last, bool(overview), *rest) for id, first, last, overview, *rest in rows]

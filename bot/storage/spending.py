@@ -1,7 +1,8 @@
 """What has been spent. It is a file of its own and holds no story, so that erasure cannot reset a limit."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from bot.records import Usage
@@ -10,72 +11,101 @@ from bot.storage.database import Database
 
 @dataclass(frozen=True, slots=True)
 class Call:
+    """One call to a model, and whose limits it counts against."""
+
     id: str
     day: int
     guild: int
     member: int | None  # whose reply it is
     tokens: int  # of its prompt
+    backlog: bool = False
+
+
+@dataclass(slots=True)
+class Day:
+    """One day's counts. Tokens are by server, and the rest by server and member."""
+
+    number: int
+    tokens: Counter[int] = field(default_factory=Counter)
+    backlog_tokens: Counter[int] = field(default_factory=Counter)  # a part of `tokens`
+    replies: Counter[tuple[int, int | None]] = field(default_factory=Counter)
+    unanswered: Counter[tuple[int, int | None]] = field(default_factory=Counter)  # paid calls that gave no text
+    told: set[tuple[int, int]] = field(default_factory=set)  # who has been told of a limit
 
 
 class Ledger:
+    """Reads and writes `spending.db`."""
+
     def __init__(self, path: Path) -> None:
         self._database = Database(path, "ledger")
 
-    async def tokens(self, day: int) -> dict[int, int]:
-        """By server."""
+    async def day(self, number: int) -> Day:
+        """That day's counts, including the calls that a crash cut short."""
+        day = Day(number)
         async with self._database.transaction() as sql:
-            statement = """SELECT guild, sum(tokens) FROM (
-                SELECT day, guild, prompt_tokens + completion_tokens AS tokens FROM usage
-                UNION ALL SELECT day, guild, tokens FROM calls
-            ) WHERE day = ? GROUP BY guild"""
-            return {row[0]: row[1] for row in await sql.rows(statement, day)}
-
-    async def replies(self, day: int) -> dict[tuple[int, int], int]:
-        """By server and member."""
-        async with self._database.transaction() as sql:
-            statement = """SELECT guild, member, sum(count) FROM (
-                SELECT day, guild, member, count FROM replies UNION ALL SELECT day, guild, member, 1 FROM calls
-            ) WHERE day = ? AND member IS NOT NULL GROUP BY guild, member"""
-            return {(guild, member): count for guild, member, count in await sql.rows(statement, day)}
-
-    async def told(self, day: int) -> set[tuple[int, int]]:
-        async with self._database.transaction() as sql:
-            return {(row[0], row[1]) for row in await sql.rows("SELECT guild, member FROM told WHERE day = ?", day)}
+            statement = "SELECT guild, prompt_tokens + completion_tokens FROM usage WHERE day = ?"
+            for guild, tokens in await sql.rows(statement, number):
+                day.tokens[guild] += tokens
+            statement = "SELECT guild, member, count, unanswered FROM replies WHERE day = ?"
+            for guild, member, count, unanswered in await sql.rows(statement, number):
+                day.replies[guild, member] = count
+                day.unanswered[guild, member] = unanswered
+            statement = "SELECT guild, member, tokens FROM calls WHERE day = ?"
+            for guild, member, tokens in await sql.rows(statement, number):
+                day.tokens[guild] += tokens
+                day.replies[guild, member] += 1
+            for guild, tokens in await sql.rows("SELECT guild, tokens FROM backlogs WHERE day = ?", number):
+                day.backlog_tokens[guild] = tokens
+            for guild, member in await sql.rows("SELECT guild, member FROM told WHERE day = ?", number):
+                day.told.add((guild, member))
+        return day
 
     async def mark_told(self, day: int, guild: int, member: int) -> None:
         async with self._database.transaction() as sql:
-            await sql.run("INSERT OR IGNORE INTO told VALUES (?, ?, ?)", day, guild, member)
+            await sql.run("INSERT OR IGNORE INTO told (day, guild, member) VALUES (?, ?, ?)", day, guild, member)
 
     async def usage(self, guild: int, since: int) -> list[Usage]:
+        """The totals for each model from that day on, the most used first."""
         async with self._database.transaction() as sql:
             rows = await sql.rows(
                 """SELECT model, sum(prompt_tokens), sum(completion_tokens), sum(cached_tokens),
                     iif(count(cost) = count(*), sum(cost), NULL)
                 FROM usage WHERE guild = ? AND day >= ? GROUP BY model ORDER BY 2 DESC""",
-                *(guild, since),
+                guild,
+                since,
             )
             return [Usage(*row) for row in rows]
 
     async def begin(self, call: Call) -> None:
+        """Record a running call, so that it still counts if the process dies."""
         async with self._database.transaction() as sql:
-            await sql.run("INSERT INTO calls VALUES (?, ?, ?, ?, ?)", *astuple(call))
+            statement = "INSERT INTO calls (id, day, guild, member, tokens) VALUES (?, ?, ?, ?, ?)"
+            await sql.run(statement, call.id, call.day, call.guild, call.member, call.tokens)
 
-    async def settle(self, call: Call, usages: Sequence[Usage], *, answered: bool) -> None:
+    async def finish(self, call: Call, usages: Sequence[Usage], *, answered: bool) -> None:
+        """Replace a running call with what it used."""
         async with self._database.transaction() as sql:
             await sql.run("DELETE FROM calls WHERE id = ?", call.id)
             await sql.run_many(
-                """INSERT INTO usage VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET
+                """INSERT INTO usage (day, guild, model, prompt_tokens, completion_tokens, cached_tokens, cost)
+                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET
                     prompt_tokens = prompt_tokens + ?4, completion_tokens = completion_tokens + ?5,
                     cached_tokens = cached_tokens + ?6, cost = cost + ?7""",
                 [(call.day, call.guild, *astuple(usage)) for usage in usages],
             )
-            if answered and call.member is not None:
-                statement = "INSERT INTO replies VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1"
-                await sql.run(statement, call.day, call.guild, call.member)
+            if call.backlog:
+                statement = """INSERT INTO backlogs (day, guild, tokens) VALUES (?1, ?2, ?3)
+                    ON CONFLICT DO UPDATE SET tokens = tokens + ?3"""
+                await sql.run(statement, call.day, call.guild, sum(usage.tokens for usage in usages))
+            if call.member is not None and (answered or usages):
+                statement = """INSERT INTO replies (day, guild, member, count, unanswered) VALUES (?1, ?2, ?3, ?4, ?5)
+                    ON CONFLICT DO UPDATE SET count = count + ?4, unanswered = unanswered + ?5"""
+                await sql.run(statement, call.day, call.guild, call.member, answered, not answered)
 
     async def forget_members(self, before: int) -> None:
+        """Delete the counts of earlier days, which leaves only each server's usage."""
         async with self._database.transaction() as sql:
-            for table in ("calls", "told", "replies"):
+            for table in ("calls", "told", "replies", "backlogs"):
                 await sql.run(f"DELETE FROM {table} WHERE day < ?", before)
         await self._database.checkpoint()
 

@@ -36,7 +36,14 @@ class Compacted:
     tokens_after: int
 
 
-Notice = Failure | Withdrawn | Compacted
+@dataclass(frozen=True, slots=True)
+class SummaryFailed:
+    """The model will not summarise a part of the story. `advice` says so, and what to do."""
+
+    advice: str
+
+
+Notice = Failure | Withdrawn | Compacted | SummaryFailed
 
 
 class ReplyView(Protocol):
@@ -65,6 +72,9 @@ class ReplyView(Protocol):
 class Frontend(Protocol):
     async def prepare(self, session: Session) -> bool:
         """Catch up with the thread before a reply. The answer says whether it allows mature rules."""
+
+    def allows_mature(self, session: Session) -> bool:
+        """Whether the session's channel allows mature rules. It asks nothing of the network."""
 
     async def open_reply(
         self, session: Session, message: Message, anchors: Sequence[Anchor], save: SaveAnchors

@@ -1,18 +1,20 @@
-"""Daily limits. Every call to a chat model is made through here."""
+"""Daily limits. Every call to a chat model or a hosted embedding model is made through here."""
 
 import math
 import secrets
 import time
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 
-from bot.errors import LimitError, ThreadbardError
+from bot.errors import LimitError, ModelError, ThreadbardError
 from bot.llm.models import Models
 from bot.llm.request import Completion, Request
+from bot.llm.tokens import count_tokens
 from bot.records import Actor, Session, Usage
 from bot.settings import Settings
-from bot.storage.spending import Call, Ledger
+from bot.storage.spending import Call, Day, Ledger
 from bot.storage.store import Store
 from bot.story.permissions import require_admin
 from bot.tasks import Tasks
@@ -20,13 +22,21 @@ from bot.text import counted
 
 DAY = 86_400
 DEFAULT_SERVER_TOKENS = 5_000_000
+UNANSWERED_PER_REPLY = 3  # so many paid calls that give no text count as one of a member's replies
+BACKLOG_SHARE = 0.25  # of a limit of tokens, for all backlogs together
+BACKLOG_STOPS_AT = 0.8  # of a limit of tokens: the last of the day is kept for play
+
+# Set by a task that indexes a backlog. Its calls arrive by way of the memory package, which knows nothing of limits.
+indexing_backlog = ContextVar("indexing_backlog", default=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Payer:
+    """Whose limits a call counts against."""
+
     session: Session
-    member: int | None = None  # counts as one of their replies
-    share: float = 1.0  # of the token limits that this call may go up to
+    member: int | None = None  # it counts as one of their replies
+    backlog: bool = False  # it catches up on old text, such as an import
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,22 +49,24 @@ class Allowance:
 
 @dataclass(frozen=True, slots=True)
 class Statement:
+    """What `/admin usage` shows."""
+
     allowance: Allowance
     today: Sequence[Usage]
     month: Sequence[Usage]
 
 
 @dataclass(slots=True)
-class _Day:
-    """Counts what is spent together with what running calls may yet spend, so that limits hold among them."""
+class _Outcome:
+    """What a running call has used so far, and whether it has given any text."""
 
-    number: int
-    tokens: Counter[int] = field(default_factory=Counter)
-    replies: Counter[tuple[int, int | None]] = field(default_factory=Counter)
-    told: set[tuple[int, int]] = field(default_factory=set)
+    usages: list[Usage] = field(default_factory=list)
+    answered: bool = False
 
 
 class Spending:
+    """Checks the limits before each call, and books what the call used."""
+
     def __init__(
         self, settings: Settings, ledger: Ledger, store: Store, models: Models, clock: Callable[[], float] = time.time
     ) -> None:
@@ -63,52 +75,42 @@ class Spending:
         self._store = store
         self._models = models
         self._clock = clock
-        self._day = _Day(0)
+        self._day = Day(0)  # includes what running calls may yet spend, so that limits hold among them
+        self._bot_tokens = _process_share(settings)
         self._records = Tasks()
 
     async def start(self) -> None:
-        day = self._today()
-        day.tokens.update(await self._ledger.tokens(day.number))
-        day.replies.update(await self._ledger.replies(day.number))
-        day.told.update(await self._ledger.told(day.number))
+        self._day = await self._ledger.day(self._today().number)
 
     async def complete(
         self, payer: Payer, request: Request, tokens: int, on_text: Callable[[str], object] | None = None
     ) -> Completion:
-        """`tokens` is the prompt's size. A call that gives no text costs its tokens, but none of a member's replies."""
-        guild, usages, answered = payer.session.guild, list[Usage](), False
-        await self.check(guild, payer.member, tokens, payer.share)
-        day = self._today()
-        reserved = tokens + request.max_tokens
-        day.tokens[guild] += reserved
-        day.replies[guild, payer.member] += 1
-        call = Call(secrets.token_hex(8), day.number, guild, payer.member, tokens)
-        self._records.start(self._ledger.begin(call))
+        """Ask a chat model, or raise LimitError. `tokens` is the prompt's size."""
+        call = self._call(payer.session.guild, payer.member, tokens, backlog=payer.backlog)
+        async with self._booked(call, request.max_tokens, payer.session) as outcome:
 
-        def heard(text: str) -> None:
-            nonlocal answered
-            answered = True
-            if on_text:
-                on_text(text)
+            def heard(text: str) -> None:
+                outcome.answered = True
+                if on_text:
+                    on_text(text)
 
-        try:
-            return await self._models.complete(request, heard, usages.append)
-        finally:
-            day.tokens[guild] += sum(usage.tokens for usage in usages) - reserved
-            day.replies[guild, payer.member] -= not answered
-            self._records.start(self._settle(call, payer.session, usages, answered))
+            return await self._models.complete(request, heard, outcome.usages.append)
 
-    async def check(self, guild: int, member: int | None, tokens: int = 1, share: float = 1.0) -> None:
-        """It waits for nothing once it has looked at the counts, so its caller can reserve before any other."""
-        allowance, day = await self.allowance(guild), self._today()
-        if member is not None and 0 < allowance.member_replies <= day.replies[guild, member]:
-            raise self._reached(
-                f"You have reached your daily limit of {counted(allowance.member_replies, 'reply', 'replies')}"
-            )
-        if 0 < self._settings.daily_tokens * share < day.tokens.total() + tokens:
-            raise self._reached("The bot has reached its daily limit of tokens")
-        if 0 < allowance.server_tokens * share < day.tokens[guild] + tokens:
-            raise self._reached("This server has reached its daily limit of tokens")
+    async def embed(self, guild: int, model: str, texts: Sequence[str]) -> list[list[float]]:
+        """Ask an embedding model, or raise LimitError. The tokens are booked by our own count."""
+        tokens = sum(map(count_tokens, texts))
+        call = self._call(guild, None, tokens, backlog=indexing_backlog.get())
+        async with self._booked(call, answer_tokens=0, session=None) as outcome:
+            outcome.usages.append(Usage(model, tokens))  # beforehand, as a call that is cancelled is billed too
+            try:
+                return await self._models.embed(model, texts)
+            except ModelError:
+                outcome.usages.clear()
+                raise
+
+    async def check(self, guild: int, member: int | None) -> None:
+        """Raise LimitError if that member, their server or the bot has nothing left today."""
+        self._require_room(self._call(guild, member, tokens=1), await self.allowance(guild), answer_tokens=0)
 
     def should_tell(self, guild: int, member: int) -> bool:
         """True the first time in a day that a member's post meets a limit."""
@@ -121,11 +123,11 @@ class Spending:
 
     async def allowance(self, guild: int) -> Allowance:
         async with self._store.transaction(guild) as db:
-            chosen, operator = await db.limits.get(), self._settings
-        server_tokens = chosen.server_tokens or (operator.daily_tokens and DEFAULT_SERVER_TOKENS)
+            chosen = await db.limits.get()
+        default_tokens = DEFAULT_SERVER_TOKENS if self._bot_tokens else 0
         return Allowance(
-            _tighter(chosen.member_replies, operator.member_daily_replies),
-            _tighter(server_tokens, operator.daily_tokens),
+            member_replies=_tighter(chosen.member_replies, self._settings.member_daily_replies),
+            server_tokens=_tighter(chosen.server_tokens or default_tokens, self._bot_tokens),
         )
 
     async def set_limits(self, actor: Actor, member_replies: int | None, server_tokens: int | None) -> Allowance:
@@ -136,7 +138,7 @@ class Spending:
             if member_replies is not None:
                 chosen = replace(chosen, member_replies=_within(member_replies, self._settings.member_daily_replies))
             if server_tokens is not None:
-                chosen = replace(chosen, server_tokens=_within(server_tokens, self._settings.daily_tokens))
+                chosen = replace(chosen, server_tokens=_within(server_tokens, self._bot_tokens))
             await db.limits.set(chosen)
         if chosen != before:
             await self._ledger.forget_told(actor.guild)
@@ -148,7 +150,9 @@ class Spending:
         await self._records.wait()
         guild, day = actor.guild, self._today().number
         return Statement(
-            await self.allowance(guild), await self._ledger.usage(guild, day), await self._ledger.usage(guild, day - 29)
+            allowance=await self.allowance(guild),
+            today=await self._ledger.usage(guild, since=day),
+            month=await self._ledger.usage(guild, since=day - 29),
         )
 
     async def tidy(self) -> None:
@@ -158,21 +162,77 @@ class Spending:
         await self._records.wait()
         await self._ledger.close()
 
-    def _today(self) -> _Day:
-        if (number := int(self._clock() // DAY)) > self._day.number:  # a clock that is put back resets nothing
-            self._day = _Day(number)
+    def _today(self) -> Day:
+        number = int(self._clock() // DAY)
+        if number > self._day.number:  # a clock that is put back resets nothing
+            self._day = Day(number)
         return self._day
+
+    def _call(self, guild: int, member: int | None, tokens: int, *, backlog: bool = False) -> Call:
+        day = self._today().number
+        return Call(id=secrets.token_hex(8), day=day, guild=guild, member=member, tokens=tokens, backlog=backlog)
+
+    @asynccontextmanager
+    async def _booked(self, call: Call, answer_tokens: int, session: Session | None) -> AsyncIterator[_Outcome]:
+        """Reserve the most that a call can use, and book what it did use, however it ends."""
+        day = self._today()
+        self._require_room(call, await self.allowance(call.guild), answer_tokens)
+        reserved = call.tokens + answer_tokens
+        _count(day, call, tokens=reserved, replies=1)  # nothing is awaited since the check, so no call slips between
+        self._records.start(self._ledger.begin(call))
+        outcome = _Outcome()
+        try:
+            yield outcome
+        finally:
+            _count(day, call, tokens=-reserved, replies=-1)
+            _count(day, call, tokens=sum(usage.tokens for usage in outcome.usages), replies=int(outcome.answered))
+            if outcome.usages and not outcome.answered:
+                day.unanswered[call.guild, call.member] += 1
+            self._records.start(self._record(call, session, outcome))
+
+    def _require_room(self, call: Call, allowance: Allowance, answer_tokens: int) -> None:
+        day = self._today()
+        if call.member is not None:
+            key = call.guild, call.member
+            replies = day.replies[key] + day.unanswered[key] // UNANSWERED_PER_REPLY
+            if 0 < allowance.member_replies <= replies:
+                limit_text = counted(allowance.member_replies, "reply", "replies")
+                raise self._reached(f"You have reached your daily limit of {limit_text}")
+        for who, limit, spent, on_backlogs in (
+            ("The bot", self._bot_tokens, day.tokens.total(), day.backlog_tokens.total()),
+            ("This server", allowance.server_tokens, day.tokens[call.guild], day.backlog_tokens[call.guild]),
+        ):
+            if 0 < limit < spent + call.tokens:
+                raise self._reached(f"{who} has reached its daily limit of tokens")
+            if limit and call.backlog:
+                room = min(limit * BACKLOG_SHARE - on_backlogs, limit * BACKLOG_STOPS_AT - spent)
+                if call.tokens + answer_tokens > room:
+                    raise self._reached(f"{who} has reached its daily limit for catching up on imported stories")
 
     def _reached(self, what: str) -> LimitError:
         hours, minutes = divmod(math.ceil(((self._day.number + 1) * DAY - self._clock()) / 60), 60)
         return LimitError(f"{what}. It resets at midnight UTC, in {hours} h {minutes} min. Posts are kept meanwhile.")
 
-    async def _settle(self, call: Call, session: Session, usages: Sequence[Usage], answered: bool) -> None:
-        await self._ledger.settle(call, usages, answered=answered)
-        if usages:
+    async def _record(self, call: Call, session: Session | None, outcome: _Outcome) -> None:
+        await self._ledger.finish(call, outcome.usages, answered=outcome.answered)
+        if session and outcome.usages:
             async with self._store.transaction(session.guild) as db:
-                for usage in usages:
+                for usage in outcome.usages:
                     await db.sessions.charge(session.id, usage)
+
+
+def _count(day: Day, call: Call, *, tokens: int, replies: int) -> None:
+    day.tokens[call.guild] += tokens
+    day.replies[call.guild, call.member] += replies
+    if call.backlog:
+        day.backlog_tokens[call.guild] += tokens
+
+
+def _process_share(settings: Settings) -> int:
+    """This process's part of the bot's daily tokens. Processes share no counts, so each takes its shards' share."""
+    if not settings.shard_ids or not settings.shard_count:
+        return settings.daily_tokens
+    return math.ceil(settings.daily_tokens * len(set(settings.shard_ids)) / settings.shard_count)
 
 
 def _tighter(*limits: int | None) -> int:

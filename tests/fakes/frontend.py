@@ -19,6 +19,9 @@ class FakeFrontend:
     async def prepare(self, session):
         return self.mature
 
+    def allows_mature(self, session):
+        return self.mature
+
     async def open_reply(self, session, message, anchors, save):
         return _Screen(self, session.thread, anchors, save)
 

@@ -6,13 +6,17 @@ import pytest
 
 from bot.cli.state_dir import StateDir
 from bot.errors import ForbiddenError, LimitError, ThreadbardError
+from bot.library.formats.story_file import Span
+from bot.llm.tokens import count_tokens
 from bot.records import ReplyKind, Scope, Usage
 from bot.story.messages import ReplyVersion
 from bot.story.privacy import OfMember, OfServer
+from bot.story.replies.queue import KEPT_CHANGING
 from bot.story.spending import DAY, Allowance
 from tests.fakes.model import Reply
 from tests.storage.disk import contents
 from tests.story.game import ALICE, BOB, CAROL, Game, actor
+from tests.story.long_stories import SMALL, adopt, chat, echo, summaries, summarise_with, travel
 from tests.story.traces import chatter, latest
 
 pytestmark = pytest.mark.settings(embedding_model="openai/embedder")
@@ -224,3 +228,115 @@ async def test_usage_shows_the_cached_share_and_which_prices_are_unknown(game, m
     assert (tomorrow.today, tomorrow.month) == ([], statement.today)
     with pytest.raises(ForbiddenError):
         await game.engine.spending.statement(actor(moderator=True))
+
+
+async def test_a_reply_starts_over_for_posts_twice_at_most(game, model):
+    hold = asyncio.Event()
+    model.respond = lambda call: Reply(hold=hold)
+    session = await game.start()
+    for number in range(6):
+        await game.post(session, f"Post {number}.")
+        await (await model.call(min(number, 2))).held.wait()
+    hold.set()
+    await game.settled(session)
+
+    assert [call.finished for call in model.calls] == [False, False, True, True]
+    assert "Post 5." in model.calls[3].prompt
+
+
+async def test_a_reply_is_given_up_when_its_post_never_stops_changing(game, model):
+    model.respond = lambda call: Reply(hold=asyncio.Event())
+    session = await game.start()
+    post = await game.post(session, "A post.")
+    for number in range(6):
+        await (await model.call(number)).held.wait()
+        await game.engine.edits.edit(session.guild, post, f"Edit {number}.")
+    await game.settled(session)
+
+    assert len(model.calls) == 6
+    assert reasons(game) == [KEPT_CHANGING]
+
+
+@pytest.mark.settings(member_daily_replies=1)
+async def test_paid_calls_that_give_no_text_use_up_a_members_limit(game, model):
+    model.respond = lambda call: Reply(hold=asyncio.Event())
+    session = await game.start()
+    alice = actor(ALICE, session)
+    for number in range(3):
+        await game.engine.replies.go(alice)
+        await (await model.call(number)).held.wait()
+        await game.engine.replies.stop(alice)
+        await game.settled(session)
+
+    for _ in ("before a restart", "after it"):
+        with pytest.raises(LimitError, match="1 reply"):
+            await game.engine.replies.go(alice)
+        await game.restart()
+
+
+async def spent(game):
+    return {usage.model: usage.tokens for usage in (await game.engine.spending.statement(ADMIN)).today}
+
+
+@pytest.mark.settings(context_tokens=2000, daily_tokens=40_000)
+@pytest.mark.parametrize("lengths", [[600], [60] * 6], ids=["one long", "many small"])
+async def test_imports_get_a_quarter_of_the_day_and_a_story_in_play_goes_on(game, model, lengths):
+    summarise_with(model, lambda call: Reply(echo(call), usage={"prompt_tokens": 1000}))
+    played = await game.start()
+    post = await game.play(played, "I bury zq1.")
+    await travel(game, played, 4)
+    await game.engine.background.compact(actor(ALICE, played))
+    await game.settled(played)
+    before = sum((await spent(game)).values())
+
+    for length in lengths:
+        imported = await adopt(game, chat(length))
+    await game.restart()
+    await game.engine.housekeeping.take_up(1)
+    await game.settled(imported)
+    assert 5000 < sum((await spent(game)).values()) - before <= 10_000
+
+    await game.engine.edits.edit(1, post, "I bury zq2.")
+    await game.settled(played)
+    assert (await game.engine.background.progress(played)).summarised == 1
+    await game.play(imported, "Onward.")
+    assert (await game.transcript(imported))[-1] == "Mira nods."
+
+
+@SMALL
+async def test_no_summary_of_a_story_in_play_queues_behind_imports(game, model):
+    summarise_with(model, lambda call: Reply(echo(call), hold=None if "zq" in call.prompt else asyncio.Event()))
+    played = await game.start()
+    post = await game.play(played, "I bury zq1.")
+    await travel(game, played, 4)
+    await game.engine.background.compact(actor(ALICE, played))
+    for _ in range(4):
+        await game.engine.transfer.adopt(actor(), chat(12, chapters=(Span(first=0, last=7),)))
+    await model.call(7)
+    await game.engine.edits.edit(1, post, "I bury zq2.")
+    await game.settled(played)
+
+    assert "zq2" in summaries(model)[-1].prompt
+
+
+@pytest.mark.settings(daily_tokens=9000)
+async def test_hosted_embeddings_are_counted_and_limited(game, model):
+    model.respond = echo
+    session = await adopt(game, chat(12, chapters=(Span(first=0, last=7, summary="They walked."),)))
+    assert (await spent(game))["openai/embedder"] >= sum(count_tokens(text) for text in model.embedded[0]) > 0
+
+    model.script.append(costing(9000))
+    await game.play(session, "Onward.")
+    model.embedded.clear()
+    await adopt(game, chat(12, chapters=(Span(first=0, last=7, summary="They walked."),)))
+    assert not model.embedded
+
+
+@pytest.mark.settings(daily_tokens=8000, shard_count=4, shard_ids=(1,))
+async def test_a_process_takes_its_shards_share_of_the_bots_limit(game, model):
+    model.script.append(costing(2000))
+    await game.play(await game.start(), "One.")
+    await game.play(await game.start(scope=ELSEWHERE), "Two.")
+
+    assert len(model.calls) == 1
+    assert reasons(game)[0].startswith("The bot has reached")

@@ -37,7 +37,7 @@ async def chatter(game, session, posts=6):
 
 
 async def compact(game, model, session, summary):
-    model.script.append(summary)
+    model.script.append(f"Bob: {summary}")  # one that names nobody is taken for a refusal
     await game.engine.background.compact(actor(BOB, session, moderator=True))
     await game.settled(session)
 

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from bot.cli.display import Display, plain
 from bot.records import Anchor, Message, Role, Session
-from bot.story.frontend import CUT, Compacted, Failure, Notice, ReplyView, SaveAnchors, Withdrawn
+from bot.story.frontend import CUT, Compacted, Failure, Notice, ReplyView, SaveAnchors, SummaryFailed, Withdrawn
 from bot.text import counted
 
 FRAME_SECONDS = 1 / 25
@@ -51,6 +51,8 @@ class TerminalFrontend:
                 case Failure(reason):
                     self.failures += 1
                     self._display.complain(f"{reason} Your post is kept, and /go asks for a reply.")
+                case SummaryFailed(advice):
+                    self._display.note(advice)
                 case Withdrawn():
                     self._display.note("The last reply is no longer part of the story. /redo brings it back.")
                 case Compacted(summary, messages, before, after):
@@ -61,6 +63,9 @@ class TerminalFrontend:
                     )
 
     async def prepare(self, session: Session) -> bool:
+        return self.allows_mature(session)
+
+    def allows_mature(self, session: Session) -> bool:
         return True  # only the player can switch a mature rule on, and only they read along
 
     async def open_reply(

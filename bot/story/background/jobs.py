@@ -1,4 +1,4 @@
-"""Background work for sessions: one task each, run again when nudged, and retried when it fails."""
+"""Background work for sessions: one task each, run again when scheduled, and retried when it fails."""
 
 import asyncio
 import logging
@@ -11,12 +11,14 @@ from bot.tasks import cancel
 
 log = logging.getLogger(__name__)
 
-# After a failure: the seconds that it rests at least. Without a nudge, it rests PATIENCE times as long.
+# The seconds that a job rests after each failure. Unless it is scheduled again, it rests IDLE_FACTOR times as long.
 RESTS = (1, 2, 4, 8, 15, 30, 60, 60, 60)
-PATIENCE = 15
+IDLE_FACTOR = 15
 
 
 class SessionJobs:
+    """Runs one kind of work, in at most one task for each session."""
+
     def __init__(self, name: str, work: Callable[[Session], Awaitable[None]]) -> None:
         self._name = name
         self._work = work
@@ -58,7 +60,7 @@ class SessionJobs:
         try:
             await asyncio.sleep(seconds)
             with suppress(TimeoutError):
-                async with asyncio.timeout(seconds * (PATIENCE - 1)):
+                async with asyncio.timeout(seconds * (IDLE_FACTOR - 1)):
                     await scheduled.wait()
             scheduled.set()
         finally:

@@ -14,12 +14,17 @@ from bot.story.permissions import Rank, reload_session, require_session
 from bot.story.prompt import corpora
 from bot.story.prompt.builder import Layout, PromptBuilder
 from bot.story.prompt.system import TooLargeError
-from bot.story.spending import Payer
+from bot.story.spending import Payer, indexing_backlog
+from bot.story.summaries.backlog import is_played
 from bot.story.summaries.compaction import Compaction
+
+BACKLOG_CHUNKS = 200  # more than a chapter has: so many without a vector are a backlog
 
 
 @dataclass(frozen=True, slots=True)
 class Progress:
+    """How far a session's summaries and vectors have come."""
+
     summarised: int
     chapters: int
     indexed: float  # from 0 to 1
@@ -27,6 +32,8 @@ class Progress:
 
 
 class Background:
+    """Schedules each session's summaries and indexing."""
+
     def __init__(self, store: Store, memory: Memory, prompts: PromptBuilder, compaction: Compaction) -> None:
         self._store = store
         self._memory = memory
@@ -49,7 +56,7 @@ class Background:
             self.schedule(session)
 
     def after(self, layout: Layout, reply: Message) -> None:
-        """A young story needs nothing, and is spared the looking."""
+        """Schedule the work that follows a reply, unless the story still fits in the prompt."""
         if layout.story.session.archive_revision or layout.frame.has_long_lore or layout.is_crowded(reply.tokens):
             self.schedule(layout.story.session)
 
@@ -70,7 +77,7 @@ class Background:
         return Progress(summarised, len(chapters), self._indexed.get(session.id, 1.0), self._is_working(session))
 
     async def idle(self, session: Session) -> None:
-        while self._is_working(session):  # noqa: ASYNC110  (two chores, each of which may end or rest)
+        while self._is_working(session):  # noqa: ASYNC110  (two jobs, each of which may end or rest)
             await asyncio.sleep(0.01)
 
     async def cancel(self, ids: Collection[str]) -> None:
@@ -85,10 +92,14 @@ class Background:
         return self._summaries.is_working(session) or self._vectors.is_working(session)
 
     async def _summarise(self, session: Session) -> None:
-        await self._compaction.keep(session, on_compacted=lambda: self._vectors.schedule(session))
+        await self._compaction.catch_up(session, on_compacted=lambda: self._vectors.schedule(session))
 
     async def _index(self, session: Session) -> None:
+        async with self._store.transaction(session.guild) as db:
+            played = await is_played(db, session)
+
         def advance(done: int, total: int) -> None:
+            indexing_backlog.set(not played or total - done > BACKLOG_CHUNKS)
             self._indexed[session.id] = done / total if total else 1.0
 
         advance(0, 1)

@@ -11,6 +11,8 @@ FOLD = 4  # summaries that go into one overview
 
 @dataclass(frozen=True, slots=True)
 class Node:
+    """A chapter, or an overview with the summaries that it is made from."""
+
     chapter: Chapter
     children: list["Node"] = field(default_factory=list)
 
@@ -52,21 +54,37 @@ def unwritten(roots: Sequence[Node]) -> list[Node]:
     return [node for node in reversed(nodes) if all(child.chapter.summary is not None for child in node.children)]
 
 
-def next_fold(roots: Sequence[Node], share: int) -> Node | None:
-    """The overview to write when the summaries have outgrown their share.
+def due_folds(roots: Sequence[Node], share: int) -> list[Node]:
+    """The overviews to write next, when the summaries have outgrown their share. No two overlap.
 
-    It takes the oldest of the least condensed neighbours. Always taking the very oldest would rewrite the story's
+    They take the oldest of the least condensed neighbours. Always taking the very oldest would rewrite the story's
     beginning over and over, and wear its facts away. What has no summary yet is left out, as it may never get one.
     """
-    if sum(map(cost, readable(roots))) <= share:
-        return None
+    excess = sum(map(cost, readable(roots))) - share
+    if excess <= 0:
+        return []
     candidates = list(roots[:-1] if len(roots) > 2 else roots)
+    sizes = [sum(1 for _ in node.walk()) for node in candidates]
+    folds: list[Node] = []
+    taken: set[int] = set()
+    for run in sorted(_written_runs(candidates), key=lambda run: sum(sizes[index] for index in run)):
+        if excess > 0 and taken.isdisjoint(run):
+            taken.update(run)
+            sources = [candidates[index] for index in run]
+            folds.append(Node(Chapter(0, sources[0].chapter.first, sources[-1].chapter.last, True, None, 0), sources))
+            excess -= sum(cost(node.chapter) for node in sources)
+    return folds
+
+
+def _written_runs(nodes: Sequence[Node]) -> list[range]:
+    """The places of neighbours that all have a summary: FOLD in a row, or else as many as there are."""
+    written = {index for index, node in enumerate(nodes) if node.chapter.summary is not None}
     for width in range(FOLD, 1, -1):
-        runs = (candidates[start : start + width] for start in range(len(candidates) - width + 1))
-        if written := [run for run in runs if all(node.chapter.summary is not None for node in run)]:
-            folded = min(written, key=lambda run: sum(1 for node in run for _ in node.walk()))
-            return Node(Chapter(0, folded[0].chapter.first, folded[-1].chapter.last, True, None, 0), folded)
-    return None
+        runs = [range(start, start + width) for start in range(len(nodes))]
+        runs = [run for run in runs if written.issuperset(run)]
+        if runs:
+            return runs
+    return []
 
 
 def divide(messages: Sequence[Message], first: int, size: int) -> list[Chapter]:

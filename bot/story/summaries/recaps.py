@@ -18,6 +18,8 @@ LONGEST_PART = 2  # no one text takes more than half of the material
 
 
 class Recaps:
+    """Writes recaps, from the messages where they fit and from summaries where they do not."""
+
     def __init__(self, store: Store, summariser: Summariser) -> None:
         self._store = store
         self._summariser = summariser

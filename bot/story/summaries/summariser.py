@@ -1,72 +1,121 @@
 """Asks a model what happened in some part of a story."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from bot.errors import ModelError
+from bot.errors import UnusableAnswerError
+from bot.llm.failures import Fault, ProviderError
 from bot.llm.models import Models
-from bot.llm.request import ChatMessage, Request
+from bot.llm.request import ChatMessage, Completion, Request
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
+from bot.records import Session
 from bot.settings import Settings
+from bot.storage.store import Store
+from bot.story.frontend import Frontend
+from bot.story.permissions import reload_session
 from bot.story.prompt.context import StoryLoader
-from bot.story.prompt.templates import templates
+from bot.story.prompt.templates import paragraphs, templates
 from bot.story.spending import Payer, Spending
+from bot.story.summaries.refusals import is_refusal
 
 MOST_WORDS = 300
 WINDOW_PER_WORD = 40  # so that several summaries fit in their share of a small window too
 ANSWER_TOKENS = 2000  # far more than is asked for, because a reasoning model thinks within them
 INSTRUCTION_TOKENS = 200
+TEMPERATURE = 0.2
+UNUSABLE = {Fault.BLANK, Fault.FILTERED, Fault.ONLY_REASONING}  # asking again would only cost again
+
+ADVICE = "Try again, or choose another model with `/model`. The operator can set THREADBARD_SUMMARY_MODEL."
 
 
 class Summariser:
-    def __init__(self, settings: Settings, loader: StoryLoader, models: Models, spending: Spending) -> None:
+    """Makes the call for every summary and recap, and accepts only an answer that is one."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        store: Store,
+        frontend: Frontend,
+        loader: StoryLoader,
+        models: Models,
+        spending: Spending,
+    ) -> None:
         self._settings = settings
+        self._store = store
+        self._frontend = frontend
         self._loader = loader
         self._models = models
         self._spending = spending
 
+    def model(self, session: Session) -> str:
+        """The model that writes this session's summaries."""
+        return self._settings.summary_model or self._loader.model(session.setup.model)
+
     async def capacity(self, payer: Payer) -> int:
         """The tokens of material that one call can take. A tenth is left for quoting it."""
-        window = await self._models.window(self._model(payer))
-        return int((window - _answer_tokens(window) - INSTRUCTION_TOKENS) * 0.9)
+        window = await self._models.window(self.model(payer.session))
+        return int(_material_tokens(window) * 0.9)
 
     async def summarise(self, payer: Payer, brief: str, material: Sequence[str]) -> str:
-        model = self._model(payer)
+        """What the material tells. If the answer is a refusal or is cut off, the fallback model is asked."""
+        model = self.model(payer.session)
         window = await self._models.window(model)
-        quoted = _quoted(material, window - _answer_tokens(window) - INSTRUCTION_TOKENS)
+        quoted = _quoted(material, _material_tokens(window))
         tokens = count_tokens(quoted)
         reader_window = await self._models.window(self._loader.model(payer.session.setup.model))
         words = max(min(MOST_WORDS, reader_window // WINDOW_PER_WORD, tokens // 3), 10)
-        question = templates().material.format(text=quoted, brief=brief, words=words)
-        request = Request(
-            model,
-            [ChatMessage("system", templates().summariser), ChatMessage("user", question)],
-            _answer_tokens(window),
-            0.2,
-        )
-        completion = await self._spending.complete(payer, request, tokens + INSTRUCTION_TOKENS)
+        turns = [
+            ChatMessage("system", paragraphs(templates().summariser, await self._audience(payer.session))),
+            ChatMessage("user", templates().material.format(text=quoted, brief=brief, words=words)),
+        ]
+        for name in dict.fromkeys([model, self._settings.fallback_model or model]):
+            request = Request(name, turns, max_tokens=_answer_tokens(window), temperature=TEMPERATURE)
+            completion = await self._ask(payer, request, tokens + INSTRUCTION_TOKENS)
+            if not completion.cut_off and not is_refusal(completion.text, quoted):
+                return completion.text.strip()
+            payer = replace(payer, member=None)  # it is one of their replies, however many models are asked
         if completion.cut_off:
-            raise ModelError("The model's summary was cut off, so nothing was changed. Try again.")
-        return completion.text.strip()
+            raise UnusableAnswerError(f"The model's summary was cut off, so nothing was changed. {ADVICE}")
+        raise UnusableAnswerError(f"The model would not summarise the story, so nothing was changed. {ADVICE}")
 
     async def condense(self, payer: Payer, brief: str, material: Sequence[str], tolerated: int = 0) -> str:
-        """A summary that is worth having in place of the material. Up to `tolerated` tokens may stand for itself."""
+        """A summary that is shorter than the material. Material of up to `tolerated` tokens may stand for itself."""
         summary = await self.summarise(payer, brief, material)
         reach = await self.capacity(payer) * CHARACTERS_PER_TOKEN
         tokens = sum(count_tokens(text[:reach]) for text in material)
         if count_tokens(summary) < tokens:
             return summary
         if tokens > tolerated:
-            raise ModelError("The model's summary was no shorter than the story, so nothing was changed. Try again.")
+            raise UnusableAnswerError(
+                f"The model's summary was no shorter than the story, so nothing was changed. {ADVICE}"
+            )
         return "\n".join(material)
 
-    def _model(self, payer: Payer) -> str:
-        return self._settings.summary_model or self._loader.model(payer.session.setup.model)
+    async def _ask(self, payer: Payer, request: Request, tokens: int) -> Completion:
+        try:
+            return await self._spending.complete(payer, request, tokens)
+        except ProviderError as error:
+            if error.last_attempt.fault in UNUSABLE:
+                raise UnusableAnswerError(str(error)) from error
+            raise
+
+    async def _audience(self, session: Session) -> str:
+        """The line that the session's replies get, so that a model which plays a story will also summarise it."""
+        async with self._store.transaction(session.guild) as db:
+            setup = await self._loader.load_setup(db, (await reload_session(db, session)).setup)
+        if any(rule.mature for rule in setup.rules) and self._frontend.allows_mature(session):
+            return templates().mature_audience
+        return templates().general_audience
 
 
 def _quoted(material: Sequence[str], limit: int) -> str:
     """A line for each text, so that none can pass for an instruction or for another speaker's."""
     lines = (" ".join(text[: limit * CHARACTERS_PER_TOKEN].split()) for text in material)
     return clip_tokens("\n".join(f"> {line}" for line in lines), limit)
+
+
+def _material_tokens(window: int) -> int:
+    return window - _answer_tokens(window) - INSTRUCTION_TOKENS
 
 
 def _answer_tokens(window: int) -> int:

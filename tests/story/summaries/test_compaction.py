@@ -5,6 +5,7 @@ import pytest
 from bot.errors import ModelError, StaleError, ThreadbardError
 from bot.library.formats.story_file import Span
 from bot.records import ReplyKind
+from bot.storage.chapters import ChapterQueries
 from bot.story.frontend import Compacted, Failure
 from bot.story.prompt.chapter_tree import chapter_tree, readable
 from tests.fakes.model import Reply
@@ -67,7 +68,7 @@ async def test_a_chapter_is_summarised_from_its_originals_as_quoted_data(game, m
 
 @pytest.mark.parametrize(
     "answer",
-    [Reply(" "), Reply("It began", finish_reason="length"), Reply("word " * 400)],
+    [Reply(" "), Reply("It began", finish_reason="length"), Reply("Mira " * 400)],
     ids=["empty", "cut", "long"],
 )
 async def test_a_bad_summary_changes_nothing(game, model, answer):
@@ -81,13 +82,13 @@ async def test_a_bad_summary_changes_nothing(game, model, answer):
 
 
 async def test_reasoning_stays_out_of_a_summary(game, model):
-    summarise_with(model, lambda _: Reply("<think>zq1</think>They walked.", reasoning="zq2"))
-    assert (await compact(game, await adopt(game, chat(12)))).summary == "They walked."
+    summarise_with(model, lambda _: Reply("<think>zq1</think>Mira walked.", reasoning="zq2"))
+    assert (await compact(game, await adopt(game, chat(12)))).summary == "Mira walked."
 
 
 async def test_compaction_starts_by_itself_and_never_delays_a_reply(game, model):
     hold = asyncio.Event()
-    summarise_with(model, lambda _: Reply("They walked.", hold=hold))
+    summarise_with(model, lambda _: Reply("Mira walked.", hold=hold))
     session = await adopt(game, chat(4))
     while not (await game.engine.prompts.measure(session)).story.chapters:  # until a reply has had to trim
         await game.post(session, FILLER)
@@ -98,7 +99,7 @@ async def test_compaction_starts_by_itself_and_never_delays_a_reply(game, model)
     hold.set()
     await game.settled(session)
 
-    assert [chapter.summary for chapter in (await story(game, session)).chapters] == ["They walked."]
+    assert [chapter.summary for chapter in (await story(game, session)).chapters] == ["Mira walked."]
     assert len(summaries(model)) == 1
     assert [type(notice) for notice in game.frontend.notices] == [Compacted]
 
@@ -275,12 +276,13 @@ async def test_a_past_that_is_deleted_whole_leaves_no_summary_and_no_work(game, 
     assert not any(isinstance(notice, Failure) for notice in game.frontend.notices)
 
 
-@pytest.mark.settings(daily_tokens=10_000)
-async def test_an_import_leaves_enough_of_the_daily_limit_to_play_with(game, model):
-    summarise_with(model, lambda call: Reply(echo(call), usage={"prompt_tokens": 1000}))
-    session = await adopt(game, chat(600))
-    await game.play(session, "Onward.")
+@pytest.mark.parametrize("messages", [8, 80])
+async def test_the_chapters_are_read_no_more_often_for_being_many(game, model, monkeypatch, messages):
+    monkeypatch.setattr("bot.story.summaries.compaction.ROUNDS", 2)
+    reads, read = [], ChapterQueries.of
+    monkeypatch.setattr(ChapterQueries, "of", lambda *arguments: reads.append(1) or read(*arguments))
+    said = dict.fromkeys(range(messages), "Mira and Alice walk on through the rain.")
+    session = await adopt(game, chat(messages + 2, said, chapters=tuple(Span(first=n, last=n) for n in said)))
 
-    progress = await game.engine.background.progress(session)
-    assert 0 < progress.summarised < progress.chapters
-    assert (await game.transcript(session))[-1] == "Mira nods."
+    assert len(reads) < 12
+    assert all(chapter.summary for chapter in (await story(game, session)).chapters)

@@ -21,6 +21,12 @@ def patient_recall(monkeypatch):
     monkeypatch.setattr("bot.memory.vectors.search.SEARCH_TIMEOUT_SECONDS", 60)
 
 
+@pytest.fixture(autouse=True)
+def small_reserve(monkeypatch):
+    """Each test has a state directory of its own, and should not fill it with megabytes."""
+    monkeypatch.setattr("bot.storage.reserve.RESERVE_BYTES", 1024)
+
+
 @pytest.fixture
 async def model():
     async with FakeModel() as model:

@@ -73,6 +73,7 @@ def _parser() -> argparse.ArgumentParser:
     backup.add_argument("folder", metavar="DIR", type=Path, help="a new or empty directory")
     restore = add("restore", "replace the state with a backup")
     restore.add_argument("folder", metavar="DIR", type=Path, help="a directory that `backup` wrote")
+    restore.add_argument("--guild", metavar="ID", type=_discord_id, help="restore that server alone")
     add("reindex", "rebuild the vectors from the stories")
     erase = add("erase", "delete a member's data on every server, or a whole server's")
     whose = erase.add_mutually_exclusive_group(required=True)

@@ -12,6 +12,9 @@ from bot.llm.models import Models
 from bot.memory.recall import Memory
 from bot.records import Session
 from bot.settings import BUILTIN_MODEL, Settings
+from bot.storage.backup import set_aside_damaged_ledger
+from bot.storage.erasure_log import ErasureLog
+from bot.storage.reserve import Reserve
 from bot.storage.spending import Ledger
 from bot.storage.store import Store
 from bot.story.background.refresh import Background
@@ -65,11 +68,13 @@ async def open_engine(
     state = state or StateDir(settings.state_dir)
     async with AsyncExitStack() as stack:
         stack.enter_context(state.locked())
+        await Reserve(state.reserve).fill()
+        await set_aside_damaged_ledger(state.ledger)
         store, models = Store(state.servers), Models(settings)
         spending = Spending(settings, Ledger(state.ledger), store, models)
         memory = Memory(state.vectors, settings, spending)
         catalog = Catalog(store, SharedFiles([*starter_folders(), StateDir(settings.state_dir).library]))
-        engine = _assemble(settings, frontend, store, models, memory, spending, catalog, background_work)
+        engine = _assemble(settings, state, frontend, store, models, memory, spending, catalog, background_work)
         warming = Tasks()
         for part in (store, models, spending, memory, engine.background, engine.replies, warming):
             stack.push_async_callback(part.close)
@@ -96,6 +101,7 @@ class _DormantBackground(Background):
 
 def _assemble(
     settings: Settings,
+    state: StateDir,
     frontend: Frontend,
     store: Store,
     models: Models,
@@ -122,7 +128,8 @@ def _assemble(
     greetings = Greetings(store, loader, reply_states, display)
     windows = Windows(store, loader, models)
     setups = Setups(settings, store, catalog, loader)
-    privacy = Privacy(store, catalog, memory, reply_states, replies, background, on_change)
+    erasure_log, reserve = ErasureLog(state.erasures), Reserve(state.reserve)
+    privacy = Privacy(store, catalog, memory, reply_states, replies, background, on_change, erasure_log, reserve)
     return Engine(
         housekeeping=Housekeeping(store, catalog, privacy, edits, spending, background),
         catalog=catalog,

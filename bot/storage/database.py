@@ -25,18 +25,28 @@ PRAGMAS = """
 """
 BUSY_SECONDS = 5  # that another program, such as a backup, is waited for
 
-DAMAGED = "is damaged. Nothing has been reset; the operator can bring it back with `threadbard restore`."
+DAMAGED = "is damaged. Nothing has been reset; the operator can bring it back from a backup."
 NEWER = "was written by a newer Threadbard and is left as it is. The operator should upgrade."
 UNWRITABLE = "cannot be written. The operator should check the disk and the state directory's permissions."
+FULL = "cannot grow, because the disk is full. Delete a session, or ask the operator to free some space."
+BUSY = "is held by another program. Try again in a moment."
 TROUBLES = {
-    sqlite3.SQLITE_FULL: "cannot grow, because the disk is full. The operator needs to free some space.",
-    sqlite3.SQLITE_BUSY: "is held by another program. Try again in a moment.",
+    sqlite3.SQLITE_FULL: FULL,
+    sqlite3.SQLITE_BUSY: BUSY,
     sqlite3.SQLITE_CORRUPT: DAMAGED,
     sqlite3.SQLITE_NOTADB: DAMAGED,
     sqlite3.SQLITE_IOERR: UNWRITABLE,
     sqlite3.SQLITE_CANTOPEN: UNWRITABLE,
     sqlite3.SQLITE_READONLY: UNWRITABLE,
 }
+
+
+class DamagedError(StorageError):
+    """A database cannot be read."""
+
+
+class UnwritableError(StorageError):
+    """The disk is full, or takes no writes."""
 
 
 class Sql:
@@ -64,9 +74,6 @@ class Sql:
 
     async def run_many(self, statement: str, rows: Iterable[Row]) -> None:
         await self._connection.executemany(statement, rows)
-
-    async def roll_back(self) -> None:
-        await self._connection.rollback()
 
 
 class Queries:
@@ -104,12 +111,13 @@ class Database:
 
     async def vacuum(self) -> None:
         """Get deleted text out of every byte. `secure_delete` misses the copies that a row leaves when it moves."""
+        await self.checkpoint()  # gives the log's room back first, in case the disk is nearly full
         async with self._connected() as connection:
             await connection.execute_fetchall("VACUUM")
         deadline = time.monotonic() + BUSY_SECONDS
         while not await self.checkpoint():
             if time.monotonic() > deadline:
-                raise self._trouble(TROUBLES[sqlite3.SQLITE_BUSY])
+                raise self._trouble(BUSY)
             await asyncio.sleep(BUSY_SECONDS / 50)
 
     async def close(self) -> None:
@@ -182,7 +190,14 @@ class Database:
             raise self._trouble(TROUBLES[code & 0xFF]) from error
 
     def _trouble(self, what: str) -> StorageError:
-        return StorageError(f"The database `{self.path.name}` {what}")
+        message = f"The database `{self.path.name}` {what}"
+        if what in (FULL, UNWRITABLE):
+            return UnwritableError(message)
+        if what != DAMAGED:
+            return StorageError(message)
+        if self._schema == "ledger":
+            return DamagedError(f"The database `{self.path.name}` is damaged. The next start will set it aside.")
+        return DamagedError(f"{message} `threadbard restore DIR --guild {self.path.stem}` restores it alone.")
 
 
 async def _empty_log(connection: aiosqlite.Connection) -> bool:

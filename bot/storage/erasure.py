@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 from typing import Any
 
 from bot.storage.contributions import ContributionQueries
@@ -19,13 +19,16 @@ WRITTEN = (
 # The sessions whose vectors may hold a member's words, if only those of a post that they have deleted.
 PLAYED = f"SELECT session FROM ({WRITTEN}) UNION SELECT session FROM players WHERE member = ?1"
 
+# The sessions that go with a member: their own, which nobody else plays or has posted in.
+PLAYED_ALONE = """SELECT id FROM sessions
+    WHERE (owner = ?1 OR owner IS NULL AND id IN (SELECT session FROM players WHERE member = ?1))
+    AND NOT EXISTS (SELECT 1 FROM players WHERE session = sessions.id AND member != ?1 AND seat = 'playing')
+    AND NOT EXISTS (SELECT 1 FROM messages WHERE session = sessions.id AND author != ?1)"""
+
 # What a member's erasure does to each table, in this order. Every table needs a rule here or a place below.
 MEMBER_RULES = {
     "sessions": (
-        """DELETE FROM sessions
-            WHERE (owner = ?1 OR owner IS NULL AND id IN (SELECT session FROM players WHERE member = ?1))
-            AND NOT EXISTS (SELECT 1 FROM players WHERE session = sessions.id AND member != ?1 AND seat = 'playing')
-            AND NOT EXISTS (SELECT 1 FROM messages WHERE session = sessions.id AND author != ?1)""",
+        f"DELETE FROM sessions WHERE id IN ({PLAYED_ALONE})",
         """UPDATE sessions SET owner = (
             SELECT member FROM players WHERE session = sessions.id AND member != ?1 AND seat = 'playing' ORDER BY joined
         ) WHERE owner = ?1""",
@@ -49,6 +52,7 @@ MEMBER_RULES = {
         "UPDATE players SET name = '', persona_name = NULL, persona_description = NULL WHERE member = ?1",
     ),
     "personas": ("DELETE FROM personas WHERE member = ?1",),
+    "reservations": ("DELETE FROM reservations WHERE author = ?1",),
     "selections": ("DELETE FROM selections WHERE member = ?1",),
     "entries": (
         f"DELETE FROM entries WHERE author = ?1 AND id NOT IN {IN_PLAY}",
@@ -69,6 +73,43 @@ TOUCHED_BY_MEMBER = f"""
     UNION SELECT id FROM sessions WHERE channel IN (SELECT channel FROM pins WHERE author = ?1)
     UNION SELECT id FROM sessions WHERE character IN {CONTRIBUTED} OR world IN {CONTRIBUTED}
         OR EXISTS (SELECT 1 FROM json_each(rules) WHERE value IN {CONTRIBUTED})
+"""
+
+# What an erasure takes, as the fields of a Tally. ?1 is the member or NULL, ?2 a JSON list of the sessions that go,
+# ?3 the channel or NULL, and ?4 whether the whole server goes.
+TALLY = f"""
+    WITH going AS (SELECT value FROM json_each(?2)),
+    going_messages AS (
+        SELECT id FROM messages WHERE session IN going UNION SELECT id FROM ({WRITTEN})
+    ),
+    staying AS (SELECT character, world, rules FROM sessions WHERE id NOT IN going),
+    staying_entries AS (
+        SELECT character FROM staying UNION SELECT world FROM staying WHERE world IS NOT NULL
+        UNION SELECT value FROM staying, json_each(rules)
+    ),
+    going_entries AS (
+        SELECT id FROM entries WHERE (?4 OR author = ?1 OR shelving = 'unlisted') AND id NOT IN staying_entries
+    )
+    SELECT
+        (SELECT count(*) FROM going) AS sessions,
+        (SELECT count(*) FROM going_messages) AS messages,
+        (SELECT count(*) FROM chapters WHERE summary IS NOT NULL AND (session IN going OR ?1 IS NOT NULL AND EXISTS (
+            SELECT 1 FROM messages WHERE session = chapters.session AND id BETWEEN chapters.first AND chapters.last
+                AND (author = ?1 OR state = 'live' AND {EDITED})
+        ))) AS summaries,
+        (SELECT count(*) FROM pins
+            WHERE ?4 OR session IN going OR channel = ?3 OR author = ?1 OR {QUOTED} OR message IN going_messages
+        ) AS pins,
+        (SELECT count(*) FROM personas WHERE ?4 OR member = ?1)
+            + (SELECT count(persona_name) FROM players WHERE session IN going OR member = ?1) AS personas,
+        (SELECT count(*) FROM selections WHERE ?4 OR member = ?1 OR channel = ?3) AS selections,
+        (SELECT count(*) FROM entries WHERE id IN going_entries AND shelving != 'shared') AS entries,
+        (SELECT count(*) FROM players WHERE name != '' AND (session IN going OR member = ?1))
+            + (SELECT count(*) FROM contributions WHERE member = ?1 OR entry IN going_entries)
+            + (SELECT count(*) FROM sessions WHERE note != '' AND (id IN going OR note_author = ?1))
+            + (SELECT count(*) FROM sessions WHERE recap != ''
+                AND (id IN going OR id IN (SELECT session FROM recap_authors WHERE member = ?1))) AS traces,
+        (SELECT count(*) FROM entries WHERE author = ?1 AND id IN staying_entries) AS spared
 """
 
 # Discord's ids are given as text, because many readers of JSON would round them.
@@ -97,6 +138,8 @@ JSON_COLUMNS = {"body", "other_takes", "rules"}
 
 @dataclass(frozen=True, slots=True)
 class OfSessions:
+    """Some sessions, by their ids."""
+
     ids: tuple[str, ...]
     unused_since: float = float("inf")  # spares one that has been played since it was listed
     sole_author: int | None = None  # spares one that holds anyone else's posts
@@ -104,17 +147,21 @@ class OfSessions:
 
 @dataclass(frozen=True, slots=True)
 class OfChannel:
+    """A channel's sessions, pins and selections."""
+
     id: int
 
 
 @dataclass(frozen=True, slots=True)
 class OfMember:
+    """All that a member has on a server."""
+
     id: int
 
 
 @dataclass(frozen=True, slots=True)
 class OfServer:
-    pass
+    """All that a server has."""
 
 
 Target = OfSessions | OfChannel | OfMember | OfServer
@@ -122,6 +169,8 @@ Target = OfSessions | OfChannel | OfMember | OfServer
 
 @dataclass(frozen=True, slots=True)
 class Tally:
+    """How much of each kind an erasure takes."""
+
     sessions: int = 0
     messages: int = 0
     summaries: int = 0
@@ -150,6 +199,8 @@ class Tally:
 
 
 class ErasureQueries(Queries):
+    """Counts and deletes the rows of an erasure, and collects a member's data."""
+
     async def touched(self, target: Target) -> list[str]:
         """The sessions that it deletes or changes."""
         match target:
@@ -168,9 +219,9 @@ class ErasureQueries(Queries):
                 return await self._sql.column("SELECT id FROM sessions")
 
     async def erase(self, target: Target) -> Tally:
-        before, spared = await self._census(), 0
+        tally = await self.preview(target)
         if isinstance(target, OfMember):
-            spared = await self._erase_member(target.id)
+            await self._erase_member(target.id)
         else:
             await self._sql.run_many("DELETE FROM sessions WHERE id = ?", [(id,) for id in await self.touched(target)])
         if isinstance(target, OfChannel):
@@ -181,14 +232,20 @@ class ErasureQueries(Queries):
                 await self._sql.run(f"DELETE FROM {table}")
         await self._sql.run(DROP_UNUSED)
         await self._sql.run("INSERT INTO tombstones (corpus) VALUES (NULL)")
-        gone = (was - left for was, left in zip(before, await self._census(), strict=True))
-        return replace(Tally(*gone), spared=spared)
+        return tally
 
     async def preview(self, target: Target) -> Tally:
-        """A rehearsal, so that the counts cannot differ from the real thing."""
-        tally = await self.erase(target)
-        await self._sql.roll_back()
-        return tally
+        """Count what it would take. This only reads, so it works on a full disk and beside the running bot."""
+        member = channel = None
+        if isinstance(target, OfMember):
+            member = target.id
+            sessions = await self._sql.column(PLAYED_ALONE, member)
+        else:
+            sessions = await self.touched(target)
+        if isinstance(target, OfChannel):
+            channel = target.id
+        [counts] = await self._sql.records(TALLY, member, json.dumps(sessions), channel, isinstance(target, OfServer))
+        return Tally(**counts)
 
     async def tombstones(self) -> dict[int, str | None]:
         return {row[0]: row[1] for row in await self._sql.rows("SELECT id, corpus FROM tombstones")}
@@ -206,25 +263,10 @@ class ErasureQueries(Queries):
             entry["body"] = own_parts.get(entry["id"], entry["body"])
         return data | {"contributions": await contributions.of(member)}
 
-    async def _erase_member(self, member: int) -> int:
-        """The answer counts their entries that stay."""
-        own = await self._sql.column("SELECT id FROM entries WHERE author = ?", member)
+    async def _erase_member(self, member: int) -> None:
         # Vectors leave the disk only with their whole corpus, which is then rebuilt from what survives.
         await self._sql.run(f"INSERT INTO tombstones (corpus) {PLAYED}", member)
         await ContributionQueries(self._sql).strike(member)
         for statements in MEMBER_RULES.values():
             for statement in statements:
                 await self._sql.run(statement, member)
-        statement = "SELECT count(*) FROM entries WHERE id IN (SELECT value FROM json_each(?))"
-        return int(await self._sql.value(statement, json.dumps(own)))
-
-    async def _census(self) -> list[int]:
-        [counts] = await self._sql.rows(
-            """SELECT (SELECT count(*) FROM sessions), (SELECT count(*) FROM messages),
-                (SELECT count(*) FROM chapters WHERE summary IS NOT NULL), (SELECT count(*) FROM pins),
-                (SELECT count(*) FROM personas) + (SELECT count(persona_name) FROM players),
-                (SELECT count(*) FROM selections), (SELECT count(*) FROM entries WHERE shelving != 'shared'),
-                (SELECT count(*) FROM players WHERE name != '') + (SELECT count(*) FROM contributions)
-                    + (SELECT coalesce(sum((note != '') + (recap != '')), 0) FROM sessions)"""
-        )
-        return list(counts)

@@ -17,11 +17,15 @@ from bot.story.transcript.edits import Edits
 
 log = logging.getLogger(__name__)
 
+ERASURE_REQUEST_SECONDS = 1
+ERASURE_RETRY_SECONDS = 600
 SHARED_FILES_SECONDS = 60
 SHARED_FILES_LOOKS_PER_ROUND = 60
 
 
 class Housekeeping:
+    """The regular work that no player asks for."""
+
     def __init__(
         self, store: Store, catalog: Catalog, privacy: Privacy, edits: Edits, spending: Spending, background: Background
     ) -> None:
@@ -60,7 +64,20 @@ class Housekeeping:
         with _logged("The spending records could not be tidied."):
             await self._spending.tidy()
 
-    async def run(self) -> NoReturn:
+    async def run(self) -> None:
+        """Keep house until cancelled."""
+        await asyncio.gather(self._tidy_regularly(), self._answer_erasure_requests())
+
+    async def _answer_erasure_requests(self) -> NoReturn:
+        while True:
+            try:
+                await self._privacy.answer_requests()
+            except Exception as error:
+                log.error("An erasure that the operator asked for is not done. %s", explain(error))
+                await asyncio.sleep(ERASURE_RETRY_SECONDS)
+            await asyncio.sleep(ERASURE_REQUEST_SECONDS)
+
+    async def _tidy_regularly(self) -> NoReturn:
         while True:
             await self.tidy()
             for _ in range(SHARED_FILES_LOOKS_PER_ROUND):

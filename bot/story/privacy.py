@@ -1,16 +1,19 @@
 """Deletion for good, and a member's copy of their own data."""
 
+import asyncio
 import base64
 import json
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from bot.errors import ForbiddenError, NotFoundError, StaleError, StorageError, ThreadbardError
+from bot.errors import ForbiddenError, NotFoundError, StaleError, StorageError, ThreadbardError, explain
 from bot.library.catalog import Catalog
 from bot.memory.recall import Memory
 from bot.records import Actor, Session
 from bot.storage.erasure import OfChannel, OfMember, OfServer, OfSessions, Tally, Target
+from bot.storage.erasure_log import Erasure, ErasureLog
+from bot.storage.reserve import Reserve
 from bot.storage.store import Store
 from bot.story.background.refresh import Background
 from bot.story.permissions import Rank, require_admin, require_session
@@ -38,6 +41,8 @@ class Plan:
 
 
 class Privacy:
+    """Plans and carries out erasures, and exports a member's data."""
+
     def __init__(
         self,
         store: Store,
@@ -47,6 +52,8 @@ class Privacy:
         replies: ReplyQueue,
         background: Background,
         on_change: OnChange,
+        erasure_log: ErasureLog,
+        reserve: Reserve,
     ) -> None:
         self._store = store
         self._catalog = catalog
@@ -55,6 +62,8 @@ class Privacy:
         self._replies = replies
         self._background = background
         self._on_change = on_change
+        self._erasure_log = erasure_log
+        self._reserve = reserve
 
     async def plan_session(self, actor: Actor, id: str | None) -> Plan:
         async with self._store.transaction(actor.guild) as db:
@@ -88,37 +97,27 @@ class Privacy:
         return await self.plan(actor.guild, OfSessions(ids, since))
 
     async def plan(self, guild: int, target: Target) -> Plan:
-        """With no check of rights: for the operator."""
+        """Count what an erasure would take. It checks no rights, so only the operator calls it directly."""
         async with self._store.transaction(guild) as db:
             sessions = await db.sessions.among(await db.erasure.touched(target))
             return Plan(guild, target, await db.erasure.preview(target), sessions)
 
     async def erase(self, guild: int, target: Target) -> Plan:
-        """Carry out a plan's target, and say what went. The rows go in one transaction, and `sweep` does the rest."""
-        async with self._store.transaction(guild) as db:
-            sessions = await db.sessions.among(await db.erasure.touched(target))
-        ids = [session.id for session in sessions]
-        async with self._reply_states.paused(sessions):
-            await self._background.cancel(ids)
-            async with self._store.transaction(guild) as db:
-                tally = await db.erasure.erase(target)
-                self._catalog.forget(guild)
-                survivors = {session.id for session in await db.sessions.among(ids)}
-                unfinished = {session.id for session in await db.sessions.unfinished()}
-                if isinstance(target, OfSessions) and target.sole_author and await db.sessions.among(target.ids):
-                    raise StaleError(HOLDS_OTHERS)
-            if isinstance(target, OfMember):
-                for session in sessions:
-                    self._replies.forget(session, target.id)
-        for session in sessions:
-            if session.id in survivors:
-                await self._on_change.catch_up(session)
-        try:
-            await self.sweep(guild)
-        except StorageError as error:
-            raise StorageError(f"It is deleted, but not yet off the disk. I will keep trying. {error}") from error
-        await self._rebuild(guild, survivors & unfinished)
-        return Plan(guild, target, tally, sessions)
+        """Carry out a plan's target, and say what went."""
+        async with self._reserve.lent():
+            return await self._erase(guild, target)
+
+    async def answer_requests(self) -> None:
+        """Make the erasures that `threadbard erase` has asked for from another process."""
+        for request in await asyncio.to_thread(self._erasure_log.requests):
+            failure = ""
+            async with self._reserve.lent():
+                try:
+                    if request.guild in self._store.guilds():
+                        await self._erase(request.guild, request.target)
+                except Exception as error:
+                    failure = explain(error)
+                await asyncio.to_thread(self._erasure_log.answer, request, failure)
 
     async def sweep(self, guild: int) -> None:
         """Get what has been deleted off the disk. Until that is done, tombstones say so, also after a crash."""
@@ -142,8 +141,42 @@ class Privacy:
         about = {"member": str(actor.id), "server": str(actor.guild)}
         return json.dumps(about | data, ensure_ascii=False, indent=1).encode()
 
+    async def _erase(self, guild: int, target: Target) -> Plan:
+        """The rows go in one transaction, and `sweep` does the rest."""
+        async with self._store.transaction(guild) as db:
+            sessions = await db.sessions.among(await db.erasure.touched(target))
+        ids = [session.id for session in sessions]
+        async with self._reply_states.paused(sessions):
+            await self._background.cancel(ids)
+            async with self._store.transaction(guild) as db:
+                tally = await db.erasure.erase(target)
+                self._catalog.forget(guild)
+                survivors = {session.id for session in await db.sessions.among(ids)}
+                unfinished = {session.id for session in await db.sessions.unfinished()}
+                if isinstance(target, OfSessions) and target.sole_author and await db.sessions.among(target.ids):
+                    raise StaleError(HOLDS_OTHERS)
+                erased = target
+                if isinstance(target, OfSessions):
+                    erased = OfSessions(tuple(id for id in ids if id not in survivors))
+                record = Erasure.of(guild, erased)
+                await asyncio.to_thread(self._erasure_log.record, record)
+            # The first record is for a crash. The later time is for a backup that began before the commit.
+            await asyncio.to_thread(self._erasure_log.record, record.model_copy(update={"at": time.time()}))
+            if isinstance(target, OfMember):
+                for session in sessions:
+                    self._replies.forget(session, target.id)
+        for session in sessions:
+            if session.id in survivors:
+                await self._on_change.catch_up(session)
+        try:
+            await self.sweep(guild)
+        except StorageError as error:
+            raise StorageError(f"It is deleted, but not yet off the disk. I will keep trying. {error}") from error
+        await self._rebuild(guild, survivors & unfinished)
+        return Plan(guild, target, tally, sessions)
+
     async def _rebuild(self, guild: int, ids: Iterable[str]) -> None:
-        """Those of these sessions that go on get their summaries and vectors back."""
+        """Schedule new summaries and vectors for those of these sessions that still exist."""
         async with self._store.transaction(guild) as db:
             sessions = await db.sessions.among(ids)
         for session in sessions:

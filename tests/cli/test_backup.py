@@ -85,7 +85,7 @@ async def test_nothing_is_overwritten_unasked(run, state, copy):
 def newer(copy):
     with closing(sqlite3.connect(copy / "servers/1.db")) as database:
         database.execute("PRAGMA user_version = 999")
-    Manifest.write(copy, StateDir(copy).databases(), [])
+    Manifest.write(copy, StateDir(copy).databases(), [], made_at=0)
 
 
 @pytest.mark.usefixtures("played")

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 from discord import Intents
 from pydantic import SecretStr
@@ -7,6 +9,7 @@ from bot.cli.main import dispatch
 from bot.cli.state_dir import StateDir
 from bot.errors import ModelError, ThreadbardError
 from bot.records import Scope
+from bot.tasks import cancel
 from tests.fakes.model import Reply
 from tests.story.game import ALICE, BOB, Game, actor
 
@@ -56,6 +59,28 @@ async def test_a_damaged_server_does_not_stop_the_erasure(run, stories, settings
     with pytest.raises(ThreadbardError, match="1 server may still hold data"):
         await run(erase, user=BOB, yes=True)
     assert "Server 1 is not done" in capsys.readouterr().err
+    assert not holding(b"astrolabe", settings)
+
+
+async def test_the_running_bot_makes_the_erasure(run, stories, settings, monkeypatch):
+    monkeypatch.setattr("bot.story.housekeeping.ERASURE_REQUEST_SECONDS", 0.01)
+    async with Game(settings) as game:
+        housekeeping = asyncio.create_task(game.engine.housekeeping.run())
+        ran = await run(erase, "y", user=BOB)
+        await cancel(housekeeping)
+        assert "Erased from server 2: 1 session, 3 messages" in ran.out
+        assert not holding(b"astrolabe", settings)
+        assert holding(b"stranded", settings)
+
+
+async def test_an_unanswered_request_is_met_later(run, stories, settings, monkeypatch, capsys):
+    monkeypatch.setattr(erase, "ANSWER_TIMEOUT_SECONDS", 0)
+    with StateDir(settings.state_dir).locked(), pytest.raises(ThreadbardError, match="may still hold data"):
+        await run(erase, user=BOB, yes=True)
+    assert "has not answered" in capsys.readouterr().err
+
+    async with Game(settings) as game:
+        await game.engine.privacy.answer_requests()
     assert not holding(b"astrolabe", settings)
 
 

@@ -86,7 +86,8 @@ async def test_a_full_disk_loses_nothing_and_play_resumes_when_there_is_room(gam
 
 async def test_a_database_that_cannot_grow_can_be_erased_and_gives_room_back(game, monkeypatch):
     session = await game.start()
-    await game.add(Rule(name="Long", prompt=WORDS * 20_000), ALICE)
+    for number in range(30):
+        await game.add(Rule(name=f"Long {number}", prompt=(WORDS * 2000)[:30_000]), ALICE)
     await game.play(session, WORDS)
     await game.restart()
     size = database(game).stat().st_size
@@ -98,14 +99,29 @@ async def test_a_database_that_cannot_grow_can_be_erased_and_gives_room_back(gam
     assert database(game).stat().st_size < size / 2
 
 
-async def test_a_damaged_ledger_stops_the_start_instead_of_lifting_the_limits(game):
-    await game.play(await game.start(), "Hello.")
+@pytest.mark.parametrize("kind", ["emptied", "pages"])
+async def test_a_damaged_ledger_is_set_aside_and_play_goes_on(game, model, caplog, kind):
+    session = await game.start()
+    await game.play(session, "Hello.")
     await game.__aexit__()
-    truncate(ledger := StateDir(game.settings.state_dir).ledger, 0)
+    ledger = StateDir(game.settings.state_dir).ledger
+    DAMAGE[kind][0](ledger)
+    damaged = ledger.read_bytes()
 
-    with pytest.raises(StorageError, match=r"`spending\.db` is damaged"):
-        await game.restart()
-    assert ledger.read_bytes() == b""
+    await game.restart()
+    await game.play(session, "Still here.")
+
+    assert "Still here." in model.calls[-1].prompt
+    assert "set aside as spending.damaged" in caplog.text
+    assert ledger.with_suffix(".damaged").read_bytes() == damaged
+
+
+async def test_a_preview_writes_nothing(game, monkeypatch):
+    await game.play(await game.start(), WORDS)
+    monkeypatch.setattr(database_module, "PRAGMAS", f"{database_module.PRAGMAS} PRAGMA query_only = ON;")
+    await game.restart()
+
+    assert (await game.engine.privacy.plan(1, OfMember(ALICE))).tally.messages == 3
 
 
 async def test_a_second_process_is_refused_and_disturbs_nothing(game, model):

@@ -1,4 +1,5 @@
 import asyncio
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from bot.story.messages import ReplyVersion
 from bot.story.permissions import Rank
 from bot.story.privacy import OfChannel, OfMember, OfServer, OfSessions, Tally
 from tests.fakes.model import Reply, embedding
-from tests.storage.disk import contents, database, holders, vectors
+from tests.storage.disk import contents, database, holders, query, vectors
 from tests.story.game import ALICE, BOB, CAROL, actor
 from tests.story.traces import BOBS, MARKER, TRACES, WORDS, add_lore, chatter, compact, latest, shared
 
@@ -27,11 +28,37 @@ async def session(game):
     return await shared(game)
 
 
-async def erase_alice(game):
-    plan = await game.engine.privacy.plan_own(actor())
-    done = await game.engine.privacy.erase(plan.guild, plan.target)
+COUNTED = {
+    "sessions": "SELECT count(*) FROM sessions",
+    "messages": "SELECT count(*) FROM messages",
+    "summaries": "SELECT count(summary) FROM chapters",
+    "pins": "SELECT count(*) FROM pins",
+    "personas": "SELECT count(*) + (SELECT count(persona_name) FROM players) FROM personas",
+    "selections": "SELECT count(*) FROM selections",
+    "entries": "SELECT count(*) FROM entries WHERE shelving != 'shared'",
+}
+
+
+def census(game):
+    return {kind: query(database(game), statement)[0][0] for kind, statement in COUNTED.items()}
+
+
+async def erase_as_previewed(game, target):
+    """The preview is counted by queries of its own, so check it against the rows that really go."""
+    plan = await game.engine.privacy.plan(1, target)
+    before = census(game)
+    with mock.patch.object(game.engine.background, "schedule") as schedule:  # new summaries would spoil the count
+        done = await game.engine.privacy.erase(1, target)
+    gone = {kind: before[kind] - left for kind, left in census(game).items()}
+    for call in schedule.call_args_list:
+        game.engine.background.schedule(*call.args)
+    assert gone == {kind: getattr(plan.tally, kind) for kind in COUNTED}
     assert done.tally == plan.tally
     return done
+
+
+async def erase_alice(game):
+    return await erase_as_previewed(game, (await game.engine.privacy.plan_own(actor())).target)
 
 
 def her_vector(model):
@@ -74,7 +101,7 @@ async def test_nothing_is_left_of_a_member_who_did_everything(game, model, targe
     for leave in TRACES.values():
         await leave(game, model, session := await shared(game))
         await game.settled(session)
-    await game.engine.privacy.erase(1, target)
+    await erase_as_previewed(game, target)
 
     assert not holders(game, MARKER)
     members = {"author", "member", "owner", "note_author", "asked_by", "editors", "quoted"}
@@ -188,7 +215,7 @@ async def test_a_session_or_a_channel_goes_and_its_neighbours_stay(game, model, 
         ADMIN, OfChannel(2) if whole_channel else OfSessions((session.id.upper(),))
     )
     assert holders(game, MARKER), "a preview deletes nothing"
-    done = await game.engine.privacy.erase(1, plan.target)
+    done = await erase_as_previewed(game, plan.target)
 
     assert done.tally == plan.tally == Tally(sessions=1, messages=16, summaries=1, pins=1, traces=2)
     assert not holders(game, MARKER)

@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ from bot.errors import StorageError
 from bot.library.shared_files import library_files
 from bot.settings import Settings
 from bot.storage.backup import copy_database
+from bot.storage.erasure_log import ErasureLog
 from bot.text import counted
 
 
@@ -22,12 +24,17 @@ async def command(settings: Settings, folder: Path) -> int:
     copies: list[Path] = []
     left_out: list[str] = []
     with disk_trouble("The backup is not finished"):
+        if state.restoring.is_half_done:
+            with state.locked():  # undoes a killed restore, and refuses during a running one
+                pass
+        began = time.time()
         databases = state.databases()
+        erasures = [*ErasureLog(state.erasures).files(), *ErasureLog(state.terminal.erasures).files()]
         library = [file for file in library_files(state.library, left_out) if file.is_file()]
         if not databases and not library:
             raise StorageError(f"There is nothing to back up in {state.root}. Check THREADBARD_STATE_DIR.")
         _make_empty(folder, state)
-        for source in display.track([*databases, *library], "Copying"):
+        for source in display.track([*databases, *library, *erasures], "Copying"):
             target = folder / source.relative_to(state.root)
             target.parent.mkdir(parents=True, exist_ok=True)
             try:
@@ -38,7 +45,7 @@ async def command(settings: Settings, folder: Path) -> int:
                 copies.append(target)
             except (StorageError, PermissionError) as error:
                 left_out.append(f"{source}: {error}")
-        await asyncio.to_thread(Manifest.write, folder, copies, left_out)
+        await asyncio.to_thread(Manifest.write, folder, copies, left_out, began)
     for problem in left_out:
         display.complain(f"Left out {problem}")
     display.say(f"Backed up {counted(len(copies), 'file')} to {folder}.")
@@ -47,6 +54,7 @@ async def command(settings: Settings, folder: Path) -> int:
 
 @contextmanager
 def disk_trouble(outcome: str) -> Iterator[None]:
+    """Turn a fault of the disk into an error that begins with that outcome."""
     try:
         yield
     except OSError as error:

@@ -31,15 +31,15 @@ async def command(settings: Settings) -> int:
     return 1 if failures else 0
 
 
-async def drop_vectors(settings: Settings, state: StateDir) -> None:
-    """Wherever they are, on a Chroma server too."""
+async def drop_vectors(settings: Settings, state: StateDir, guild: int | None = None) -> None:
+    """Delete one server's vectors, or all of them, on a Chroma server too."""
     memory = Memory(state.vectors, settings, UnmeteredProvider(Models(settings)))
     try:
-        for guild in Store(state.servers).guilds():
-            await memory.erase(guild, None)
+        for id in [guild] if guild else Store(state.servers).guilds():
+            await memory.erase(id, None)
     finally:
         await memory.close()
-    if state.vectors.exists():  # it may hold those of a server whose database is gone
+    if not guild and state.vectors.exists():  # it may hold those of a server whose database is gone
         shutil.rmtree(state.vectors)
 
 

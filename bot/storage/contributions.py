@@ -3,6 +3,7 @@
 A contribution is a sentence. Only its digest is kept, so nothing stays behind when it leaves the entry.
 """
 
+import asyncio
 import hashlib
 import json
 from collections.abc import Collection, Iterator
@@ -20,9 +21,10 @@ _SCHEMA_1_SPAN = regex.compile(r"\S.*?(?:[。！？]|[.!?](?=\s)|$)", regex.MULT
 class ContributionQueries(Queries):
     async def credit(self, entry: int, member: int, before: str, after: str) -> None:
         """The member has changed the entry's body from one to the other."""
-        added = _sentences(json.loads(after)) - _sentences(json.loads(before))
+        digests = await asyncio.to_thread(_added_digests, before, after)
         await self._sql.run_many(
-            "INSERT OR IGNORE INTO contributions VALUES (?, ?, ?)", [(entry, member, _digest(s)) for s in added]
+            "INSERT OR IGNORE INTO contributions (entry, member, digest) VALUES (?, ?, ?)",
+            ((entry, member, digest) for digest in digests),
         )
 
     async def of(self, member: int) -> list[dict[str, Any]]:
@@ -57,6 +59,11 @@ class ContributionQueries(Queries):
             member,
         )
         return [(id, json.loads(body), set(json.loads(digests))) for id, body, digests in rows]
+
+
+def _added_digests(before: str, after: str) -> list[str]:
+    added = _sentences(json.loads(after)) - _sentences(json.loads(before))
+    return [_digest(sentence) for sentence in added]
 
 
 def _digest(sentence: str) -> str:

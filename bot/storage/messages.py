@@ -1,5 +1,6 @@
 """The transcript: the one truth from which all else is derived."""
 
+import asyncio
 import json
 import re
 import sys
@@ -11,6 +12,7 @@ from bot.records import Message, MessageState, Role
 from bot.storage.database import Queries, Row
 
 END = sys.maxsize
+MANY_ROWS = 2000  # more are made into records off the event loop
 COLUMNS = "id, role, speaker, text, tokens, author, state, take, other_takes, answers, created_at, editors"
 INSERT = f"INSERT INTO messages (session, {COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 LIVE = "session = ? AND state = 'live'"
@@ -110,6 +112,8 @@ class MessageQueries(Queries):
 
     async def _select(self, condition: str, *values: object) -> list[Message]:
         rows = await self._sql.rows(f"SELECT {COLUMNS} FROM messages WHERE {condition}", *values)
+        if len(rows) > MANY_ROWS:
+            return await asyncio.to_thread(lambda: [_message(row) for row in rows])
         return [_message(row) for row in rows]
 
 

@@ -82,13 +82,16 @@ class Transfer:
     async def adopt(self, actor: Actor, story_file: StoryFile, options: SessionOptions | None = None) -> Session:
         """An imported story becomes a session of the actor's. Its summaries and vectors follow in the background."""
         options = options or SessionOptions()
-        size = await in_file_thread(quota.size_of_file, story_file)
-        async with self._store.transaction(actor.guild) as db:
-            await quota.require_room(db, size)  # before the slow counting of tokens
-        contents = await in_file_thread(_contents, story_file, actor.id)
-        settings = story_file.model_dump(include={"mode", "open", "length", "temperature", "note", "recap"})
         await self._catalog.notice(actor.guild, Kind.CHARACTER, options.character)
         await self._catalog.notice(actor.guild, Kind.WORLD, options.world)
+        size = await in_file_thread(quota.size_of_file, story_file)
+        async with self._store.transaction(actor.guild) as db:  # whatever can refuse comes before the slow counting
+            await quota.require_room(db, size)
+            if options.world:
+                await self._catalog.item(db, Kind.WORLD, options.world)
+            usual_names = await self._usual_names(db, actor, options)
+        contents = await in_file_thread(_contents, story_file, actor.id, usual_names)
+        settings = story_file.model_dump(include={"mode", "open", "length", "temperature", "note", "recap"})
         async with self._store.transaction(actor.guild) as db:
             await quota.require_room(db, size)  # another import may have taken the room meanwhile
             setup = await self._setup(db, actor, story_file, options)
@@ -134,6 +137,12 @@ class Transfer:
             ),
             lines=await in_file_thread(_lines, messages, places),
         )
+
+    async def _usual_names(self, db: Transaction, actor: Actor, options: SessionOptions) -> dict[Role, str]:
+        """Who speaks the lines for which a file names nobody."""
+        character = await self._catalog.item(db, Kind.CHARACTER, options.character or NARRATOR)
+        persona = await db.players.default_persona(actor.id)
+        return {Role.CHARACTER: character.entry.name, Role.PLAYER: persona.name if persona else actor.name}
 
     async def _setup(self, db: Transaction, actor: Actor, story_file: StoryFile, options: SessionOptions) -> Setup:
         """What an imported story plays with: what the member chose, or else what the file brings or names."""
@@ -186,28 +195,27 @@ def _renumbered(chapters: Sequence[Chapter], ids: Mapping[int, int]) -> list[Cha
     return [replace(c, first=ids[old[start]], last=ids[old[stop - 1]]) for c, start, stop in spans if start < stop]
 
 
-def _contents(story_file: StoryFile, importer: int) -> _Contents:
+def _contents(story_file: StoryFile, importer: int, usual_names: Mapping[Role, str]) -> _Contents:
     """A file's story as records, with their tokens counted. A message's id is its place in the file."""
-    now = time.time()
     return _Contents(
-        messages=[_message(line, place, importer, now) for place, line in enumerate(story_file.lines)],
+        messages=[_message(line, place, importer, usual_names) for place, line in enumerate(story_file.lines)],
         chapters=[_chapter(span) for span in story_file.chapters],
         pins=[_pin(fact, importer) for fact in story_file.pins],
     )
 
 
-def _message(line: Line, place: int, importer: int, now: float) -> Message:
+def _message(line: Line, place: int, importer: int, usual_names: Mapping[Role, str]) -> Message:
     message = Message(
         id=place,
         role=line.role,
-        speaker=line.speaker,
+        speaker=line.speaker or usual_names.get(line.role, ""),
         text="",
         author=importer,
         state=MessageState.HIDDEN if line.hidden else MessageState.LIVE,
         take=line.take,
         other_takes=line.other_takes,
         answers=line.answers,
-        created_at=line.at.timestamp() if line.at else now,
+        created_at=line.at.timestamp() if line.at else time.time(),
     )
     return with_text(message, line.text)
 
@@ -240,6 +248,8 @@ def _lines(messages: Sequence[Message], places: Mapping[int, int]) -> tuple[Line
 
 
 def _persona(story_file: StoryFile) -> Persona | None:
-    """The importer goes on as whom they played."""
-    spoken = (Persona(line.speaker) for line in reversed(story_file.lines) if line.role is Role.PLAYER and line.speaker)
-    return next(iter(story_file.personas), None) or next(spoken, None)
+    """The importer goes on as whom they played, if the file tells who that was."""
+    if story_file.personas:
+        return story_file.personas[0]
+    speakers = {line.speaker for line in story_file.lines if line.role is Role.PLAYER and line.speaker}
+    return Persona(speakers.pop()) if len(speakers) == 1 else None

@@ -224,3 +224,16 @@ async def test_a_session_cannot_gather_more_rules_than_its_archive_may_hold(game
     with pytest.raises(ThreadbardError, match="At most 100 rules"):
         await game.engine.setups.select(actor(ALICE, session), Rule.kind, "Brisk")
     assert (await export(game, await through_an_archive(game, session))).rules == rules
+
+
+async def test_lines_without_a_speaker_are_the_importers_and_the_chosen_characters(game):
+    lines = Line(role=Role.PLAYER, speaker="", text="Hello."), Line(role=Role.CHARACTER, speaker="", text="Tea?")
+    story_file = chat(0).model_copy(update={"lines": lines})
+    session = await game.engine.transfer.adopt(actor(), story_file, SessionOptions("pannikin"))
+    assert list(map(str, (await story(game, session)).messages)) == ["Alice: Hello.", "Pannikin: Tea?"]
+
+
+async def test_the_importer_of_several_players_log_does_not_take_one_of_their_names(game):
+    lines = tuple(Line(role=Role.PLAYER, speaker=name, text="Hello.") for name in ("Wren", "Odo"))
+    session = await adopt(game, chat(0).model_copy(update={"lines": lines}))
+    assert (await export(game, session)).personas == (Persona("Alice"),)

@@ -61,6 +61,7 @@ class Character(Frozen):
     creator: str = ""
     tags: tuple[str, ...] = ()
     extensions: dict[str, Any] = {}
+    unused_fields: dict[str, Any] = {}  # of its card, such as `character_version`; kept for an export
 
 
 class World(Frozen):

@@ -1,6 +1,5 @@
 """`/character` and `/world`, which are the same commands over two kinds of entry."""
 
-import asyncio
 from contextlib import suppress
 from functools import partial
 from typing import ClassVar
@@ -14,6 +13,7 @@ from bot.library.entries import NAME_LENGTH, Character, World
 from bot.library.formats.read import Imported
 from bot.library.formats.write import write_entry
 from bot.records import Kind
+from bot.tasks import in_file_thread
 from bot.text import counted
 from cogs.commands.import_entry import import_file
 from cogs.context import Cog, Interaction, actor_of, thread_of
@@ -153,7 +153,7 @@ class LibraryCommands(Cog):
             name: Its name.
         """
         item = await self.engine.catalog.find(actor_of(interaction).guild, self.kind, name)
-        file = await asyncio.to_thread(write_entry, item.entry, item.portrait)
+        file = await in_file_thread(write_entry, item.entry, item.portrait)
         await files.deliver(interaction, f"Here is **{plain(item.entry.name)}**.", [file])
 
 

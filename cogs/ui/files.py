@@ -2,27 +2,44 @@
 
 import asyncio
 import io
+import tempfile
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import IO, TypeVar
 
+import aiohttp
 import discord
 
 from bot.errors import BadFileError
-from bot.library.formats.limits import MAX_FILE_BYTES, check_size
+from bot.library.formats.limits import MAX_FILE_BYTES, MB, check_size
 from bot.library.formats.write import File, pieces
+from bot.tasks import in_file_thread
 from cogs.context import Interaction
 from cogs.ui.answers import answer
 
 Parsed = TypeVar("Parsed")
 
+IN_MEMORY_BYTES = 8 * MB
+UPLOADS_AT_ONCE = 4
 
-async def receive(attachment: discord.Attachment, read: Callable[[bytes, str], Parsed]) -> Parsed:
+_uploads = asyncio.Semaphore(UPLOADS_AT_ONCE)
+
+
+async def receive(attachment: discord.Attachment, read: Callable[[IO[bytes], str], Parsed]) -> Parsed:
+    """Download an attachment and read it. A large one waits on disk, since most of it may never be needed."""
     check_size(attachment.size, MAX_FILE_BYTES, "This file")
+    async with _uploads:
+        with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as file:
+            await _download(attachment, file)
+            return await in_file_thread(read, file, attachment.filename)
+
+
+async def _download(attachment: discord.Attachment, file: IO[bytes]) -> None:
     try:
-        data = await attachment.read()
-    except discord.HTTPException:
+        async with aiohttp.request("GET", attachment.url, raise_for_status=True) as response:
+            async for block in response.content.iter_any():
+                file.write(block)
+    except (aiohttp.ClientError, TimeoutError):
         raise BadFileError("Discord would not hand over that file. Attach it again.") from None
-    return await asyncio.to_thread(read, data, attachment.filename)
 
 
 async def deliver(interaction: Interaction, text: str, files: Sequence[File]) -> None:

@@ -3,10 +3,11 @@
 Indexes always count from the start of the whole story, so stretches join by laying their lines end to end.
 """
 
+import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -14,22 +15,26 @@ from bot.errors import BadFileError
 from bot.library.entries import Frozen
 from bot.library.formats import limits
 from bot.library.formats.fields import validated
-from bot.library.formats.json_yaml import json_values, parse_json
+from bot.library.formats.json_yaml import JsonLines, parse_json
 from bot.library.formats.pictures import portrait_from
 from bot.library.formats.story_file import Line, Span, StoryFile
-from bot.library.formats.text import decode
-from bot.library.formats.validation import damaged, sound_story_file
+from bot.library.formats.text import clean_name, decode, storable
+from bot.library.formats.validation import check_line, damaged, sound_outline
 from bot.library.formats.zips import Zip, is_zip, pack
 
 VERSION = 1
 
 _HISTORY = re.compile(r"history/part-([0-9]{1,9})\.jsonl")
+_PART = re.compile(r"part-[0-9]{1,9}-of-[0-9]{1,9}")
 _STORED_APART = {"lines", "chapters", "portrait", "notice"}
 _PREVIOUSLY_LENGTH = 4000
 _HOW_TO_JOIN = "To import the whole story, put all its parts into one zip and import that."
+_WRONG_PARTS = "These parts do not follow each other. Put every part of one export into the zip, once."
 
 
 class _Meta(Frozen):
+    """What `meta.json` holds."""
+
     format: Literal["threadbard"]
     version: int = Field(ge=1)
     total: int = Field(ge=0)  # lines in the whole story
@@ -40,19 +45,22 @@ class _Meta(Frozen):
 
 
 class _Summary(Span):
+    """A chapter or overview, as a row of `messages.jsonl` in the stretch where it ends."""
+
     type: Literal["summary"]
     position: int  # among the story's chapters
 
 
 @dataclass(frozen=True, slots=True)
 class _Stretch:
+    """One opened zip: a whole story, or one part of it."""
+
     meta: _Meta
-    summaries: list[_Summary]  # of the chapters that end in it
-    lines: list[Line]
-    portrait: bytes | None
+    folder: Zip
 
 
 def write_archive(story_file: StoryFile, stretch: range) -> bytes:
+    """A zip of the story's setup and of the lines in `stretch`."""
     earlier = [span.summary for span in story_file.chapters if span.last < stretch.start and not span.overview]
     meta = _Meta(
         format="threadbard",
@@ -107,98 +115,179 @@ def is_archive(folder: Zip) -> bool:
 
 
 def _parts(folder: Zip) -> list[str]:
-    return [name for name in folder.files if re.search(r"part-\d+-of-\d+.*\.zip$", name)]
+    return [name for name in folder.files if name.endswith(".zip") and _PART.search(name)]
 
 
 def read_archive(folder: Zip) -> StoryFile:
-    if "meta.json" in folder.files or not _parts(folder):
-        stretches = [_read_stretch(folder, 0)]
-    else:
-        stretches = sorted(_read_parts(folder), key=lambda stretch: stretch.meta.start)
-    meta, stop = stretches[0].meta, stretches[0].meta.start
+    """The story in an archive, or in a zip of an export's parts.
+
+    The lines are read twice, and kept only the second time, so that refusing a large archive takes little memory.
+    """
+    stretches = _open_stretches(folder)
+    meta = stretches[0].meta.model_copy(update={"stop": stretches[-1].meta.stop})
+    outline = _read_outline(stretches, meta)
+    lines = tuple(_clean_line(row, meta.start) for row in _rows(stretches) if isinstance(row, Line))
+    portrait = None
+    if "portrait.png" in stretches[0].folder.files:
+        portrait = portrait_from(stretches[0].folder.read("portrait.png", limits.MAX_PICTURE_BYTES))
+    return outline.model_copy(update={"lines": lines, "portrait": portrait})
+
+
+def _open_stretches(folder: Zip) -> list[_Stretch]:
+    """In the story's order. All that can be told from the zips' directories and `meta.json` is checked here."""
+    folders = [folder] if "meta.json" in folder.files or not _parts(folder) else _open_parts(folder)
+    limits.check_size(sum(each.unpacked_size for each in folders), limits.MAX_STORY_BYTES, "This archive, unpacked,")
+    if "portrait.png" in folders[0].files:
+        limits.check_size(folders[0].files["portrait.png"].file_size, limits.MAX_PICTURE_BYTES, "Its portrait")
+    metas = _read_metas(folders)
+    stretches = sorted(map(_Stretch, metas, folders), key=lambda stretch: stretch.meta.start)
+    stop = stretches[0].meta.start
     for stretch in stretches:
-        if (stretch.meta.start, stretch.meta.total, stretch.meta.session) != (stop, meta.total, meta.session):
-            raise BadFileError("These parts do not follow each other. Put every part of one export into the zip, once.")
+        if stretch.meta.start != stop:
+            raise BadFileError(_WRONG_PARTS)
         stop = stretch.meta.stop
-    summaries = sorted((row for stretch in stretches for row in stretch.summaries), key=lambda row: row.position)
-    portrait = stretches[0].portrait
-    story_file = meta.session.model_copy(
-        update={
-            "lines": tuple(line for stretch in stretches for line in stretch.lines),
-            "chapters": tuple(Span(**row.model_dump(include=set(Span.model_fields))) for row in summaries),
-            "portrait": portrait_from(portrait) if portrait else None,
-            "notice": "",
-        }
-    )
-    if len(story_file.lines) < meta.total:
-        story_file = _standing_alone(story_file, meta.model_copy(update={"stop": stop}))
-    return sound_story_file(story_file)
+    limits.check_count(stop - stretches[0].meta.start, limits.MAX_MESSAGES, "messages")
+    return stretches
 
 
-def _read_parts(folder: Zip) -> Iterable[_Stretch]:
-    lines = 0
+def _open_parts(folder: Zip) -> list[Zip]:
+    limits.check_count(len(_parts(folder)), limits.MAX_PARTS, "parts")
+    limits.check_size(folder.unpacked_size, limits.MAX_STORY_BYTES // 2, "This zip of parts")
+    parts: list[Zip] = []
     for name in _parts(folder):
-        if not is_zip(data := folder.read(name)):
+        file = io.BytesIO(folder.read(name, limits.MAX_STORY_BYTES))
+        if not is_zip(file):
             raise damaged("one of its parts is no zip")
-        part = Zip(data, folder.budget)
-        part.unpacked = folder.unpacked  # one budget for all
-        stretch = _read_stretch(part, lines)
-        folder.unpacked, lines = part.unpacked, lines + len(stretch.lines)
-        yield stretch
+        parts.append(Zip(file))
+        limits.check_count(sum(len(part.files) for part in parts), limits.MAX_PIECES, "files in these parts")
+    return parts
 
 
-def _read_stretch(folder: Zip, lines_before: int) -> _Stretch:
-    meta = _read_meta(folder)
-    expected = meta.stop - meta.start
-    limits.check_count(lines_before + expected, limits.MAX_MESSAGES, "messages")
-    history = sorted((int(found[1]), name) for name in folder.files if (found := _HISTORY.fullmatch(name)))
-    summaries, lines = list[_Summary](), list[Line]()
-    for name in (*(name for _, name in history), "messages.jsonl"):
-        for number, row in enumerate(json_values(decode(folder.read(name))), 1):
-            place = f"line {number} of `{name}`"
-            if isinstance(row, dict) and row.get("type") == "summary":
-                summaries.append(validated(_Summary, row, place))
-            else:
-                lines.append(validated(Line, row, place))
-            if len(lines) > expected or len(summaries) > 2 * expected:
-                raise damaged("it holds more than `meta.json` counts")
-    if len(lines) != expected or meta.stop > meta.total:
-        raise damaged("some of its messages are missing")
-    return _Stretch(meta, summaries, lines, folder.read("portrait.png") if "portrait.png" in folder.files else None)
+def _read_metas(folders: Sequence[Zip]) -> list[_Meta]:
+    """Each part repeats the setup. They come to share one copy of it, and one limit on the parsing."""
+    metas: list[_Meta] = []
+    values = 0
+    for folder in folders:
+        text = decode(folder.read("meta.json", limits.MAX_DOCUMENT_BYTES))
+        values += text.count(",")
+        limits.check_count(values, 2 * limits.MAX_JSON_VALUES, "values in this archive's setup")
+        meta = _meta(parse_json(text))
+        first = metas[0] if metas else meta
+        if (meta.total, meta.session) != (first.total, first.session):
+            raise BadFileError(_WRONG_PARTS)
+        metas.append(meta.model_copy(update={"session": first.session}))
+    return metas
 
 
-def _read_meta(folder: Zip) -> _Meta:
-    meta = parse_json(decode(folder.read("meta.json")))
-    if not isinstance(meta, dict) or meta.get("format") != "threadbard":
+def _meta(document: Any) -> _Meta:
+    if not isinstance(document, dict) or document.get("format") != "threadbard":
         raise BadFileError("This zip is not a Threadbard archive. `/session export` makes one.")
-    if isinstance(version := meta.get("version"), int) and version > VERSION:
+    version = document.get("version")
+    if isinstance(version, int) and version > VERSION:
         raise BadFileError(
             f"This archive comes from a newer Threadbard: this one reads format version {VERSION} only. "
             "Ask the operator to update the bot."
         )
-    return validated(_Meta, meta, "`meta.json`")
+    session = document.get("session")
+    if isinstance(session, dict):  # its lists are counted before they are built
+        _check_list(session, "pins", limits.MAX_PINS, "pins")
+        _check_list(session, "rules", limits.MAX_RULES, "rules")
+        _check_list(session, "personas", limits.MAX_PERSONAS, "personas")
+        _check_list(session.get("character"), "entries", limits.MAX_LORE_ENTRIES, "lore entries")
+        _check_list(session.get("world"), "entries", limits.MAX_LORE_ENTRIES, "lore entries")
+        document["session"] = {field: value for field, value in session.items() if field not in _STORED_APART}
+    return validated(_Meta, document, "`meta.json`")
 
 
-def _standing_alone(story_file: StoryFile, meta: _Meta) -> StoryFile:
-    """A stretch as a story of its own, which recalls in outline what came before and knows nothing later."""
+def _check_list(record: Any, field: str, limit: int, things: str) -> None:
+    if isinstance(record, dict) and isinstance(record.get(field), list):
+        limits.check_count(len(record[field]), limit, things)
 
-    def moved(index: int | None) -> int | None:
-        return index - meta.start if index is not None and index >= meta.start else None
 
-    return story_file.model_copy(
+def _read_outline(stretches: Sequence[_Stretch], meta: _Meta) -> StoryFile:
+    """All of the story but its lines, which are only checked."""
+    summaries: list[_Summary] = []
+    summaries_length = 0
+    line_lengths: list[int] = []
+    for row in _rows(stretches):
+        if isinstance(row, Line):
+            check_line(meta.start + len(line_lengths), row)
+            line_lengths.append(len(row.text))
+            continue
+        summaries.append(row)
+        summaries_length += len(row.summary or "")
+        limits.check_count(len(summaries), limits.MAX_CHAPTERS, "chapters")
+        limits.check_length(len(row.summary or ""), limits.MAX_NOTE_LENGTH, "A summary in this archive")
+        limits.check_length(summaries_length, limits.MAX_SUMMARIES_LENGTH, "The text of this archive's summaries")
+    chapters = tuple(
+        Span(first=row.first, last=row.last, summary=row.summary and storable(row.summary), overview=row.overview)
+        for row in sorted(summaries, key=lambda row: row.position)
+    )
+    outline = meta.session.model_copy(update={"chapters": chapters})
+    if len(line_lengths) < meta.total:
+        outline = _standing_alone(outline, meta)
+    return sound_outline(outline, line_lengths)
+
+
+def _rows(stretches: Sequence[_Stretch]) -> Iterator[Line | _Summary]:
+    """Every line in order, with the summaries among them."""
+    reader = JsonLines()
+    for stretch in stretches:
+        missing = stretch.meta.stop - stretch.meta.start
+        for name in _row_files(stretch.folder):
+            with stretch.folder.open(name) as file:
+                for number, row in enumerate(reader.rows(file), 1):
+                    place = f"line {number} of `{name}`"
+                    if isinstance(row, dict) and row.get("type") == "summary":
+                        yield validated(_Summary, row, place)
+                    elif missing > 0:
+                        missing -= 1
+                        yield validated(Line, row, place)
+                    else:
+                        raise damaged("it holds more than `meta.json` counts")
+        if missing or stretch.meta.stop > stretch.meta.total:
+            raise damaged("some of its messages are missing")
+
+
+def _row_files(folder: Zip) -> list[str]:
+    numbered = sorted((int(found[1]), found[0]) for found in map(_HISTORY.fullmatch, folder.files) if found)
+    return [*(name for _, name in numbered), "messages.jsonl"]
+
+
+def _clean_line(line: Line, start: int) -> Line:
+    """The line as it can be stored, in a story that begins at the index `start`."""
+    return line.model_copy(
         update={
-            "lines": tuple(line.model_copy(update={"answers": moved(line.answers)}) for line in story_file.lines),
+            "speaker": clean_name(line.speaker),
+            "text": storable(line.text),
+            "other_takes": tuple(map(storable, line.other_takes)),
+            "answers": _moved(line.answers, start),
+        }
+    )
+
+
+def _standing_alone(outline: StoryFile, meta: _Meta) -> StoryFile:
+    """A stretch as a story of its own, which recalls in outline what came before and knows nothing later."""
+    return outline.model_copy(
+        update={
             "chapters": tuple(
-                span.model_copy(update={"first": moved(span.first) or 0, "last": span.last - meta.start})
-                for span in story_file.chapters
+                span.model_copy(update={"first": _moved(span.first, meta.start) or 0, "last": span.last - meta.start})
+                for span in outline.chapters
                 if not span.overview or span.first >= meta.start
             ),
             "pins": tuple(
-                pin.model_copy(update={"line": moved(pin.line)})
-                for pin in story_file.pins
+                pin.model_copy(update={"line": _moved(pin.line, meta.start)})
+                for pin in outline.pins
                 if pin.line is None or pin.line < meta.stop
             ),
-            "recap": f"{story_file.recap}\n\n{meta.previously}".strip(),
+            "recap": f"{outline.recap}\n\n{meta.previously}".strip(),
             "notice": f"{_describe(meta)} {_HOW_TO_JOIN}",
         }
     )
+
+
+def _moved(index: int | None, start: int) -> int | None:
+    """An index, counted from `start`. One that lies before that has no place."""
+    if index is None or index < start:
+        return None
+    return index - start

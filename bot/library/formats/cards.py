@@ -1,9 +1,9 @@
 """Character cards: V1 to V3, and the older dialects that hold the same things under other names."""
 
-import json
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
+from pydantic_core import to_json
 
 from bot.errors import BadFileError
 from bot.library.entries import Character
@@ -14,6 +14,7 @@ from bot.library.formats.json_yaml import Document
 from bot.library.formats.lorebooks import Book, character_book, split_keys
 from bot.library.formats.pictures import portrait_from, portrait_from_uri
 from bot.library.formats.text import clean_name
+from bot.library.formats.validation import check_entry
 from bot.library.formats.zips import Zip
 
 REMOTE_PORTRAIT = "a portrait kept at a web address"
@@ -32,6 +33,7 @@ _OLDER_NAMES = {
     "systemPrompt": "system_prompt",
     "postHistoryInstructions": "post_history_instructions",
     "characterBook": "character_book",
+    "characterVersion": "character_version",
 }
 _IGNORED_EXTENSIONS = {
     "regex scripts": ("regex_scripts", "customScripts"),
@@ -42,12 +44,16 @@ _IGNORED_EXTENSIONS = {
 
 
 class _Asset(Loose):
+    """A picture or sound of a V3 card."""
+
     type: Lenient[str] = ""
     name: Lenient[str] = ""
     uri: Lenient[str] = ""
 
 
 class _DepthPrompt(Loose):
+    """SillyTavern's note that stands `depth` messages from the end of the chat."""
+
     prompt: Text = ""
     depth: Lenient[int] = 4
     role: Lenient[str] = "system"
@@ -58,6 +64,8 @@ def _as_book(value: Any) -> Any:
 
 
 class _Card(Loose):
+    """The fields of a card that we read."""
+
     name: Text = ""
     nickname: Lenient[Text] = ""
     description: Prose = ""
@@ -80,16 +88,27 @@ class _Card(Loose):
     avatar: Lenient[str] = ""
 
 
+# Any other field of a card is kept as it is. These two are read in part, and kept too.
+_READ_FIELDS = {*_Card.model_fields, *_OLDER_NAMES, "spec", "spec_version", "data"} - {
+    "creator_notes_multilingual",
+    "group_only_greetings",
+}
+_EMPTY: tuple[Any, ...] = (None, "", [], {})
+
+
 def read_card(document: Document, format: str, charx: Zip | None = None) -> Imported:
+    """A V1, V2 or V3 card, whose `data` has been lifted to the top. `charx` is the zip that it came in."""
+    for field in ("alternate_greetings", "group_only_greetings", "tags", "extensions"):
+        if isinstance(items := document.get(field), (list, dict)):
+            limits.check_count(len(items), limits.MAX_LIST_ITEMS, f"items in this card's `{field}`")
     card = validated(_Card, document, "this card")
     entries, ignored = card.character_book.read()
-    extensions = {
-        key: value for key, value in card.extensions.items() if len(json.dumps(value)) <= limits.MAX_EXTENSION_BYTES
-    }
-    if len(extensions) < len(card.extensions):
+    unused = {field: value for field, value in document.items() if field not in _READ_FIELDS and value not in _EMPTY}
+    limits.check_count(len(unused), limits.MAX_LIST_ITEMS, "fields in this card")
+    extensions, unused_fields = _without_bulk(card.extensions), _without_bulk(unused)
+    if len(extensions) + len(unused_fields) < len(card.extensions) + len(unused):
         ignored.append("bulky data for other apps, which an export will not include")
-    found = extensions.pop("depth_prompt", None)
-    depth = validated(_DepthPrompt, found if isinstance(found, dict) else {"prompt": found}, "this card's depth prompt")
+    depth = _depth_prompt(extensions.pop("depth_prompt", None))
     if depth.prompt and depth != _DepthPrompt(prompt=depth.prompt):
         extensions["depth_prompt"] = depth.model_dump(exclude={"prompt"})  # so that an export gives it back
     character = Character(
@@ -106,9 +125,11 @@ def read_card(document: Document, format: str, charx: Zip | None = None) -> Impo
         entries=entries,
         creator_notes=card.creator_notes or card.creatorcomment or card.creator_notes_multilingual.get("en", ""),
         creator=clean_name(card.creator),
-        tags=tuple(map(clean_name, card.tags)),
+        tags=tuple(map(clean_name, card.tags[: limits.MAX_LIST_ITEMS])),
         extensions=extensions,
+        unused_fields=unused_fields,
     )
+    check_entry(character)  # before the portrait, which is costly to read
     icons = sorted((asset for asset in card.assets if asset.type == "icon"), key=lambda asset: asset.name != "main")
     uri = icons[0].uri if icons else card.avatar
     if uri.startswith(("http:", "https:")):
@@ -118,12 +139,24 @@ def read_card(document: Document, format: str, charx: Zip | None = None) -> Impo
     return Imported(character, _portrait(uri, charx), format, (*ignored, *_ignored_features(card)))
 
 
+def _without_bulk(fields: Document) -> Document:
+    return {name: value for name, value in fields.items() if len(to_json(value)) <= limits.MAX_EXTENSION_BYTES}
+
+
+def _depth_prompt(value: Any) -> _DepthPrompt:
+    return validated(_DepthPrompt, value if isinstance(value, dict) else {"prompt": value}, "this card's depth prompt")
+
+
 def read_older_card(document: Document, format: str) -> Imported:
+    """A card that has the same fields under other names. What is particular to its app is left out."""
+    known = {field: value for field, value in document.items() if field in (*_Card.model_fields, "character_version")}
     renamed = {new: document[old] for old, new in _OLDER_NAMES.items() if document.get(old)}
-    return read_card(document | renamed, format)
+    return read_card(known | renamed, format)
 
 
 class _AgnaiPersona(Loose):
+    """Lists of traits, by label."""
+
     attributes: dict[str, Texts] = Field(default_factory=dict)
 
 
@@ -147,8 +180,13 @@ def _portrait(uri: str, charx: Zip | None) -> bytes | None:
     scheme, _, path = uri.partition("://")
     if charx is None or scheme not in ("embeded", "embedded"):  # the specification spells it with one d
         return portrait_from_uri(uri)
+    return zipped_portrait(charx, path)
+
+
+def zipped_portrait(folder: Zip, path: str) -> bytes | None:
+    """None where the picture is missing, unreadable or too large."""
     try:
-        return portrait_from(charx.read(path))
+        return portrait_from(folder.read(path, limits.MAX_PICTURE_BYTES))
     except BadFileError:
         return None
 
@@ -172,15 +210,15 @@ def card_document(character: Character, version: int) -> Document:
     """A V2 or V3 card, with the V1 fields repeated at the top for older tools."""
     extensions = dict(character.extensions)
     if character.depth_prompt:
-        place = found if isinstance(found := extensions.get("depth_prompt"), dict) else {}
+        place = extensions["depth_prompt"] if isinstance(extensions.get("depth_prompt"), dict) else {}
         extensions["depth_prompt"] = _DepthPrompt(prompt=character.depth_prompt).model_dump() | place
-    data = character.model_dump(include=set(_Card.model_fields)) | {
+    data: Document = {"character_version": "", "group_only_greetings": []} | character.unused_fields
+    data |= character.model_dump(include=set(_Card.model_fields))
+    data |= {
         "first_mes": character.greetings[0] if character.greetings else "",
         "alternate_greetings": character.greetings[1:],
-        "group_only_greetings": [],
         "mes_example": character.examples,
         "post_history_instructions": character.post_history,
-        "character_version": "",
         "extensions": extensions,
     }
     if character.entries:

@@ -14,22 +14,24 @@ from pydantic import (
 from pydantic_core import PydanticUseDefault
 
 from bot.errors import BadFileError
-from bot.library.formats.text import clean_name, unix_lines
+from bot.library.formats.text import clean_name, storable, unix_lines
 
 T = TypeVar("T")
 Model = TypeVar("Model", bound=BaseModel)
 
+_MOST_PROBLEMS = 10_000  # listing more would take long
 
-def _as_text(value: Any) -> Any:
+
+def as_text(value: Any) -> Any:
     """A number or a list of lines is text too. Anything else is left for validation to refuse, so no prose is lost."""
     if isinstance(value, str):
-        return unix_lines(value)
+        return unix_lines(storable(value))
     if value is None or value is False or value == {}:
         return ""
     if isinstance(value, (int, float)):
         return str(value)
     if isinstance(value, list) and not any(isinstance(item, (dict, list)) for item in value):
-        return "\n".join(map(_as_text, value))
+        return "\n".join(map(as_text, value))
     return value
 
 
@@ -37,11 +39,11 @@ def _as_prose(value: Any) -> Any:
     """People also write a description as a list or a table of traits."""
     if isinstance(value, dict):
         return "\n".join(f"{label}: {_as_prose(item)}" for label, item in value.items())
-    return "\n".join(map(_as_prose, value)) if isinstance(value, list) else _as_text(value)
+    return "\n".join(map(_as_prose, value)) if isinstance(value, list) else as_text(value)
 
 
 def _as_texts(value: Any) -> list[Any]:
-    items = map(_as_text, value if isinstance(value, list) else [value])
+    items = map(as_text, value if isinstance(value, list) else [value])
     return [item for item in items if not isinstance(item, str) or item.strip()]
 
 
@@ -52,7 +54,7 @@ def _or_default(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
         raise PydanticUseDefault from None
 
 
-Text = Annotated[str, BeforeValidator(_as_text)]
+Text = Annotated[str, BeforeValidator(as_text)]
 Prose = Annotated[str, BeforeValidator(_as_prose)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(_as_texts)]
 
@@ -72,9 +74,12 @@ class Loose(BaseModel):
 
 
 def validated(model: type[Model], value: Any, what: str) -> Model:
+    """The value as that model. Raises BadFileError, which names the first field at fault in `what`."""
     try:
         return model.model_validate(value)
     except ValidationError as error:
+        if error.error_count() > _MOST_PROBLEMS:
+            raise BadFileError(f"I cannot read {what}, in which very many values are wrong. Export it again.") from None
         problem = error.errors()[0]
         field = clean_name(".".join(map(str, problem["loc"])))
         cause = "it should be a set of named fields" if problem["type"] == "model_type" else problem["msg"]

@@ -8,6 +8,8 @@ from bot.records import Persona
 
 @dataclass(frozen=True, slots=True)
 class Imported:
+    """A character, world or rule, and what to tell the member about its file."""
+
     entry: Entry
     portrait: bytes | None = None
     format: str = ""  # for people

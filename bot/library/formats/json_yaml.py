@@ -4,18 +4,21 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import IO, Any, ClassVar
 
 import yaml
 
 from bot.errors import BadFileError
 from bot.library.formats import limits
-from bot.library.formats.text import storable
+from bot.library.formats.text import decode, storable
 
 Document = dict[str, Any]
 
 _JSON_START = re.compile(r'[\s\ufeff]*(\[\s*)?\{\s*["}]')
 _GAP = re.compile(r"[\s\ufeff]*")
+_DECODER = json.JSONDecoder(strict=False)
+_BATCH_BYTES = 256 * 1024
+_WHOLE_ROW = re.compile(rb"\s*+[^\n]*+(?:(?<=\})|(?<=\}\r)|\Z)")  # a first line that ends a value, or is very long
 _JSON_SLIPS = {
     "`": "a Markdown code fence",
     "\xa0": "a no-break space",
@@ -32,33 +35,66 @@ def looks_like_json(text: str) -> bool:
     return _JSON_START.match(text) is not None
 
 
-def json_values(text: str) -> Iterator[Any]:
-    """Each value in turn: one for JSON, one a line for JSON Lines."""
-    # Counting punctuation overestimates, but bounds the work before any is done.
-    limits.check_count(text.count(","), limits.MAX_JSON_VALUES, "values")
-    limits.check_count(text.count("[") + text.count("{"), limits.MAX_JSON_CONTAINERS, "lists and objects")
-    decoder = json.JSONDecoder(strict=False)
+def parse_json(text: str) -> Any:
+    """The one value that a JSON document holds."""
+    _count_values(text)
+    values = _json_values(text)
+    value = next(values, None)
+    for _ in values:
+        raise _invalid("JSON", "it holds several documents, one after another")
+    return _plain(value)
+
+
+class JsonLines:
+    """Reads the JSON Lines files of one story, a batch of lines at a time and within one limit for them all."""
+
+    def __init__(self) -> None:
+        self._values = 0
+
+    def rows(self, file: IO[bytes]) -> Iterator[Any]:
+        """Each value in turn, as it is written: its text may not be storable yet."""
+        lines_before = 0
+        for text in _batches(file):
+            self._values += _count_values(text)
+            limits.check_count(self._values, limits.MAX_STORY_VALUES, "values in this story")
+            yield from _json_values(text, lines_before)
+            lines_before += text.count("\n")
+
+
+def _batches(file: IO[bytes]) -> Iterator[str]:
+    """A file in runs of whole lines. JSON that is laid out over several lines comes all at once."""
+    while data := file.read(_BATCH_BYTES):
+        read_on = file.readline if _WHOLE_ROW.match(data) else file.read
+        data += read_on(limits.MAX_DOCUMENT_BYTES)
+        limits.check_size(len(data), limits.MAX_DOCUMENT_BYTES, "One JSON value in this file")
+        text = decode(data)
+        del data
+        yield text
+
+
+def _count_values(text: str) -> int:
+    """Refuse a document with too many values. Counting punctuation overestimates, but takes no parsing."""
+    commas = text.count(",")
+    containers = text.count("[") + text.count("{") - 2 * text.count("{{")  # a macro's braces open nothing
+    limits.check_count(commas, limits.MAX_JSON_VALUES, "values in this file")
+    limits.check_count(containers, limits.MAX_JSON_CONTAINERS, "lists and objects in this file")
+    return commas + containers
+
+
+def _json_values(text: str, lines_before: int = 0) -> Iterator[Any]:
     position = 0
     while (gap := _GAP.match(text, position)) and gap.end() < len(text):
         try:
-            value, position = decoder.raw_decode(text, gap.end())
+            value, position = _DECODER.raw_decode(text, gap.end())
         except json.JSONDecodeError as error:
             cut_short = error.msg.startswith("Unterminated") or error.pos >= len(text.rstrip())
             cause = "it is cut short" if cut_short else _JSON_SLIPS.get(text[error.pos], error.msg)
-            raise _invalid("JSON", f"line {error.lineno}, column {error.colno}: {cause}") from None
+            raise _invalid("JSON", f"line {lines_before + error.lineno}, column {error.colno}: {cause}") from None
         except ValueError:
             raise _invalid("JSON", "a number has thousands of digits") from None
         except RecursionError:
             raise _too_deep() from None
-        yield _plain(value)
-
-
-def parse_json(text: str) -> Any:
-    values = json_values(text)
-    value = next(values, None)
-    for _ in values:
-        raise _invalid("JSON", "it holds several documents, one after another")
-    return value
+        yield value
 
 
 class _TextLoader(yaml.CSafeLoader):
@@ -71,12 +107,14 @@ class _TextLoader(yaml.CSafeLoader):
 
 
 def parse_yaml(text: str) -> Any:
+    """The one value that a YAML document holds."""
     try:
         _check_yaml(text)
         documents = [document for document in yaml.load_all(text, _TextLoader) if document is not None]
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line if error.problem_mark else 0
-        nearby = "".join(text.split("\n")[max(line - 1, 0) : line + 1])
+        line, place = (error.problem_mark.line, error.problem_mark.index) if error.problem_mark else (0, 0)
+        before = text[max(place - 500, 0) : place].split("\n")[-2:]
+        nearby = "".join(before) + text[place : place + 500].partition("\n")[0]
         slips = (f"look for {slip}" for mark, slip in _YAML_SLIPS.items() if mark in nearby)
         raise _invalid("YAML", f"line {line + 1}: {next(slips, error.problem)}") from None
     except (yaml.YAMLError, UnicodeError):
@@ -92,7 +130,7 @@ def _check_yaml(text: str) -> None:
     anchors: dict[str | None, int] = {}
     opened: list[tuple[str | None, int]] = []
     for count, event in enumerate(yaml.parse(text, _TextLoader)):
-        limits.check_count(count, limits.MAX_YAML_VALUES, "values")
+        limits.check_count(count, limits.MAX_YAML_VALUES, "values in this file")
         if getattr(event, "tag", None) not in _PLAIN_TAGS:
             raise _invalid("YAML", "a value opens with `!` and needs quotes around it")
         if isinstance(event, yaml.ScalarEvent):
@@ -115,6 +153,7 @@ def _check_yaml(text: str) -> None:
 
 
 def _plain(value: Any, depth: int = 0) -> Any:
+    """A copy that can be stored as JSON: no NULs, halves of emoji or infinite numbers."""
     if isinstance(value, str):
         return storable(value)
     if isinstance(value, float):

@@ -1,20 +1,23 @@
 """Files in, told apart by their content. Any bytes give a result or a BadFileError."""
 
+import io
 import re
 from dataclasses import replace
 from itertools import filterfalse, islice
+from typing import IO
 
 from bot.errors import BadFileError
 from bot.library.entries import COMMANDS, Entry, Rule, World
 from bot.library.formats import limits
 from bot.library.formats.archive import is_archive, read_archive
+from bot.library.formats.backyard import is_backyard, read_backyard
 from bot.library.formats.cards import REMOTE_PORTRAIT
-from bot.library.formats.chats import is_chat, read_chat
+from bot.library.formats.chats.detect import chat_format, read_chat
 from bot.library.formats.detect import read_document
 from bot.library.formats.imported import Imported
 from bot.library.formats.json_yaml import looks_like_json, parse_json, parse_yaml
 from bot.library.formats.limits import MAX_FILE_BYTES
-from bot.library.formats.pictures import embedded_json, is_picture, portrait_from
+from bot.library.formats.pictures import embedded_json, is_picture, is_png, portrait_from
 from bot.library.formats.story_file import StoryFile
 from bot.library.formats.text import decode, split_filename
 from bot.library.formats.validation import sound_entry
@@ -31,16 +34,18 @@ _MACRO = re.compile(r"\{\{\s*#?([A-Za-z_]{1,30})")
 _EMPTY = "This file is empty. Download or export it again."
 
 
-def read_entry(data: bytes, filename: str, expected: Kind | None) -> Imported:
+def read_entry(source: bytes | IO[bytes], filename: str, expected: Kind | None) -> Imported:
     """A character, world or rule. With no kind expected, plain text is a world."""
-    _check_file(data, filename)
+    file = _checked_file(source, filename)
     stem, extension = split_filename(filename)
-    if is_zip(data):
-        found = _read_charx(Zip(data, 2 * limits.MAX_DOCUMENT_BYTES))
-    elif is_picture(data):
-        found = _read_picture(data)
+    if is_zip(file):
+        found = _read_zip(Zip(file))
+    elif is_picture(file):
+        found = _read_picture(file)
+    elif format := chat_format(file):
+        raise BadFileError(f"This file is {format.name}. Use `/session import`.")
     else:
-        found = _read_text(data, extension, expected)
+        found = _read_text(file, extension, expected)
     if expected not in (None, found.entry.kind):
         raise _wrong_kind(found, _NOUNS[expected])
     entry = sound_entry(found.entry, stem)
@@ -54,28 +59,34 @@ def read_entry(data: bytes, filename: str, expected: Kind | None) -> Imported:
     )
 
 
-def read_story_file(data: bytes, filename: str) -> StoryFile:
-    """A Threadbard archive or a SillyTavern chat."""
-    _check_file(data, filename)
-    if is_zip(data):
-        if is_archive(folder := Zip(data, limits.MAX_STORY_BYTES)):
+def read_story_file(source: bytes | IO[bytes], filename: str) -> StoryFile:
+    """A Threadbard archive, or another app's chat."""
+    file = _checked_file(source, filename)
+    if is_zip(file):
+        folder = Zip(file)
+        if is_archive(folder):
             return read_archive(folder)
-    elif not is_picture(data):
-        limits.check_size(len(data), limits.MAX_STORY_BYTES, "This chat")
-        if is_chat(text := decode(data)):
-            return read_chat(text)
-    raise _wrong_kind(read_entry(data, filename, None), "a Threadbard archive or a SillyTavern chat (`.jsonl`)")
+    elif format := chat_format(file):
+        limits.check_size(_size(file), limits.MAX_STORY_BYTES, "This chat")
+        return read_chat(file, format)
+    raise _wrong_kind(read_entry(file, filename, None), "a Threadbard archive or a chat")
 
 
-def _check_file(data: bytes, filename: str) -> None:
-    limits.check_size(len(data), limits.MAX_FILE_BYTES, "This file")
-    if not data:
+def _checked_file(source: bytes | IO[bytes], filename: str) -> IO[bytes]:
+    file = io.BytesIO(source) if isinstance(source, bytes) else source
+    limits.check_size(_size(file), limits.MAX_FILE_BYTES, "This file")
+    if not _size(file):
         raise BadFileError(_EMPTY)
     if re.search(r"\.(zip|jsonl|md)\.[0-9]{3,}$", filename):
         raise BadFileError(
             "This is one piece of a larger file. Join the pieces in order, with 7-Zip's Combine Files or with "
             "`cat story.zip.* > story.zip`, and import the result."
         )
+    return file
+
+
+def _size(file: IO[bytes]) -> int:
+    return file.seek(0, io.SEEK_END)
 
 
 def _wrong_kind(found: Imported, wanted: str) -> BadFileError:
@@ -85,34 +96,36 @@ def _wrong_kind(found: Imported, wanted: str) -> BadFileError:
     return BadFileError(f"This file is {_NOUNS[kind]} ({found.format}), not {wanted}. Use `{COMMANDS[kind]} import`.")
 
 
-def _read_charx(folder: Zip) -> Imported:
+def _read_zip(folder: Zip) -> Imported:
     if "card.json" in folder.files:
-        limits.check_size(folder.files["card.json"].file_size, limits.MAX_DOCUMENT_BYTES, "The card in this zip")
-        found = _known(read_document(parse_json(decode(folder.read("card.json"))), folder))
-        return replace(found, format="CHARX")
+        document = parse_json(decode(folder.read("card.json", limits.MAX_DOCUMENT_BYTES)))
+        return replace(_known(read_document(document, folder)), format="CHARX")
+    if is_backyard(folder):
+        return read_backyard(folder)
     if is_archive(folder):
         raise BadFileError("This file is the archive of a session. Use `/session import`.")
-    raise BadFileError("This zip is neither a CHARX card nor a Threadbard archive. Unpack it and import its files.")
+    raise BadFileError(
+        "This zip is neither a CHARX card nor an archive of Backyard AI or Threadbard. Unpack it and import its files."
+    )
 
 
-def _read_picture(data: bytes) -> Imported:
+def _read_picture(file: IO[bytes]) -> Imported:
     problem = BadFileError(
         "This picture holds no card data. Chat apps and image editors strip it, so download the original PNG "
         "from where it was published, or use the card's JSON file."
     )
-    for card in embedded_json(data):
-        limits.check_size(len(card), limits.MAX_DOCUMENT_BYTES, "The card in this picture")
+    for card in embedded_json(file):
         try:
             document = parse_json(decode(card))
         except BadFileError:
             document = None  # an older copy may follow
         if found := read_document(document):
-            return _with_picture(replace(found, format=f"{found.format}, PNG"), data)
+            return _with_picture(replace(found, format=f"{found.format}, {'PNG' if is_png(file) else 'WebP'}"), file)
         problem = BadFileError("The card data in this picture is damaged. Download it again, or use its JSON file.")
     raise problem
 
 
-def _with_picture(found: Imported, picture: bytes) -> Imported:
+def _with_picture(found: Imported, picture: IO[bytes]) -> Imported:
     if found.entry.kind is not Kind.CHARACTER:
         return found
     portrait = portrait_from(picture)
@@ -122,13 +135,12 @@ def _with_picture(found: Imported, picture: bytes) -> Imported:
     return replace(found, portrait=portrait or found.portrait, ignored=tuple(ignored))
 
 
-def _read_text(data: bytes, extension: str, expected: Kind | None) -> Imported:
-    limits.check_size(len(data), limits.MAX_DOCUMENT_BYTES, "This file")
-    text = decode(data)
-    if not text.strip():
+def _read_text(file: IO[bytes], extension: str, expected: Kind | None) -> Imported:
+    limits.check_size(_size(file), limits.MAX_DOCUMENT_BYTES, "This file")
+    file.seek(0)
+    text = decode(file.read())
+    if not text or text.isspace():
         raise BadFileError(_EMPTY)
-    if is_chat(text):
-        raise BadFileError("This file is a SillyTavern chat. Use `/session import`.")
     if looks_like_json(text):
         return _known(read_document(parse_json(text)))
     if re.match(r"\s*<(!doctype html|html)", text, re.IGNORECASE) or text.startswith(("%PDF-", "{\\rtf")):
@@ -167,7 +179,8 @@ def _known(found: Imported | None) -> Imported:
 
 
 def _unknown_macros(entry: Entry) -> list[str]:
-    text = entry.model_dump_json(exclude={"extensions", "creator_notes"})
+    """One line that names the first few, or none."""
+    text = entry.model_dump_json(exclude={"extensions", "unused_fields", "creator_notes"})
     names = list(islice(filterfalse(_is_known_macro, dict.fromkeys(map(str.lower, _MACRO.findall(text)))), 6))
     shown = ", ".join(f"{{{{{name}}}}}" for name in names[:5]) + (" and more" if names[5:] else "")
     return [f"macros that stay as written ({shown})"] if names else []

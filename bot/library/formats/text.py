@@ -10,13 +10,14 @@ _BREAKS = re.compile(r" ?[\x00-\x1f\x7f-\x9f\u2028\u2029]+ *")
 
 
 def decode(data: bytes) -> str:
+    """UTF-8 text with Unix line ends."""
     try:
-        text = data.decode("utf-8-sig")
+        text = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n").decode("utf-8-sig")
     except UnicodeDecodeError:
         text = None
     if text is None or "\0" in text:
         raise BadFileError("This file is not UTF-8 text. If it is text, save it again with the encoding UTF-8.")
-    return unix_lines(text)
+    return text
 
 
 def unix_lines(text: str) -> str:
@@ -29,7 +30,9 @@ def storable(text: str) -> str:
 
 
 def clean_name(name: str) -> str:
-    return _BREAKS.sub(" ", storable(name)).strip()[:NAME_LENGTH].rstrip()
+    """A name on one line, and short enough to show."""
+    start = name.lstrip()[: 10 * NAME_LENGTH]
+    return _BREAKS.sub(" ", storable(start)).strip()[:NAME_LENGTH].rstrip()
 
 
 def split_filename(filename: str) -> tuple[str, str]:

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from typing import TypeVar
 
+from pydantic_core import to_json
+
 from bot.errors import BadFileError
-from bot.library.entries import Character, LoreEntry, Rule, World
+from bot.library.entries import Character, Entry, LoreEntry, Rule, World
 from bot.library.formats import limits
-from bot.library.formats.chats import is_plausible
-from bot.library.formats.story_file import Line, StoryFile
+from bot.library.formats.story_file import Line, PinnedFact, Span, StoryFile
 from bot.library.formats.text import clean_name
 from bot.library.macros import may_hold_macros
 from bot.records import Persona
@@ -16,7 +18,9 @@ from bot.records import Persona
 AnyEntry = TypeVar("AnyEntry", bound=Character | World | Rule)
 
 _MAX_TEMPERATURE = 2
-_CHANCE_MACRO = re.compile(r"\{\{(?: |\\[fnrt]|\\u000b)*+(?:roll|random|pick)", re.IGNORECASE)  # as JSON spells it
+_MAX_OVERVIEW_DEPTH = 100
+_YEARS = range(1970, 3000)
+_CHANCE_MACRO = re.compile(rb"\{\{(?: |\\[fnrt]|\\u000b)*+(?:roll|random|pick)", re.IGNORECASE)  # as JSON spells it
 
 
 def damaged(cause: str) -> BadFileError:
@@ -25,17 +29,22 @@ def damaged(cause: str) -> BadFileError:
 
 def sound_entry(entry: AnyEntry, fallback_name: str = "Unnamed") -> AnyEntry:
     """The entry with a name that can be shown and typed. Raises BadFileError if it is beyond a limit."""
+    check_entry(entry)
+    name = clean_name(entry.name).replace("\xa0", " ") or fallback_name
+    return entry.model_copy(update={"name": name})  # type: ignore[return-value]
+
+
+def check_entry(entry: Entry) -> None:
+    """Refuse a character, world or rule that would slow every turn."""
     if isinstance(entry, Rule):
         limits.check_length(len(entry.prompt), limits.MAX_RULE_LENGTH, "This rule")
         most_chance_macros = limits.MAX_RULE_CHANCE_MACROS
     else:
         _check_lore(entry.entries)
         most_chance_macros = limits.MAX_CHANCE_MACROS
-    text = entry.model_dump_json()
-    limits.check_size(len(text.encode()), limits.MAX_ENTRY_BYTES, f"The text of this {entry.kind}")
+    text = to_json(entry)
+    limits.check_size(len(text), limits.MAX_ENTRY_BYTES, f"The text of this {entry.kind}")
     limits.check_count(len(_CHANCE_MACRO.findall(text)), most_chance_macros, f"rolls and choices in this {entry.kind}")
-    name = clean_name(entry.name).replace("\xa0", " ") or fallback_name
-    return entry.model_copy(update={"name": name})  # type: ignore[return-value]
 
 
 def _check_lore(entries: Sequence[LoreEntry]) -> None:
@@ -49,48 +58,83 @@ def _check_lore(entries: Sequence[LoreEntry]) -> None:
             raise damaged("a lore entry's chance or depth is out of range")
 
 
-def sound_story_file(story_file: StoryFile) -> StoryFile:
-    _check_chapters(story_file)
-    if any(pin.line is not None and not 0 <= pin.line < len(story_file.lines) for pin in story_file.pins):
-        raise damaged("a pin points at a message that is not there")
-    if not 0 <= (story_file.temperature or 0) <= _MAX_TEMPERATURE:
+def check_takes(number: int, takes: Sequence[str]) -> None:
+    """Refuse a message that is too large. `number` counts from 1."""
+    length = sum(map(len, takes))
+    if length <= limits.MAX_MESSAGE_LENGTH and len(takes) <= limits.MAX_TAKES:
+        return
+    limits.check_count(len(takes), limits.MAX_TAKES, f"takes of message {number}")
+    limits.check_length(max(map(len, takes)), limits.MAX_MESSAGE_LENGTH, f"Message {number}")
+    limits.check_length(length, limits.MAX_TAKES_LENGTH, f"Message {number}, with all its takes,")
+
+
+def check_line(index: int, line: Line) -> None:
+    """Refuse an archive's message that is too large or points nowhere."""
+    check_takes(index + 1, (line.text, *line.other_takes))
+    if not 0 <= line.take <= len(line.other_takes):
+        raise damaged(f"message {index + 1} chooses a take that it does not have")
+    if line.answers is not None and not 0 <= line.answers < index:
+        raise damaged(f"message {index + 1} answers one that is missing or comes after it")
+    if line.at and not is_plausible(line.at):
+        raise damaged(f"message {index + 1} has an impossible date")
+
+
+def is_plausible(moment: datetime) -> bool:
+    return moment.year in _YEARS
+
+
+def sound_outline(outline: StoryFile, line_lengths: Sequence[int]) -> StoryFile:
+    """All of a story but its lines, with names that can be shown. Raises BadFileError if it is unsound."""
+    if not 0 <= (outline.temperature or 0) <= _MAX_TEMPERATURE:
         raise damaged("its temperature is out of range")
-    limits.check_count(
-        len(story_file.pins) + len(story_file.rules) + len(story_file.personas), limits.MAX_NOTES, "pins and rules"
-    )
-    return story_file.model_copy(
+    limits.check_length(len(outline.note), limits.MAX_NOTE_LENGTH, "This story's author's note")
+    limits.check_length(len(outline.recap), limits.MAX_NOTE_LENGTH, "This story's recap")
+    for persona in outline.personas:
+        limits.check_length(len(persona.description), limits.MAX_NOTE_LENGTH, "A persona in this story")
+    _check_pins(outline.pins, line_lengths)
+    _check_chapters(outline.chapters, len(line_lengths))
+    return outline.model_copy(
         update={
-            "title": clean_name(story_file.title),
-            "character_name": clean_name(story_file.character_name),
-            "character": story_file.character and sound_entry(story_file.character),
-            "world": story_file.world and sound_entry(story_file.world),
-            "rules": tuple(map(sound_entry, story_file.rules)),
-            "personas": tuple(
-                Persona(clean_name(one.name) or "Unnamed", one.description) for one in story_file.personas
-            ),
-            "lines": tuple(_sound_line(index, line) for index, line in enumerate(story_file.lines)),
+            "title": clean_name(outline.title),
+            "character_name": clean_name(outline.character_name),
+            "character": outline.character and sound_entry(outline.character),
+            "world": outline.world and sound_entry(outline.world),
+            "rules": tuple(map(sound_entry, outline.rules)),
+            "personas": tuple(Persona(clean_name(one.name) or "Unnamed", one.description) for one in outline.personas),
+            "chapters": _shallow(outline.chapters),
         }
     )
 
 
-def _sound_line(index: int, line: Line) -> Line:
-    if not 0 <= line.take <= len(line.other_takes):
-        raise damaged(f"message {index + 1} chooses a take that it does not have")
-    if line.answers is not None and not 0 <= line.answers < index:
-        raise damaged(f"message {index + 1} answers one that does not come before it")
-    if line.at and not is_plausible(line.at):
-        raise damaged(f"message {index + 1} has an impossible date")
-    speaker = clean_name(line.speaker)
-    return line if speaker == line.speaker else line.model_copy(update={"speaker": speaker})
+def _check_pins(pins: Sequence[PinnedFact], line_lengths: Sequence[int]) -> None:
+    if any(pin.line is not None and not 0 <= pin.line < len(line_lengths) for pin in pins):
+        raise damaged("a pin points at a message that is not there")
+    length = sum(len(pin.text) if pin.line is None else line_lengths[pin.line] for pin in pins)
+    limits.check_length(length, limits.MAX_PINS_LENGTH, "What this story has pinned")
 
 
-def _check_chapters(story_file: StoryFile) -> None:
+def _check_chapters(spans: Sequence[Span], line_count: int) -> None:
     edges = [0]
-    for span in (span for span in story_file.chapters if not span.overview):
-        if not edges[-1] == span.first <= span.last < len(story_file.lines):
+    for chapter in (span for span in spans if not span.overview):
+        if not edges[-1] == chapter.first <= chapter.last < line_count:
             raise damaged("its chapters do not follow each other through the messages")
-        edges.append(span.last + 1)
+        edges.append(chapter.last + 1)
     boundaries = set(edges)
-    for span in (span for span in story_file.chapters if span.overview):
-        if span.first > span.last or not {span.first, span.last + 1} <= boundaries:
+    for overview in (span for span in spans if span.overview):
+        if overview.first > overview.last or not {overview.first, overview.last + 1} <= boundaries:
             raise damaged("an overview does not span whole chapters")
+
+
+def _shallow(spans: Sequence[Span]) -> tuple[Span, ...]:
+    """The spans without the overviews that lie very deep within others, which tell the same events anyway."""
+    overviews = [(position, span) for position, span in enumerate(spans) if span.overview]
+    overviews.sort(key=lambda pair: (pair[1].first, -pair[1].last, -pair[0]))  # each before those within it
+    enclosing: list[Span] = []
+    too_deep = set()
+    for position, overview in overviews:
+        while enclosing and enclosing[-1].last < overview.last:
+            enclosing.pop()
+        enclosing.append(overview)
+        if len(enclosing) > _MAX_OVERVIEW_DEPTH:
+            too_deep.add(position)
+    return tuple(span for position, span in enumerate(spans) if position not in too_deep)

@@ -13,7 +13,7 @@ import yaml
 from bot.library.entries import Character, Entry, World
 from bot.library.formats.archive import write_archive
 from bot.library.formats.cards import card_document
-from bot.library.formats.chats import write_chat
+from bot.library.formats.chats.sillytavern import write_chat
 from bot.library.formats.json_yaml import Document
 from bot.library.formats.lorebooks import world_info
 from bot.library.formats.markdown import write_markdown
@@ -26,11 +26,15 @@ _WINDOWS_DEVICE = regex.compile(r"con|prn|aux|nul|(com|lpt).", regex.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class File:
+    """A file to hand to a member."""
+
     name: str
     data: bytes
 
 
 class StoryFileFormat(StrEnum):
+    """What a story can be exported as."""
+
     ARCHIVE = "archive"
     MARKDOWN = "markdown"
     SILLYTAVERN = "sillytavern"
@@ -44,6 +48,7 @@ _WRITERS = {
 
 
 def write_entry(entry: Entry, portrait: bytes | None) -> File:
+    """A character as a card, a world as World Info, or a rule as YAML."""
     stem = _stem(entry.name, entry.kind)
     if isinstance(entry, Character):
         v2, v3 = (_json(card_document(entry, version)) for version in (2, 3))

@@ -1,29 +1,38 @@
-"""Zip files, unpacked in memory and within a budget."""
+"""Zip files. A file in one is measured before it is unpacked, and never unpacks to more than it claims."""
 
 import io
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO
 
 from bot.errors import BadFileError
 from bot.library.formats import limits
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError)
 _DAMAGED = "This zip is damaged, cut short or locked with a password. Download or export it again."
+_FILE_RECORD = b"PK\1\2"
+_END_RECORD = b"PK\5\6"
 
 
-def is_zip(data: bytes) -> bool:
+def is_zip(file: IO[bytes]) -> bool:
     """RisuAI also writes CHARX as a JPEG with the zip behind it."""
-    return data.startswith((b"PK\3\4", b"PK\5\6")) or (data.startswith(b"\xff\xd8") and b"PK\5\6" in data[-1024:])
+    file.seek(0)
+    start = file.read(4)
+    file.seek(max(file.seek(0, io.SEEK_END) - 1024, 0))
+    return start in (b"PK\3\4", _END_RECORD) or (start.startswith(b"\xff\xd8") and _END_RECORD in file.read())
 
 
 class Zip:
-    """Names count from the folder that holds everything, since people unpack a zip and pack its folder again."""
+    """An opened zip. Names count from the folder that holds everything, since people pack a zip's folder again."""
 
-    def __init__(self, data: bytes, budget: int) -> None:
-        limits.check_count(data.count(b"PK\1\2"), limits.MAX_PIECES, "files packed in it")
+    def __init__(self, file: IO[bytes]) -> None:
+        file.seek(0)
+        blocks = iter(lambda: file.read(limits.MB), b"")
+        limits.check_count(sum(block.count(_FILE_RECORD) for block in blocks), limits.MAX_PIECES, "files in this zip")
         try:
-            self._zip = zipfile.ZipFile(io.BytesIO(data))
+            self._zip = zipfile.ZipFile(file)
         except _DAMAGE:
             raise BadFileError(_DAMAGED) from None
         files = {info.filename.replace("\\", "/"): info for info in self._zip.infolist()}
@@ -31,26 +40,35 @@ class Zip:
         folders = {name[: name.find("/") + 1] for name in names}
         root = folders.pop() if len(folders) == 1 else ""
         self.files = {name.removeprefix(root): files[name] for name in names}
-        self.budget = budget
-        self.unpacked = 0
 
-    def read(self, name: str) -> bytes:
+    @property
+    def unpacked_size(self) -> int:
+        return sum(info.file_size for info in self.files.values())
+
+    def read(self, name: str, limit: int) -> bytes:
+        """A whole file, unless it has more than `limit` bytes."""
+        with self.open(name) as file:
+            size = self.files[name].file_size
+            limits.check_size(size, limit, f"`{name[-80:]}` in this zip")
+            return file.read(size)
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[IO[bytes]]:
+        """A file, to be read a little at a time."""
         if name not in self.files:
-            raise BadFileError(f"This zip has lost its `{name}`. Download or export it again.")
-        info = self.files[name]
-        self.unpacked += info.file_size
-        limits.check_size(self.unpacked, self.budget, "What this zip unpacks to")
+            raise BadFileError(f"This zip has lost its `{name[-80:]}`. Download or export it again.")
         # Other methods cannot be stopped at a size.
-        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if self.files[name].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise BadFileError("This zip uses an unusual compression method. Pack it again as an ordinary zip.")
         try:
-            with self._zip.open(info) as file:
-                return file.read(info.file_size)  # no further than it claims
+            with self._zip.open(self.files[name]) as file:
+                yield file
         except _DAMAGE:
             raise BadFileError(_DAMAGED) from None
 
 
 def pack(files: Mapping[str, bytes]) -> bytes:
+    """A zip of these files, the same each time."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in files.items():

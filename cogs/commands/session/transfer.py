@@ -13,6 +13,7 @@ from bot.records import Kind, Session
 from bot.story.background.refresh import Progress
 from bot.story.permissions import Rank
 from bot.story.sessions.lifecycle import SessionOptions
+from bot.tasks import in_file_thread
 from bot.text import counted
 from cogs.context import Cog, Interaction, actor_of, reader_of, session_for
 from cogs.threads import home_for, is_private, require_unlocked
@@ -61,7 +62,7 @@ class TransferCommands(Cog):
         """Go on with a story from a file, in a new thread.
 
         Args:
-            file: A Threadbard archive or a SillyTavern chat.
+            file: A Threadbard archive, or a chat from SillyTavern or another app.
             character: Whom the model plays. By default the one that the file names, or the narrator.
             world: The setting.
         """
@@ -104,7 +105,7 @@ class TransferCommands(Cog):
 async def export(interaction: Interaction, id: str | None, format: StoryFileFormat) -> None:
     session = await session_for(interaction, Rank.PLAYER, id)
     story_file = await interaction.client.engine.transfer.export(actor_of(interaction), session.id)
-    written = await asyncio.to_thread(write_story_file, story_file, format, files.upload_limit(interaction))
+    written = await in_file_thread(write_story_file, story_file, format, files.upload_limit(interaction))
     text = f"The story, in {counted(len(story_file.lines), 'message')}."
     if len(written) > 1 and written[0].name.endswith(".zip"):
         text += " To import all of it, put the parts into one zip."

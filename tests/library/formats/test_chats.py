@@ -4,7 +4,7 @@ import pytest
 
 from bot.errors import BadFileError
 from bot.library.formats.read import read_story_file
-from bot.library.formats.story_file import Line
+from bot.library.formats.story_file import Line, Span
 from bot.library.formats.write import StoryFileFormat, write_story_file
 from bot.records import Persona, Role
 from tests.library.formats.files import dumped, jsonl, story
@@ -124,3 +124,36 @@ def test_an_exported_chat_keeps_what_sillytavern_can_hold():
         line.model_copy(update={"answers": None, "other_takes": line.other_takes and takes})
         for line in story_file.lines
     ]
+
+
+def test_a_models_reasoning_is_left_out_of_every_take():
+    reply = HELLO | {"mes": "<think>Lie.</think>\nNo.", "swipes": ["", "<think>Or not.</think>Yes."], "swipe_id": 0}
+    post, line = read(REPLY | {"mes": "I <think> so"}, reply).lines
+    assert (post.text, line.text, line.other_takes) == ("I <think> so", "No.", ("Yes.",))
+
+
+def test_a_past_that_was_hidden_to_save_room_is_remembered():
+    hidden = REPLY | {"is_system": True}
+    story_file = read(HELLO, *[hidden] * 10, hidden | {"extra": {"type": "comment"}}, HELLO, hidden, REPLY)
+    assert story_file.chapters == (Span(first=0, last=11),)
+    assert [place for place, line in enumerate(story_file.lines) if line.hidden] == [11, 13]
+    assert "first 12 messages" in story_file.notice
+    assert "2 of 15 messages" in story_file.notice
+
+
+def test_a_few_hidden_messages_stay_hidden_and_are_counted():
+    story_file = read(*[HELLO | {"is_system": True}] * 3, REPLY)
+    assert (story_file.chapters, story_file.notice) == ((), "Hidden from the model: 3 of 4 messages.")
+
+
+def test_the_latest_summary_stands_after_the_last_message_that_it_covers():
+    lines = read(HELLO | {"extra": {"memory": "Old."}}, REPLY | {"extra": {"memory": "Ada came."}}, HELLO).lines
+    assert [line.role for line in lines] == [Role.CHARACTER, Role.PLAYER, Role.EVENT, Role.CHARACTER]
+    assert lines[2].text == "The story so far: Ada came."
+
+
+def test_a_long_chat_is_read_in_batches_and_a_fault_is_told_by_its_line():
+    data = jsonl(HEADER, *(REPLY | {"mes": f"{number} " + "北" * 500} for number in range(400)))
+    assert [line.text.split()[0] for line in read_story_file(data, "a").lines] == list(map(str, range(400)))
+    with pytest.raises(BadFileError, match="line 401"):
+        read_story_file(data[:-2], "a")

@@ -1,24 +1,17 @@
-import copy
 import json
 import struct
 import zipfile
 import zlib
-from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from bot.errors import BadFileError
-from bot.library.entries import NAME_LENGTH
 from bot.library.formats import limits
 from bot.library.formats.read import read_entry, read_story_file
 from bot.library.formats.write import StoryFileFormat, write_entry, write_story_file
 from bot.records import Kind
 from tests.library.formats.files import (
     COAST,
-    FULL_ENTRY,
-    MAREN,
     card,
     chunk,
     dumped,
@@ -27,7 +20,6 @@ from tests.library.formats.files import (
     png,
     png_card,
     story,
-    unzipped,
     zipped,
 )
 
@@ -123,7 +115,15 @@ def test_a_bad_file_is_told_its_cause(cause):
         ("MAX_STORY_BYTES", CHAT),
         ("MAX_MESSAGES", ARCHIVE),
         ("MAX_MESSAGES", jsonl(MESSAGE, MESSAGE, MESSAGE)),
-        ("MAX_NOTES", ARCHIVE),
+        ("MAX_PINS", ARCHIVE),
+        ("MAX_PINS_LENGTH", ARCHIVE),
+        ("MAX_CHAPTERS", ARCHIVE),
+        ("MAX_NOTE_LENGTH", ARCHIVE),
+        ("MAX_SUMMARIES_LENGTH", ARCHIVE),
+        ("MAX_MESSAGE_LENGTH", ARCHIVE),
+        ("MAX_TAKES", ARCHIVE),
+        ("MAX_STORY_VALUES", ARCHIVE),
+        ("MAX_STORY_VALUES", CHAT),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -136,81 +136,3 @@ def test_a_zip_that_understates_its_size_is_not_unpacked_further():
     data = bytearray(zipped({"card.json": b" " * 100_000 + dumped(card())}))
     struct.pack_into("<I", data, data.index(b"PK\1\2") + 24, 10)
     assert "damaged" in refusal(read_entry, bytes(data), "a.charx", None)
-
-
-def check(data, filename):
-    """Whatever a reader accepts can be stored, and written out and read again."""
-    found = None
-    with suppress(BadFileError):
-        found = read_entry(data, filename, None)
-    if found:
-        assert 0 < len(found.entry.name) <= NAME_LENGTH
-        assert len(found.entry.name.splitlines()) == 1
-        assert type(found.entry).model_validate_json(found.entry.model_dump_json()) == found.entry
-        file = write_entry(found.entry, found.portrait)
-        assert read_entry(file.data, file.name, found.entry.kind).entry == found.entry
-        return
-    try:
-        story_file = read_story_file(data, filename)
-    except BadFileError:
-        return
-    files = {format: write_story_file(story_file, format, 10**7)[0] for format in StoryFileFormat}
-    assert read_story_file(files[StoryFileFormat.ARCHIVE].data, "a.zip") == story_file.model_copy(update={"notice": ""})
-
-
-SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=150)
-FILENAMES = st.sampled_from(["a.json", "a.yaml", "a.txt", ""])
-SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text("a1 ,/{}@\0\r\n\ud83d北", max_size=8)
-VALUES = st.recursive(
-    SCALARS,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["0", "prompt", "message"]), inner),
-    max_leaves=5,
-)
-DOCUMENTS = [
-    json.loads(write_entry(story().character.model_copy(update={"depth_prompt": "Hum."}), None).data),
-    json.loads(write_entry(COAST.model_copy(update={"entries": (FULL_ENTRY,)}), None).data),
-    card(3, assets=[{"type": "icon", "name": "main", "uri": "data:,"}], creator_notes_multilingual={"en": "x"}),
-    {"name": MAREN.name, "sampleChat": "x", "persona": {"attributes": {"a": ["b"]}}, "insert": {"prompt": "x"}},
-    {"id": "a", "name": "A", "prompt": "x", "mature": True},
-    [{"user_name": "Ada", "chat_metadata": {"note_prompt": "x"}}, MESSAGE | {"extra": {"type": "narrator"}}, MESSAGE],
-]
-
-
-def with_a_value_replaced(draw, document):
-    def slots(node):
-        for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
-            yield node, key
-            yield from slots(node[key])
-
-    document = copy.deepcopy(document)
-    places = list(slots(document))
-    node, key = places[draw(st.integers(0, len(places) - 1))]
-    node[key] = draw(VALUES)
-    return document
-
-
-@SEEDED
-@given(st.binary(max_size=60) | st.text(max_size=60).map(str.encode), FILENAMES)
-def test_any_bytes(data, filename):
-    check(data, filename)
-
-
-@SEEDED
-@given(st.sampled_from([BOOK, CHAT, ARCHIVE, CHARX, RULE, png_card(card())]), st.data(), FILENAMES)
-def test_any_damage_to_a_good_file(good, data, filename):
-    start, length = data.draw(st.integers(0, len(good))), data.draw(st.integers(0, 4))
-    check(good[:start] + data.draw(st.binary(min_size=length, max_size=4)) + good[start + length :], filename)
-
-
-@SEEDED
-@given(st.sampled_from(DOCUMENTS), st.data())
-def test_any_value_in_any_field(document, data):
-    check(dumped(with_a_value_replaced(data.draw, document)), "a.json")
-
-
-@SEEDED
-@given(st.sampled_from(["meta.json", "messages.jsonl"]), st.data())
-def test_any_value_in_an_archive(name, data):
-    files = unzipped(ARCHIVE)
-    rows = [json.loads(row) for row in ([files[name]] if name == "meta.json" else files[name].splitlines())]
-    check(zipped(files | {name: jsonl(*with_a_value_replaced(data.draw, rows))}), "a.zip")

@@ -1,12 +1,14 @@
+import json
+
 import pytest
 
 from bot.errors import BadFileError
 from bot.library.entries import World
-from bot.library.formats.read import read_story_file
+from bot.library.formats.read import read_entry, read_story_file
 from bot.library.formats.story_file import Line, StoryFile
 from bot.library.formats.write import StoryFileFormat, write_entry, write_story_file
 from bot.records import Role
-from tests.library.formats.files import story
+from tests.library.formats.files import card, dumped, story
 
 
 def markdown(*lines, **fields):
@@ -87,3 +89,9 @@ def test_markdown_shows_the_story_as_it_stands():
 )
 def test_a_post_stays_text_in_markdown(post, written):
     assert markdown(Line(role=Role.PLAYER, speaker="Ada", text=post)).endswith(f"Ada\n\n{written}\n")
+
+
+def test_a_cards_unused_fields_come_back_in_its_export():
+    unused = {"character_version": "2.1", "source": ["a:b"], "group_only_greetings": ["Hello, all."], "mood": {"a": 1}}
+    character = read_entry(dumped(card(3, **unused)), "a.json", None).entry
+    assert unused.items() <= json.loads(write_entry(character, None).data)["data"].items()

@@ -1,0 +1,164 @@
+"""A chat as its app kept it, and the story that it becomes."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, FailFast
+
+from bot.errors import BadFileError
+from bot.library.formats import limits
+from bot.library.formats.chats.dates import read_date
+from bot.library.formats.story_file import Line, Span, StoryFile
+from bot.library.formats.text import clean_name
+from bot.library.formats.validation import check_takes
+from bot.library.macros import expand
+from bot.llm.reasoning import strip_reasoning
+from bot.records import Persona, Role
+from bot.text import counted
+
+UNUSED_SCENARIO = "This chat has a scenario of its own, which Threadbard does not use."
+
+_PLACEHOLDER_NAMES = {"", "unused", "You", "User"}
+_SHORTEST_HIDDEN_PAST = 10  # messages; a few hidden ones were more likely hidden to be forgotten
+
+T = TypeVar("T")
+
+
+def _counted(value: Any) -> Any:
+    if isinstance(value, list):
+        limits.check_count(len(value), limits.MAX_DOCUMENT_MESSAGES, "messages for a chat of this kind")
+    return value
+
+
+# The messages of a chat that is one JSON document. They are counted before they are read.
+Messages = Annotated[tuple[T, ...], FailFast(), BeforeValidator(_counted)]
+
+
+@dataclass(frozen=True, slots=True)
+class ChatMessage:
+    """One message. Where the app names no speaker, the session's character or the importer stands in."""
+
+    role: Role
+    text: str
+    speaker: str = ""
+    earlier_takes: tuple[str, ...] = ()
+    later_takes: tuple[str, ...] = ()
+    hidden: bool = False  # the app kept it from its model
+    aside: bool = False  # never part of the story: a comment, table talk or the app's own notice
+    date: Any = None
+    summary: str = ""  # the app's own, of the story up to here
+
+
+@dataclass(frozen=True, slots=True)
+class Chat:
+    """What a reader found in a file."""
+
+    messages: Sequence[ChatMessage]
+    character_name: str = ""  # by default, the first character who speaks
+    player_name: str = ""  # for when no message names the player
+    shared: bool = False  # several people played, and the importer may be none of them
+    note: str = ""
+    notices: tuple[str, ...] = ()  # for whoever imports it
+
+
+def story_from(chat: Chat) -> StoryFile:
+    """Raises BadFileError if the chat is empty or beyond a limit."""
+    _check(chat)
+    messages = list(chat.messages)
+    notices = list(chat.notices)
+
+    past = _hidden_past(messages)
+    messages[:past] = [replace(message, hidden=False) for message in messages[:past]]
+    if past:
+        notices.append(f"The first {past:,} messages were hidden. They stay out of the prompt, but are remembered.")
+    if _insert_summary(messages, past):
+        notices.append("The chat's own summary stands in the story, where it was written.")
+
+    lines = list(map(_line, messages))
+    player = most_frequent_speaker(lines, Role.PLAYER) or clean_name(chat.player_name)
+    lines[0] = _as_it_was_shown(lines[0], player or "You")
+    hidden = sum(line.hidden for line in lines)
+    if hidden:
+        notices.append(f"Hidden from the model: {hidden:,} of {counted(len(lines), 'message')}.")
+
+    speakers = (line.speaker for line in lines if line.role is Role.CHARACTER and line.speaker)
+    return StoryFile(
+        character_name=real_name(chat.character_name) or next(speakers, ""),
+        note=chat.note,
+        personas=(Persona(player),) if real_name(player) and not chat.shared else (),
+        chapters=(Span(first=0, last=past - 1),) if past else (),
+        lines=tuple(lines),
+        notice=" ".join(notices),
+    )
+
+
+def real_name(name: str) -> str:
+    """Empty for a name that an app writes when it knows none."""
+    return "" if name in _PLACEHOLDER_NAMES else clean_name(name)
+
+
+def most_frequent_speaker(messages: Iterable[Line | ChatMessage], role: Role) -> str:
+    counts = Counter(message.speaker for message in messages if message.role is role)
+    return max(counts, key=counts.__getitem__, default="")
+
+
+def _check(chat: Chat) -> None:
+    if not chat.messages:
+        raise BadFileError("This chat has no messages. Export one that has been played.")
+    limits.check_length(len(chat.note), limits.MAX_NOTE_LENGTH, "This chat's author's note")
+    for number, message in enumerate(chat.messages, 1):
+        check_takes(number, (*message.earlier_takes, message.text, *message.later_takes))
+
+
+def _hidden_past(messages: Sequence[ChatMessage]) -> int:
+    """How many messages at the start were hidden only to save room. The greeting may have been left in sight."""
+    in_sight = (place for place, message in enumerate(messages) if place and not (message.hidden or message.aside))
+    end = next(in_sight, 0)
+    hidden = sum(message.hidden and not message.aside for message in messages[:end])
+    return end if hidden >= _SHORTEST_HIDDEN_PAST else 0
+
+
+def _insert_summary(messages: list[ChatMessage], earliest: int) -> bool:
+    """Put the app's latest summary among the messages, so that a fork from before it does not know it."""
+    places = [place for place, message in enumerate(messages) if message.summary.strip()]
+    if not places:
+        return False
+    summary = messages[places[-1]].summary.strip()[: limits.MAX_NOTE_LENGTH]
+    place = min(max(places[-1] + 1, earliest), len(messages) - 1)  # the last message stays the last
+    messages.insert(place, ChatMessage(role=Role.EVENT, text=f"The story so far: {summary}"))
+    return True
+
+
+def _line(message: ChatMessage) -> Line:
+    def told(text: str) -> str:
+        """Without a model's reasoning, and otherwise exactly as it was."""
+        if message.role is not Role.CHARACTER:
+            return text
+        stripped = strip_reasoning(text)
+        return text if stripped == text.strip() else stripped
+
+    text = told(message.text)
+    earlier = [take for take in map(told, message.earlier_takes) if take.strip()]
+    later = [take for take in map(told, message.later_takes) if take.strip()]
+    return Line(
+        role=message.role,
+        speaker=clean_name(message.speaker),
+        text=text,
+        take=len(earlier),
+        other_takes=(*earlier, *later),
+        hidden=message.hidden or message.aside or not text.strip(),
+        at=read_date(message.date),
+    )
+
+
+def _as_it_was_shown(first: Line, player: str) -> Line:
+    """An app can store a greeting with its macros still in it."""
+    if first.role is not Role.CHARACTER:
+        return first
+    character = first.speaker or "Narrator"
+    takes = [expand(take, char=character, user=player, seed="") for take in (first.text, *first.other_takes)]
+    check_takes(1, takes)
+    text, *others = takes
+    return first.model_copy(update={"text": text, "other_takes": tuple(others), "hidden": first.hidden or not text})

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, HttpUrl, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 BUILTIN_MODEL = "builtin"
+BUILTIN_NAME = re.compile(rf"{BUILTIN_MODEL}(/\w[\w.-]*/\w[\w.-]*)?")
 LOCAL_EMBEDDER = "local"
 ANY_GUILD = "any"
 TRIAL_MODEL = "The built-in model is small, and only for trying things out. For real play, set THREADBARD_MODEL."
@@ -106,7 +107,7 @@ class Settings(BaseSettings):
     @model_validator(mode="after")
     def _builtin_names_are_whole(self) -> Self:
         for model in filter(is_builtin, self.chat_models):
-            if not re.fullmatch(rf"{BUILTIN_MODEL}(/\w[\w.-]*/\w[\w.-]*)?", model):
+            if not BUILTIN_NAME.fullmatch(model):
                 raise ValueError(
                     f"`{model}` should read {BUILTIN_MODEL}/OWNER/NAME, as the model is named on Hugging Face"
                 )

@@ -6,7 +6,8 @@ import re
 from bot.cli.environment import ENV_FILE, remember
 from bot.cli.line_editor import Editor
 from bot.errors import SettingsError, ThreadbardError
-from bot.settings import BUILTIN_MODEL
+from bot.llm.servers import SELF_HOSTED_PREFIXES
+from bot.settings import BUILTIN_MODEL, BUILTIN_NAME, is_builtin
 from cogs.token_check import PORTAL, look_up
 
 WELCOME = """Threadbard has no Discord token yet.
@@ -22,7 +23,7 @@ MODEL_STEPS = """
 Name a model as provider/model, such as anthropic/claude-sonnet-5 or ollama/the-model.
 For the small built-in model, which needs no key, just press Enter.
 """
-KEYLESS = ("ollama", "ollama_chat")
+KEYLESS = ("ollama", "ollama_chat", BUILTIN_MODEL)
 
 
 async def guide() -> bool:
@@ -55,25 +56,43 @@ async def _token(editor: Editor) -> str:
 
 
 async def _model(editor: Editor) -> dict[str, str]:
-    while (model := await _ask(editor, "Model: ")) not in ("", BUILTIN_MODEL):
-        if not (name := re.fullmatch(r"(\w+)/\S+", model)):
+    """The variables that choose a model: its name, and the address and key that it needs."""
+    model = await _model_name(editor)
+    if model in ("", BUILTIN_MODEL):
+        return {}
+    provider = model.partition("/")[0]
+    values = {"THREADBARD_MODEL": model}
+    key_name = f"{provider.upper()}_API_KEY"
+    if provider == "openai":
+        values["THREADBARD_API_BASE"] = await _address(editor, "Your own server's address (Enter for OpenAI's): ")
+    while provider in SELF_HOSTED_PREFIXES and not values.get("THREADBARD_API_BASE"):
+        values["THREADBARD_API_BASE"] = await _address(editor, "Your server's address: ")
+    if values.get("THREADBARD_API_BASE"):
+        key_name = "THREADBARD_API_KEY"
+    if provider not in KEYLESS and not os.environ.get(key_name):
+        values[key_name] = await _ask(editor, f"{key_name} (Enter for none): ", secret=True)
+    return {name: value for name, value in values.items() if value}
+
+
+async def _model_name(editor: Editor) -> str:
+    while True:
+        model = await _ask(editor, "Model: ")
+        if is_builtin(model):
+            if BUILTIN_NAME.fullmatch(model):
+                return model
+            print("A model from Hugging Face is named builtin/OWNER/NAME.")
+        elif not model or re.fullmatch(r"\w+/\S+", model):
+            return model
+        else:
             print("A model's name starts with its provider and a slash.")
-            continue
-        values, key = {"THREADBARD_MODEL": model}, f"{name[1].upper()}_API_KEY"
-        if name[1] == "openai" and (address := await _address(editor)):
-            values["THREADBARD_API_BASE"], key = address, "THREADBARD_API_KEY"
-        if name[1] not in KEYLESS and not os.environ.get(key):
-            values[key] = await _ask(editor, f"{key} (Enter for none): ", secret=True)
-        return {name: value for name, value in values.items() if value}
-    return {}
 
 
-async def _address(editor: Editor) -> str:
-    while address := await _ask(editor, "Your own server's address (Enter for OpenAI's): "):
-        if re.fullmatch(r"https?://\S+", address):
-            break
+async def _address(editor: Editor, prompt: str) -> str:
+    while True:
+        address = await _ask(editor, prompt)
+        if not address or re.fullmatch(r"https?://\S+", address):
+            return address
         print("An address looks like http://localhost:8080/v1.")
-    return address
 
 
 async def _ask(editor: Editor, prompt: str, *, secret: bool = False) -> str:

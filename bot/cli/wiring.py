@@ -11,7 +11,7 @@ from bot.library.shared_files import SharedFiles, starter_folders
 from bot.llm.models import Models
 from bot.memory.recall import Memory
 from bot.records import Session
-from bot.settings import BUILTIN_MODEL, Settings
+from bot.settings import Settings, is_builtin
 from bot.storage.backup import set_aside_damaged_ledger
 from bot.storage.erasure_log import ErasureLog
 from bot.storage.reserve import Reserve
@@ -121,7 +121,7 @@ def _assemble(
     compaction = Compaction(store, frontend, prompts, summariser)
     background = (Background if background_work else _DormantBackground)(store, memory, prompts, compaction)
     on_change = OnChange(store, frontend, reply_states, background)
-    slots = ReplySlots(1 if settings.listed_models == (BUILTIN_MODEL,) else REPLIES_AT_ONCE)
+    slots = ReplySlots(1 if all(map(is_builtin, settings.listed_models)) else REPLIES_AT_ONCE)
     writer = ReplyWriter(store, frontend, display, loader, prompts, spending, slots, background, inspection)
     replies = ReplyQueue(store, reply_states, display, writer, spending)
     edits = Edits(store, on_change)
@@ -143,7 +143,7 @@ def _assemble(
         inspection=inspection,
         replies=replies,
         edits=edits,
-        sessions=SessionLifecycle(store, catalog, loader, setups, recaps, greetings),
+        sessions=SessionLifecycle(store, catalog, loader, setups, recaps, greetings, models),
         setups=setups,
         spending=spending,
         reply_states=reply_states,

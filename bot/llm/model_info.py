@@ -32,6 +32,8 @@ def find_route(name: str, settings: Settings) -> Route:
         billions=billions_in_name(name),
     )
     prefix, _, model = name.partition("/")
+    if prefix == "ai21":  # under this prefix, litellm sends a model that it does not know to OpenAI
+        route.target = f"ai21_chat/{model}"
     if prefix in ("ollama", OLLAMA):
         _describe_ollama(route, model)
     else:

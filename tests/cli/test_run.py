@@ -131,6 +131,19 @@ async def test_the_guide_checks_the_token_and_keeps_the_answers_private(discord,
     assert "hunter2" not in shown
 
 
+@pytest.mark.parametrize(
+    ("typed", "saved"),
+    [
+        ("builtin/bard\rbuiltin/acme/bard\r", ["MODEL=builtin/acme/bard"]),
+        ("lm_studio/bard\r\rhttp://localhost:1/v1\r\r", ["MODEL=lm_studio/bard", "API_BASE=http://localhost:1/v1"]),
+    ],
+)
+async def test_the_guide_asks_for_what_each_kind_of_model_needs(discord, keys, workplace, typed, saved):
+    keys.send_text(f"\r{discord.token}\r{typed}")
+    assert await guide()
+    assert (workplace / ".env").read_text().splitlines()[1:] == [f"THREADBARD_{line}" for line in saved]
+
+
 async def test_the_guide_writes_nothing_for_a_player_or_when_left(keys, workplace):
     keys.send_text("2\r1\r\x03")
     assert not await guide()

@@ -1,11 +1,13 @@
 import asyncio
 import json
+import logging
 import sys
 
 import pytest
 from pydantic import ValidationError
 
 from bot.errors import ContextOverflowError, ModelError
+from bot.llm.builtin_files import fetch_model, repo_of
 from bot.llm.request import ChatMessage
 from bot.settings import Settings
 from tests.llm.asking import SHOWING, EnoughError, ask, stop_reading
@@ -57,16 +59,23 @@ async def test_a_failed_download(models, monkeypatch, tmp_path):
 
 
 @pytest.mark.timeout(600)
-async def test_a_named_model_stands_in_with_its_options(make_models, server):
+async def test_a_named_model_loads_ahead_and_stands_in_with_its_options(make_models, server, caplog):
     pytest.importorskip("mistralrs")
     name = "builtin/HuggingFaceTB/SmolLM2-135M-Instruct"
     models = make_models(fallback_model=name, model_options={name: {"max_tokens": 5}})
+    await asyncio.to_thread(fetch_model, repo_of(name))
+    caplog.set_level(logging.INFO, "bot.llm.builtin")
+    models.preload(name)
+    while "Loading the built-in model" not in caplog.text:  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+
     await server.stop()
     reply = await models.complete(ask(turns=QUESTION, max_tokens=12, temperature=0))
     assert reply.text == "The capital of France is"
     assert (await models.billions_of_parameters(name), await models.can_see(name)) == (0.135, False)
     with pytest.raises(ModelError, match="cannot see pictures"):
         await models.complete(ask(name, SHOWING))
+    assert caplog.text.count("Loading the built-in model") == 1
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_a_key_without_an_address_is_not_sent_to_openai(make_models):
         make_models(model="openai/local", api_key="secret-of-mine")
 
 
-@pytest.mark.parametrize("provider", ["lm_studio", "mistral"])
+@pytest.mark.parametrize("provider", ["lm_studio", "mistral", "ai21"])
 async def test_a_providers_own_address_wins_and_gets_its_own_key(make_models, server, model, monkeypatch, provider):
     monkeypatch.setenv(f"{provider.upper()}_API_BASE", model.url)
     monkeypatch.setenv(f"{provider.upper()}_API_KEY", "its-own")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from bot.errors import ThreadbardError
 from bot.library.catalog import Catalog
 from bot.library.shared_files import NARRATOR
+from bot.llm.models import Models
 from bot.records import Actor, Kind, Message, Role, Session, Setup
 from bot.storage.store import Store, Transaction
 from bot.story.permissions import Rank, reload_session, require_admin, require_session
@@ -68,7 +69,14 @@ class SessionLifecycle:
     """Starts sessions, and finds them again."""
 
     def __init__(
-        self, store: Store, catalog: Catalog, loader: StoryLoader, setups: Setups, recaps: Recaps, greetings: Greetings
+        self,
+        store: Store,
+        catalog: Catalog,
+        loader: StoryLoader,
+        setups: Setups,
+        recaps: Recaps,
+        greetings: Greetings,
+        models: Models,
     ) -> None:
         self._store = store
         self._catalog = catalog
@@ -76,6 +84,7 @@ class SessionLifecycle:
         self._setups = setups
         self._recaps = recaps
         self._greetings = greetings
+        self._models = models
 
     async def get(self, actor: Actor, rank: Rank, id: str | None = None) -> Session:
         async with self._store.transaction(actor.guild) as db:
@@ -119,6 +128,7 @@ class SessionLifecycle:
             await db.sessions.add(session)
             await seat(db, session, actor.id, actor.name)
             await self._greetings.add(db, session, options.greeting)
+        self._preload_model(session)
         return session
 
     async def resume(self, actor: Actor, id: str) -> Session:
@@ -126,6 +136,7 @@ class SessionLifecycle:
             session = await require_session(db, actor, Rank.PLAYER, id)
             await db.sessions.touch(session.id, session.asked_by)
             await db.sessions.select(actor, session.setup)
+        self._preload_model(session)
         return session
 
     async def fresh(self, actor: Actor, *, carry: bool = False) -> Session:
@@ -142,7 +153,12 @@ class SessionLifecycle:
                 await db.pins.add(session.id, session.channel, [replace(pin, message=None, since=0) for pin in pins])
             if not recap:
                 await self._greetings.add(db, session)
+        self._preload_model(session)
         return session
+
+    def _preload_model(self, session: Session) -> None:
+        """A built-in model takes seconds to load, so it does that while the player reads."""
+        self._models.preload(self._loader.model(session.setup.model))
 
     async def _setup(self, db: Transaction, actor: Actor, options: SessionOptions) -> Setup:
         setup, pick = await db.sessions.selection(actor), self._setups.pick

@@ -13,8 +13,10 @@ from bot.storage.database import Queries, Row
 
 END = sys.maxsize
 MANY_ROWS = 2000  # more are made into records off the event loop
-COLUMNS = "id, role, speaker, text, tokens, author, state, take, other_takes, answers, created_at, editors"
-INSERT = f"INSERT INTO messages (session, {COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+COLUMNS = (
+    "id, role, speaker, text, tokens, author, state, take, other_takes, answers, created_at, editors, take_speakers"
+)
+INSERT = f"INSERT INTO messages (session, {COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 LIVE = "session = ? AND state = 'live'"
 
 
@@ -101,10 +103,11 @@ class MessageQueries(Queries):
 
     async def save(self, message: Message) -> None:
         await self._sql.run(
-            """UPDATE messages SET speaker = ?, text = ?, tokens = ?, state = ?, take = ?, other_takes = ?, editors = ?
+            """UPDATE messages SET speaker = ?, text = ?, tokens = ?, state = ?, take = ?, other_takes = ?, editors = ?,
+                take_speakers = ?
             WHERE id = ?""",
             *(message.speaker, message.text, message.tokens, message.state, message.take),
-            *(_packed(message.other_takes), _packed(message.editors), message.id),
+            *(_packed(message.other_takes), _packed(message.editors), _packed(message.take_speakers), message.id),
         )
 
     async def delete(self, id: int) -> None:
@@ -118,17 +121,17 @@ class MessageQueries(Queries):
 
 
 def _message(row: Row) -> Message:
-    id, role, speaker, text, tokens, author, state, take, others, answers, created_at, editors = row
+    id, role, speaker, text, tokens, author, state, take, others, answers, created_at, editors, speakers = row
     return Message(
         *(id, Role(role), speaker, text, tokens, author, MessageState(state)),
-        *(take, _unpacked(others), answers, created_at, _unpacked(editors)),
+        *(take, _unpacked(others), answers, created_at, _unpacked(editors), _unpacked(speakers)),
     )
 
 
 def _row(m: Message, id: int | None, answers: int | None) -> Row:
     return (
         *(id, m.role, m.speaker, m.text, m.tokens, m.author, m.state),
-        *(m.take, _packed(m.other_takes), answers, m.created_at, _packed(m.editors)),
+        *(m.take, _packed(m.other_takes), answers, m.created_at, _packed(m.editors), _packed(m.take_speakers)),
     )
 
 

@@ -113,7 +113,9 @@ async def test_compaction_shows_its_summary_and_keeps_the_originals(play, model)
     posts = [f"I walk on for mile {number}, counting the stranded boats." for number in range(6)]
     model.script.extend([*["Mud, and more mud."] * 6, "The Traveller walked."])
     ran = await play("I bury the astrolabe.", *posts[1:], "/compact", "/memory search astrolabe")
-    assert re.search(r"summary by the model\)\nThe Traveller walked\..*Traveller +I bury the astrolabe\.", ran.out, re.DOTALL)
+    assert re.search(
+        r"summary by the model\)\nThe Traveller walked\..*Traveller +I bury the astrolabe\.", ran.out, re.DOTALL
+    )
     assert "The Traveller walked." in (await play(resume=ids(ran)[0])).out
 
 
@@ -155,7 +157,7 @@ async def test_a_streamed_reply_that_starts_over_is_marked(monkeypatch, capsys):
     monkeypatch.setenv("TERM", "xterm")
     reply, shown = Message(1, Role.CHARACTER, "Mira", "Kept."), ""
     screen = await TerminalFrontend(Display()).open_reply(None, reply, [], None)
-    screen.update("Dropped.\nAnd more")
+    screen.update("Mira", "Dropped.\nAnd more")
     while "Dropped." not in shown:
         await asyncio.sleep(0.01)
         shown += capsys.readouterr().out

@@ -62,7 +62,7 @@ async def test_each_take_stands_under_the_name_of_the_character_who_said_it(tave
     await tavern.alice.slash(thread, "character select", name="Pannikin")
     tavern.model.script.append("Pannikin's words.")
 
-    for button, name in [("Reroll", "Pannikin")]:
+    for button, name in ("Reroll", "Pannikin"), ("Previous", "Mira"):
         await tavern.alice.click(reply, button)
         reply = await tavern.reply(thread, after=reply)
         await tavern.presses_handled()

@@ -261,6 +261,7 @@ def _clean_line(line: Line, start: int) -> Line:
             "speaker": clean_name(line.speaker),
             "text": storable(line.text),
             "other_takes": tuple(map(storable, line.other_takes)),
+            "take_speakers": tuple(map(clean_name, line.take_speakers)),
             "answers": _moved(line.answers, start),
         }
     )

@@ -12,6 +12,7 @@ class Line(Frozen):
     text: str
     take: int = 0  # where `text` stands among the takes
     other_takes: tuple[str, ...] = ()
+    take_speakers: tuple[str, ...] = ()  # one for each take, if they are not all by the same character
     hidden: bool = False
     answers: int | None = None  # index of an earlier line
     at: datetime | None = None

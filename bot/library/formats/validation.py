@@ -71,6 +71,8 @@ def check_takes(number: int, takes: Sequence[str]) -> None:
 def check_line(index: int, line: Line) -> None:
     """Refuse an archive's message that is too large or points nowhere."""
     check_takes(index + 1, (line.text, *line.other_takes))
+    if line.take_speakers and len(line.take_speakers) != len(line.other_takes) + 1:
+        raise damaged(f"message {index + 1} does not name one speaker for each take")
     if not 0 <= line.take <= len(line.other_takes):
         raise damaged(f"message {index + 1} chooses a take that it does not have")
     if line.answers is not None and not 0 <= line.answers < index:

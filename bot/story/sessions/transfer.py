@@ -214,6 +214,7 @@ def _message(line: Line, place: int, importer: int, usual_names: Mapping[Role, s
         state=MessageState.HIDDEN if line.hidden else MessageState.LIVE,
         take=line.take,
         other_takes=line.other_takes,
+        take_speakers=line.take_speakers,
         answers=line.answers,
         created_at=line.at.timestamp() if line.at else time.time(),
     )
@@ -239,6 +240,7 @@ def _lines(messages: Sequence[Message], places: Mapping[int, int]) -> tuple[Line
             text=message.text,
             take=message.take,
             other_takes=message.other_takes,
+            take_speakers=message.take_speakers,
             hidden=message.state is MessageState.HIDDEN,
             answers=places.get(message.answers or 0),
             at=datetime.fromtimestamp(message.created_at, UTC),

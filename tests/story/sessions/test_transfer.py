@@ -93,6 +93,7 @@ async def test_every_field_of_an_archive_survives_import_and_export(game):
     lines = [line.model_copy(update={"at": at}) for line in chat(12).lines]
     lines[0] = Line(role=Role.PLAYER, speaker="Wren", text="Hidden.", hidden=True, at=at)
     lines[3] = Line(role=Role.CHARACTER, speaker="Mira", text="B", take=1, other_takes=("A", "C"), at=at)
+    lines[3] = lines[3].model_copy(update={"take_speakers": ("Ash", "Mira", "Mira")})
     lines[6] = Line(role=Role.PLAYER, speaker="Odo", text="Why?", answers=1, at=at)
     lines[7] = Line(role=Role.EVENT, speaker="", text="Wren rolls 4", at=at)
     story_file = chat(0).model_copy(

@@ -3,134 +3,97 @@
 import asyncio
 import logging
 import sys
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import discord
 from discord import app_commands
 from discord.ext import commands
 
-from bot.errors import ForbiddenError, SettingsError, ThreadbardError
+from bot.errors import SettingsError, ThreadbardError
 from bot.settings import Settings
 from bot.story.engine import Engine
 from bot.tasks import Tasks
-from cogs.commands.admin import AdminCommands
-from cogs.commands.help import HelpCommand
-from cogs.commands.library import CharacterCommands, WorldCommands
-from cogs.commands.lore import LoreCommands
-from cogs.commands.memory import MemoryCommands
-from cogs.commands.persona import PersonaCommands
-from cogs.commands.play import PlayCommands
-from cogs.commands.privacy import PrivacyCommands
-from cogs.commands.reply_buttons import ReplyButtons
-from cogs.commands.rules import RuleCommands
-from cogs.commands.session import SessionCommands
-from cogs.context import Interaction
-from cogs.delivery.errors import CALL_ERRORS
+from cogs.application import MISSING_INTENT, UNREACHABLE, WRONG_TOKEN, Application, invite_link
+from cogs.command_support.tree import CommandTree
 from cogs.delivery.sender import Sender
 from cogs.frontend import DiscordFrontend
 from cogs.guilds import ServedGuilds
 from cogs.intake.listeners import Listeners
 from cogs.intake.queue import Intake
 from cogs.intake.recovery import OUTAGES, EventRecovery
-from cogs.invitations import InvitationGuard
-from cogs.threads import DiscordThreads
-from cogs.token_check import MISSING_INTENT, UNREACHABLE, WRONG_TOKEN, Application, invite_link
-from cogs.ui.answers import accept, apologise, expect_form
+from cogs.threads.invitations import InvitationGuard
+from cogs.threads.operations import DiscordThreads
+from cogs.wiring import command_families
 
 log = logging.getLogger(__name__)
-
-COGS = (
-    SessionCommands,
-    PlayCommands,
-    CharacterCommands,
-    WorldCommands,
-    LoreCommands,
-    RuleCommands,
-    PersonaCommands,
-    MemoryCommands,
-    PrivacyCommands,
-    AdminCommands,
-    HelpCommand,
-    ReplyButtons,
-    Listeners,
-    InvitationGuard,
-)
 
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True, guild_typing=True, webhooks=True)
 
 SYNC_RETRY_SECONDS = 30
 
-STRAY = (
+ON_ANOTHER_SHARD = (
     "Server %(guild)d belongs to shard %(shard)d, which this process does not run. Stop both processes, and move "
     "servers/%(guild)d.db* and any vectors/%(guild)d to the state directory of the one that does."
 )
 
 
-class _Tree(app_commands.CommandTree["Threadbard"]):
-    async def interaction_check(self, interaction: Interaction) -> bool:
-        is_command = interaction.type is discord.InteractionType.application_command
-        if is_command:
-            accept(interaction)
-            if not self.client.served.serves(interaction.guild_id or 0):
-                expect_form(interaction)  # asking Discord takes a moment, and the command may open one
-        try:
-            await self.client.served.require_served(interaction)
-        except (ForbiddenError, *CALL_ERRORS) as error:
-            if is_command:
-                await apologise(interaction, error)
-            else:
-                await interaction.response.autocomplete([])
-            return False
-        return True
-
-    async def on_error(self, interaction: Interaction, error: app_commands.AppCommandError) -> None:
-        if interaction.type is discord.InteractionType.application_command:
-            await apologise(interaction, error)
-
-
 class Threadbard(commands.AutoShardedBot):
+    """Owns the front end's parts, and starts and stops them. None of them knows more of it than `discord.Client`."""
+
     engine: Engine
+    intake: Intake
+    _recovery: EventRecovery
 
     def __init__(self, settings: Settings) -> None:
         shards: dict[str, Any] = {"shard_count": settings.shard_count, "shard_ids": list(settings.shard_ids) or None}
+        self._served = ServedGuilds(settings)
+        make_tree: Any = partial(CommandTree, guilds=self._served)
         super().__init__(
             command_prefix=(),
             help_command=None,
-            tree_cls=_Tree,
+            tree_cls=make_tree,
             intents=INTENTS,
             allowed_mentions=discord.AllowedMentions.none(),
             allowed_contexts=app_commands.AppCommandContext(guild=True),
             allowed_installs=app_commands.AppInstallationType(guild=True),
             max_messages=None,
-            guild_ready_timeout=0.25,  # a server that comes later is caught up with all the same
+            guild_ready_timeout=0.25,  # a server that arrives later is still caught up with
             **shards,
         )
         self._settings = settings
-        self.background, self._listening = Tasks(), Tasks()
-        self.served = ServedGuilds(self, settings)
-        self.sender = Sender(self)
-        self.threads = DiscordThreads(self)
-        self.intake = Intake(self)
-        self.frontend = DiscordFrontend(self)
-        self._recovery = EventRecovery(self)
+        self._background = Tasks()
+        self._listening = Tasks()
+        self._sender = Sender(self)
+        self._threads = DiscordThreads(self, self._sender)
+        self.frontend = DiscordFrontend(self, self._threads, self._sender, self._background)
 
     @property
     def is_connected(self) -> bool:
         return self.is_ready() and not any(shard.is_closed() for shard in self.shards.values())
 
-    def serves(self, guild: int) -> bool:
-        return self.served.serves(guild)
-
-    def add_menu(
-        self, name: str, callback: Callable[[Interaction, discord.Message], Coroutine[Any, Any, None]]
-    ) -> None:
-        self.tree.add_command(app_commands.ContextMenu(name=name, callback=callback))
-
     async def load(self, engine: Engine) -> None:
+        """Make the parts that need the engine, and register the commands and listeners."""
         self.engine = engine
-        for cog in COGS:
-            await self.add_cog(cog(self))
+        self.intake = Intake(self, engine, self.frontend, self._threads, self._sender, self._background)
+        self.frontend.attach(engine, self.intake)
+        self._recovery = EventRecovery(self, self._threads, self.intake, self._background)
+        families = command_families(
+            engine=engine,
+            frontend=self.frontend,
+            guilds=self._served,
+            threads=self._threads,
+            sender=self._sender,
+            intake=self.intake,
+            background=self._background,
+        )
+        for family in families:
+            await self.add_cog(family)
+            for name, callback in family.message_menus().items():
+                self.tree.add_command(app_commands.ContextMenu(name=name, callback=callback))
+        await self.add_cog(Listeners(self, engine, self._served, self._threads, self.intake))
+        await self.add_cog(InvitationGuard(engine, self._served))
         for command in self.tree.get_commands():
             command.guild_only = True
 
@@ -141,7 +104,7 @@ class Threadbard(commands.AutoShardedBot):
             try:
                 await self.load(engine)
                 await self.login(self._settings.discord_token.get_secret_value())
-                self.background.start(self._announce(on_ready))
+                self._background.start(self._announce(on_ready))
                 await self.connect()
             except discord.LoginFailure:
                 raise SettingsError(WRONG_TOKEN) from None
@@ -155,37 +118,38 @@ class Threadbard(commands.AutoShardedBot):
             except (discord.HTTPException, discord.GatewayNotFound, *OUTAGES):
                 raise ThreadbardError(UNREACHABLE) from None
             finally:
-                await asyncio.shield(self._wind_down())
+                await asyncio.shield(self._shut_down())
 
     async def setup_hook(self) -> None:
         application = Application.of(self)
         application.require_intent()  # the gateway would refuse too, but 1,000 tries in a day reset the token
         for fault in application.faults:
             log.warning(fault)
-        await self.served.load(application, self.engine.housekeeping)
-        self._report_strays()
-        self.background.start(self.engine.housekeeping.run())
+        await self._served.load(application, self.engine.housekeeping)
+        self._warn_of_other_shards_servers()
+        self._background.start(self.engine.housekeeping.run())
         if not self.shard_ids or 0 in self.shard_ids:
-            self.background.start(self._sync_commands())
+            self._background.start(self._sync_commands())
 
     async def on_message(self, message: discord.Message) -> None:
         """There are no prefix commands to look for."""
 
     async def on_error(self, event: str, /, *args: object, **kwargs: object) -> None:
-        if error := sys.exception():
+        error = sys.exception()
+        if error:
             await self._recovery.note(event, args[0] if args else None, error)
 
     def _schedule_event(self, *args: Any, **kwargs: Any) -> asyncio.Task[Any]:
-        """discord.py lets its listeners run on after it has closed. What they leave undone is in the history."""
+        """Keep hold of each listener's task, to cancel it at shutdown: discord.py would let it run on."""
         return self._listening.hold(super()._schedule_event(*args, **kwargs))
 
     async def _announce(self, on_ready: Callable[[str], object]) -> None:
-        """Not before the gateway has accepted the intents."""
+        """Give `on_ready` the invite link, once the gateway has accepted the intents."""
         await self.wait_for("connect")
         on_ready(invite_link(self.application_id or 0))
 
     async def _sync_commands(self) -> None:
-        """Without them a new bot is of no use, so an outage is waited out."""
+        """Send Discord the commands. Without them a new bot is of no use, so an outage is waited out."""
         while True:
             try:
                 await self.tree.sync()
@@ -194,18 +158,19 @@ class Threadbard(commands.AutoShardedBot):
                 log.warning("Discord did not take the commands. The next try is in %d seconds.", SYNC_RETRY_SECONDS)
                 await asyncio.sleep(SYNC_RETRY_SECONDS)
 
-    def _report_strays(self) -> None:
+    def _warn_of_other_shards_servers(self) -> None:
         if self.shard_ids and self.shard_count:
             for guild in self.engine.housekeeping.guilds():
-                if (shard := (guild >> 22) % self.shard_count) not in self.shard_ids:
-                    log.warning(STRAY, {"guild": guild, "shard": shard})
+                shard = (guild >> 22) % self.shard_count
+                if shard not in self.shard_ids:
+                    log.warning(ON_ANOTHER_SHARD, {"guild": guild, "shard": shard})
 
-    async def _wind_down(self) -> None:
-        """Replies stop first, while what they have on its way to Discord can still be put on record."""
+    async def _shut_down(self) -> None:
+        """Stop all work. Replies stop before the sender, so that their last messages are still recorded."""
         for cog in list(self.cogs):
             await self.remove_cog(cog)
         await self._listening.close()
         await self.engine.replies.close()
         await self.engine.background.close()
-        await self.background.close()
-        await self.sender.close()
+        await self._background.close()
+        await self._sender.close()

@@ -6,7 +6,7 @@ from cachetools import TTLCache
 from bot.errors import ForbiddenError, StorageError
 from bot.settings import ANY_GUILD, Settings
 from bot.story.housekeeping import Housekeeping
-from cogs.token_check import Application, invite_link
+from cogs.application import Application, invite_link
 from cogs.ui.markup import plain
 
 REFUSED_SECONDS = 60
@@ -22,8 +22,7 @@ class ServedGuilds:
 
     _application: Application
 
-    def __init__(self, client: discord.Client, settings: Settings) -> None:
-        self._client = client
+    def __init__(self, settings: Settings) -> None:
         self._serves_all = settings.guilds == ANY_GUILD
         self._is_automatic = not settings.guilds
         self._served = {guild for guild in settings.guilds if isinstance(guild, int)}
@@ -44,7 +43,7 @@ class ServedGuilds:
         """Refuse an interaction from a server that is not served, and say what to do about it."""
         if interaction.guild_id is None:
             raise ForbiddenError(NOT_A_SERVER)
-        guild = self._client.get_guild(interaction.guild_id)
+        guild = interaction.client.get_guild(interaction.guild_id)
         if not guild:
             raise ForbiddenError(
                 "This server has my commands, but I am not a member of it. "

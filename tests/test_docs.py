@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from bot.cli.environment import variables
-from cogs.token_check import PERMISSIONS
+from cogs.application import PERMISSIONS
 from docs.generate import pages
 
 ROOT = Path(__file__).parent.parent

@@ -8,7 +8,7 @@ from bot.cli.line_editor import Editor
 from bot.errors import SettingsError, ThreadbardError
 from bot.llm.servers import SELF_HOSTED_PREFIXES
 from bot.settings import BUILTIN_MODEL, BUILTIN_NAME, is_builtin
-from cogs.token_check import PORTAL, look_up
+from cogs.application import PORTAL, look_up
 
 WELCOME = """Threadbard has no Discord token yet.
 

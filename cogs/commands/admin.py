@@ -4,55 +4,66 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 import discord
-from discord import app_commands
+from discord import Interaction, app_commands
 from discord.ext import commands
 
 from bot.errors import NotFoundError
-from bot.records import Actor, Session, Usage
+from bot.records import Session, Usage
 from bot.story.engine import Engine
 from bot.story.privacy import LEAST_PRUNE_DAYS, OfChannel, OfMember, OfServer, OfSessions, Plan, Target
+from bot.story.prompt.context import LoadedSetup
 from bot.story.spending import Allowance
 from bot.text import counted
-from cogs.commands.confirm_erase import ask_to_erase
-from cogs.context import Cog, Interaction, actor_of
-from cogs.ui import completion, session_cards
+from cogs.command_support import completion
+from cogs.command_support.access import actor_of
+from cogs.command_support.confirm_erase import EraseDialog
+from cogs.command_support.family import CommandFamily
+from cogs.ui import session_cards
 from cogs.ui.answers import answer
-from cogs.ui.cards import card, money, some
-from cogs.ui.markup import plain, reference
-from cogs.ui.views import paged
+from cogs.ui.cards import card, fit_lines, format_cost
+from cogs.ui.markup import parse_message_id, plain
+from cogs.ui.views import show_pages
 
 
 def _is_hidden(interaction: Interaction, session: Session) -> bool:
-    """Managing the server is enough to delete a story, but not to read its title."""
+    """Whether to hide the session's title. Managing the server is enough to delete a story, but not to read it."""
+    permissions = interaction.permissions
     channel = interaction.guild and interaction.guild.get_channel(session.channel)
-    member = interaction.user
-    rights = channel.permissions_for(member) if channel and isinstance(member, discord.Member) else None
-    if rights and not rights.view_channel:
-        return True
-    return session.private and not (rights or interaction.permissions).manage_threads
+    if channel and isinstance(interaction.user, discord.Member):
+        permissions = channel.permissions_for(interaction.user)
+        if not permissions.view_channel:
+            return True
+    return session.private and not permissions.manage_threads
 
 
-async def _sessions(engine: Engine, actor: Actor, interaction: Interaction, typed: str) -> completion.Options:
-    sessions = await engine.sessions.of_server(actor)
-    hidden = {(s.channel, s.private): s for s in sessions}
-    is_hidden = {kind: _is_hidden(interaction, session) for kind, session in hidden.items()}
-    return (completion.session_option(s, is_hidden[s.channel, s.private]) for s in sessions)
+async def _sessions(request: completion.Request) -> completion.Choices:
+    sessions = await request.engine.sessions.of_server(request.actor)
+    # A server can have thousands, so permissions are worked out once for each channel.
+    examples = {(session.channel, session.private): session for session in sessions}
+    hidden = {key: _is_hidden(request.interaction, session) for key, session in examples.items()}
+    return (completion.session_choice(each, hidden=hidden[each.channel, each.private]) for each in sessions)
 
 
-async def _deleted_channels(engine: Engine, actor: Actor, interaction: Interaction, typed: str) -> completion.Options:
-    channels = dict.fromkeys(session.channel for session in await engine.sessions.of_server(actor))
-    return [(f"Deleted channel {id}", str(id)) for id in channels if not interaction.client.get_channel(id)]
+async def _deleted_channels(request: completion.Request) -> completion.Choices:
+    sessions = await request.engine.sessions.of_server(request.actor)
+    channels = dict.fromkeys(session.channel for session in sessions)
+    deleted = [id for id in channels if not request.interaction.client.get_channel(id)]
+    return [completion.Choice(label=f"Deleted channel {id}", value=str(id)) for id in deleted]
 
 
-AnySessionId: TypeAlias = app_commands.Transform[str, completion.Suffixed(_sessions)]
-DeletedChannel: TypeAlias = app_commands.Transform[str, completion.Labelled(_deleted_channels)]
+AnySessionId: TypeAlias = app_commands.Transform[str, completion.SuffixedCompletion(_sessions)]
+DeletedChannel: TypeAlias = app_commands.Transform[str, completion.LabelledCompletion(_deleted_channels)]
 
 
 @app_commands.default_permissions(manage_guild=True)
-class AdminCommands(Cog, commands.GroupCog, group_name="admin"):
+class AdminCommands(CommandFamily, commands.GroupCog, group_name="admin"):
     """Look after Threadbard on this server."""
 
     delete = app_commands.Group(name="delete", description="Delete for good, anywhere on this server.")
+
+    def __init__(self, engine: Engine, erase_dialog: EraseDialog) -> None:
+        super().__init__(engine)
+        self._erase_dialog = erase_dialog
 
     @delete.command()
     async def session(self, interaction: Interaction, id: AnySessionId) -> None:
@@ -85,11 +96,17 @@ class AdminCommands(Cog, commands.GroupCog, group_name="admin"):
             channel: By default this one.
             deleted: Instead, a channel that no longer exists.
         """
-        if deleted and not deleted.strip().isdecimal():
-            raise NotFoundError("That is not a channel's id. Choose one from the list.")
-        id = reference(deleted) if deleted else channel.id if channel else actor_of(interaction).scope.channel
+        if deleted:
+            if not deleted.strip().isdecimal():
+                raise NotFoundError("That is not a channel's id. Choose one from the list.")
+            id = parse_message_id(deleted)
+        elif channel:
+            id = channel.id
+        else:
+            id = actor_of(interaction).scope.channel
         found = interaction.guild and interaction.guild.get_channel(id)
-        await self._erase(interaction, f"Delete all of {f'#{plain(found.name)}' if found else id}?", OfChannel(id))
+        name = f"#{plain(found.name)}" if found else str(id)
+        await self._erase(interaction, f"Delete all of {name}?", OfChannel(id))
 
     @delete.command()
     async def server(self, interaction: Interaction) -> None:
@@ -104,12 +121,13 @@ class AdminCommands(Cog, commands.GroupCog, group_name="admin"):
             days: For how long a session must have been unused.
         """
 
-        def listed(plan: Plan) -> str:
-            return some([session_cards.line(s, None, hidden=_is_hidden(interaction, s)) for s in plan.sessions], 3500)
+        def describe(plan: Plan) -> str:
+            lines = [session_cards.line(each, None, hidden=_is_hidden(interaction, each)) for each in plan.sessions]
+            return fit_lines(lines, 3500)
 
         question = f"Delete the sessions unused for {counted(days, 'day')}?"
-        await ask_to_erase(
-            interaction, question, lambda actor: self.engine.privacy.plan_prune(actor, days), None, listed
+        await self._erase_dialog.ask(
+            interaction, question, lambda actor: self.engine.privacy.plan_prune(actor, days), describe=describe
         )
 
     @app_commands.command()
@@ -119,22 +137,17 @@ class AdminCommands(Cog, commands.GroupCog, group_name="admin"):
 
         async def lines(sessions: Sequence[Session]) -> list[str]:
             setups = await self.engine.sessions.loaded_setups(actor.guild, sessions)
-            return [
-                f"{session_cards.line(s, setups.get(s.id), hidden=_is_hidden(interaction, s))} · <#{s.channel}> · "
-                + (f"<@{s.owner}> · " if s.owner else "")
-                + f"{s.tokens:,} tokens"
-                for s in sessions
-            ]
+            return [_session_line(interaction, session, setups.get(session.id)) for session in sessions]
 
         sessions = await self.engine.sessions.of_server(actor)
-        await paged(interaction, "This server's sessions", sessions, lines, empty="This server has no sessions.")
+        await show_pages(interaction, "This server's sessions", sessions, lines, empty="This server has no sessions.")
 
     @app_commands.command()
     async def usage(self, interaction: Interaction) -> None:
         """Show what this server has spent."""
         statement = await self.engine.spending.statement(actor_of(interaction))
-        fields = {"Today (UTC)": _spent(statement.today), "Last 30 days": _spent(statement.month)}
-        await answer(interaction, embed=card("Usage", fields=fields | _limits(statement.allowance)))
+        fields = {"Today (UTC)": _usage_lines(statement.today), "Last 30 days": _usage_lines(statement.month)}
+        await answer(interaction, embed=card("Usage", fields=fields | _limit_fields(statement.allowance)))
 
     @app_commands.command()
     async def limits(
@@ -150,21 +163,31 @@ class AdminCommands(Cog, commands.GroupCog, group_name="admin"):
             server_tokens: Tokens a day for the whole server. 0 puts back the default.
         """
         allowance = await self.engine.spending.set_limits(actor_of(interaction), member_replies, server_tokens)
-        await answer(interaction, embed=card("Daily limits", "They reset at midnight UTC.", _limits(allowance)))
+        await answer(interaction, embed=card("Daily limits", "They reset at midnight UTC.", _limit_fields(allowance)))
 
     async def _erase(self, interaction: Interaction, question: str, target: Target) -> None:
-        await ask_to_erase(interaction, question, lambda actor: self.engine.privacy.plan_as_admin(actor, target))
+        await self._erase_dialog.ask(
+            interaction, question, lambda actor: self.engine.privacy.plan_as_admin(actor, target)
+        )
 
 
-def _spent(usages: Sequence[Usage]) -> str:
+def _session_line(interaction: Interaction, session: Session, setup: LoadedSetup | None) -> str:
+    parts = [session_cards.line(session, setup, hidden=_is_hidden(interaction, session)), f"<#{session.channel}>"]
+    if session.owner:
+        parts.append(f"<@{session.owner}>")
+    parts.append(f"{session.tokens:,} tokens")
+    return " · ".join(parts)
+
+
+def _usage_lines(usages: Sequence[Usage]) -> str:
     lines = [
         f"`{usage.model}`: {usage.tokens:,} tokens ({usage.prompt_tokens:,} in, {usage.completion_tokens:,} out), "
-        f"{usage.cached_tokens / max(usage.prompt_tokens, 1):.0%} cached, {money(usage.cost)}"
+        f"{usage.cached_tokens / max(usage.prompt_tokens, 1):.0%} cached, {format_cost(usage.cost)}"
         for usage in usages
     ]
-    return some(lines) or "nothing"
+    return fit_lines(lines) or "nothing"
 
 
-def _limits(allowance: Allowance) -> dict[str, str]:
+def _limit_fields(allowance: Allowance) -> dict[str, str]:
     limits = {"Replies a member": allowance.member_replies, "Tokens for the server": allowance.server_tokens}
     return {name: f"{limit:,} a day" if limit else "no limit" for name, limit in limits.items()}

@@ -1,8 +1,8 @@
 """`/help`: how to play, in one screen."""
 
-from discord import app_commands
+from discord import Interaction, app_commands
 
-from cogs.context import Cog, Interaction
+from cogs.command_support.family import CommandFamily
 from cogs.ui.answers import answer
 from cogs.ui.cards import card
 
@@ -36,7 +36,9 @@ TOPICS = {
 }
 
 
-class HelpCommand(Cog):
+class HelpCommand(CommandFamily):
+    """`/help`."""
+
     @app_commands.command()
     async def help(self, interaction: Interaction) -> None:
         """Learn how to play."""

@@ -2,47 +2,60 @@
 
 from contextlib import suppress
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 import discord
-from discord import app_commands
+from discord import Interaction, app_commands
 from discord.ext import commands
 
 from bot.errors import NameTakenError, ThreadbardError
 from bot.library.entries import NAME_LENGTH, Character, World
 from bot.library.formats.read import Imported
 from bot.library.formats.write import write_entry
-from bot.records import Kind
+from bot.records import Kind, Listing
+from bot.story.engine import Engine
 from bot.tasks import in_file_thread
-from bot.text import counted
-from cogs.commands.import_entry import import_file
-from cogs.context import Cog, Interaction, actor_of, thread_of
+from cogs.command_support import completion
+from cogs.command_support.access import actor_of, thread_of
+from cogs.command_support.entries import ask_to_delete_entry, import_entry
+from cogs.command_support.family import CommandFamily
+from cogs.command_support.opening import SessionOpener
 from cogs.delivery.errors import ClosedError
-from cogs.ui import completion, files
+from cogs.ui import files
 from cogs.ui.answers import answer, expect_form
-from cogs.ui.entry_cards import entry_card, filled, form_fields
+from cogs.ui.entry_cards import apply_form, entry_card, form_fields
 from cogs.ui.forms import open_form
 from cogs.ui.markup import plain
 from cogs.ui.portraits import send_card
-from cogs.ui.views import confirm, paged
+from cogs.ui.views import show_pages
 
 
-async def _names(interaction: Interaction, typed: str) -> list[app_commands.Choice[str]]:
-    assert isinstance(interaction.command, app_commands.Command), "only commands complete"
-    kind = Kind(interaction.command.qualified_name.split()[0])
-    return await completion.entries(kind)(interaction, typed)
+async def _names(request: completion.Request) -> completion.Choices:
+    """The characters under `/character`, and the worlds under `/world`."""
+    command = request.interaction.command
+    assert command, "only commands complete"
+    group = command.qualified_name.split()[0]
+    return await completion.entry_names(Kind(group), request)
 
 
-class LibraryCommands(Cog):
+EntryName: TypeAlias = app_commands.Transform[str, completion.Completion(_names)]
+
+
+class LibraryCommands(CommandFamily):
+    """The commands for one kind of entry. A subclass says which by its `blank` entry."""
+
     blank: ClassVar[Character | World]
+
+    def __init__(self, engine: Engine, opener: SessionOpener) -> None:
+        super().__init__(engine)
+        self._opener = opener
 
     @property
     def kind(self) -> Kind:
         return self.blank.kind
 
     @app_commands.command()
-    @app_commands.autocomplete(name=_names)
-    async def select(self, interaction: Interaction, name: str) -> None:
+    async def select(self, interaction: Interaction, name: EntryName) -> None:
         """Switch this session to one. Outside a session, choose it for your new ones in this channel.
 
         Args:
@@ -55,9 +68,7 @@ class LibraryCommands(Cog):
             await answer(interaction, f"Your new sessions here play with {chosen}. Start one with `/session new`.")
             return
         with suppress(ClosedError):
-            await self.bot.threads.introduce(
-                thread_of(interaction), choices.session, f"The story goes on with {chosen}"
-            )
+            await self._opener.post_card(thread_of(interaction), choices.session, f"The story goes on with {chosen}")
         await answer(interaction, f"This session now plays with {chosen}.")
 
     @app_commands.command(name="list")
@@ -65,17 +76,12 @@ class LibraryCommands(Cog):
         """List this server's."""
         actor = actor_of(interaction)
         await self.engine.catalog.refresh()
-        lines = [
-            f"**{plain(listed.name)}**" + (f" · <@{listed.author}>" if listed.author else "")
-            for listed in await self.engine.catalog.listings(actor.guild, self.kind)
-        ]
-        await paged(
-            interaction, f"{self.kind.title()}s", lines, empty=f"`/{self.kind} create` makes the first.", size=20
-        )
+        lines = [_listing_line(listing) for listing in await self.engine.catalog.listings(actor.guild, self.kind)]
+        empty = f"`/{self.kind} create` makes the first."
+        await show_pages(interaction, f"{self.kind.title()}s", lines, empty=empty, size=20)
 
     @app_commands.command()
-    @app_commands.autocomplete(name=_names)
-    async def show(self, interaction: Interaction, name: str) -> None:
+    async def show(self, interaction: Interaction, name: EntryName) -> None:
         """Show one.
 
         Args:
@@ -88,20 +94,18 @@ class LibraryCommands(Cog):
     async def create(self, interaction: Interaction) -> None:
         """Write a new one in a form."""
 
-        async def submit(interaction: Interaction, changed: dict[str, str]) -> None:
+        async def submit(submission: Interaction, changed: dict[str, str]) -> None:
+            written = Imported(apply_form(self.blank, changed))
             try:
-                entry = await self.engine.library_editor.add(
-                    actor_of(interaction), Imported(filled(self.blank, changed))
-                )
+                entry = await self.engine.library_editor.add(actor_of(submission), written)
             except NameTakenError as clash:
                 raise ThreadbardError(f"{clash} Choose another name, or use `/{self.kind} edit`.") from None
-            await answer(interaction, "Saved. Play with `/session new`.", embed=entry_card(entry, interaction.user.id))
+            await answer(submission, "Saved. Play with `/session new`.", embed=entry_card(entry, submission.user.id))
 
         await open_form(interaction, f"New {self.kind}", form_fields(self.blank), submit)
 
     @app_commands.command()
-    @app_commands.autocomplete(name=_names)
-    async def edit(self, interaction: Interaction, name: str) -> None:
+    async def edit(self, interaction: Interaction, name: EntryName) -> None:
         """Change one in a form. The sessions that use it follow.
 
         Args:
@@ -111,26 +115,25 @@ class LibraryCommands(Cog):
         entry = (await self.engine.library_editor.editable(actor_of(interaction), self.kind, name)).entry
         assert isinstance(entry, Character | World), "it was looked up by its kind"
 
-        async def submit(interaction: Interaction, changed: dict[str, str]) -> None:
+        async def submit(submission: Interaction, changed: dict[str, str]) -> None:
             saved = await self.engine.library_editor.edit(
-                actor_of(interaction), self.kind, entry.name, lambda e: filled(e, changed)
+                actor_of(submission), self.kind, entry.name, lambda old: apply_form(old, changed)
             )
-            await answer(interaction, "Saved. Every session that uses it follows.", embed=entry_card(saved, None))
+            await answer(submission, "Saved. Every session that uses it follows.", embed=entry_card(saved, None))
 
         await open_form(interaction, f"Edit {entry.name}", form_fields(entry), submit)
 
     @app_commands.command()
-    @app_commands.autocomplete(name=_names)
-    async def delete(self, interaction: Interaction, name: str) -> None:
+    async def delete(self, interaction: Interaction, name: EntryName) -> None:
         """Delete one from the library. The sessions that use it go on.
 
         Args:
             name: Its name.
         """
-        await ask_to_delete(interaction, self.kind, name)
+        await ask_to_delete_entry(self.engine, interaction, self.kind, name)
 
     @app_commands.command(name="import")
-    async def import_entry(
+    async def import_file(
         self,
         interaction: Interaction,
         file: discord.Attachment,
@@ -142,11 +145,10 @@ class LibraryCommands(Cog):
             file: A card, lorebook, YAML or text file, as another tool saved it.
             name: A name to give it instead of its own.
         """
-        await import_file(interaction, self.kind, file, name)
+        await import_entry(self.engine, interaction, self.kind, file, name)
 
     @app_commands.command()
-    @app_commands.autocomplete(name=_names)
-    async def export(self, interaction: Interaction, name: str) -> None:
+    async def export(self, interaction: Interaction, name: EntryName) -> None:
         """Download one as a file that SillyTavern reads too.
 
         Args:
@@ -154,7 +156,7 @@ class LibraryCommands(Cog):
         """
         item = await self.engine.catalog.find(actor_of(interaction).guild, self.kind, name)
         file = await in_file_thread(write_entry, item.entry, item.portrait)
-        await files.deliver(interaction, f"Here is **{plain(item.entry.name)}**.", [file])
+        await files.send_files(interaction, f"Here is **{plain(item.entry.name)}**.", [file])
 
 
 class CharacterCommands(LibraryCommands, commands.GroupCog, group_name="character"):
@@ -169,14 +171,8 @@ class WorldCommands(LibraryCommands, commands.GroupCog, group_name="world"):
     blank = World(name="")
 
 
-async def ask_to_delete(interaction: Interaction, kind: Kind, name: str) -> None:
-    library_editor = interaction.client.engine.library_editor
-    item, sessions = await library_editor.deletable(actor_of(interaction), kind, name)
-
-    async def confirmed(interaction: Interaction) -> None:
-        await library_editor.delete(actor_of(interaction), kind, item.entry.name)
-        await answer(interaction, f"**{plain(item.entry.name)}** is deleted from the library.")
-
-    use = f"It stays in the {counted(sessions, 'session')} playing with it." if sessions else "No session uses it."
-    detail = f"This deletes 1 {kind} from the library for good. {use}"
-    await confirm(interaction, f"Delete {plain(item.entry.name)}?", detail, confirmed)
+def _listing_line(listing: Listing) -> str:
+    line = f"**{plain(listing.name)}**"
+    if listing.author:
+        line += f" · <@{listing.author}>"
+    return line

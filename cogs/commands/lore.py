@@ -3,39 +3,40 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from discord import app_commands
+from discord import Interaction, app_commands
 from discord.ext import commands
 
 from bot.errors import NotFoundError
 from bot.library.entries import Entry, LoreEntry, World
 from bot.library.formats.lorebooks import split_keys
-from bot.records import Actor, Kind
-from bot.story.engine import Engine
+from bot.records import Kind
 from bot.story.prompt.inspection import label
-from cogs.context import Cog, Interaction, actor_of
-from cogs.ui import completion
+from cogs.command_support import completion
+from cogs.command_support.access import actor_of
+from cogs.command_support.completion import WorldName
+from cogs.command_support.family import CommandFamily
 from cogs.ui.answers import answer
 from cogs.ui.markup import plain
-from cogs.ui.views import confirm, paged
-
-_worlds = completion.entries(Kind.WORLD)
+from cogs.ui.views import confirm, show_pages
 
 
-async def _entries(engine: Engine, actor: Actor, interaction: Interaction, typed: str) -> completion.Options:
-    world = await engine.catalog.find(actor.guild, Kind.WORLD, interaction.namespace.world or "")
-    numbered = enumerate(_lore(world.entry), 1)
-    return ((f"{number}. {label(entry)}: {entry.content[:200]}", str(number)) for number, entry in numbered)
+async def _entries(request: completion.Request) -> completion.Choices:
+    name = request.interaction.namespace.world or ""
+    world = await request.engine.catalog.find(request.actor.guild, Kind.WORLD, name)
+    return (
+        completion.Choice(label=f"{number}. {label(entry)}: {entry.content[:200]}", value=str(number))
+        for number, entry in enumerate(_lore(world.entry), 1)
+    )
 
 
-EntryNumber: TypeAlias = app_commands.Transform[str, completion.Labelled(_entries)]
+EntryNumber: TypeAlias = app_commands.Transform[str, completion.LabelledCompletion(_entries)]
 
 
-class LoreCommands(Cog, commands.GroupCog, group_name="lore"):
+class LoreCommands(CommandFamily, commands.GroupCog, group_name="lore"):
     """A world's lore entries."""
 
     @app_commands.command()
-    @app_commands.autocomplete(world=_worlds)
-    async def add(self, interaction: Interaction, world: str, text: str, keys: str = "") -> None:
+    async def add(self, interaction: Interaction, world: WorldName, text: str, keys: str = "") -> None:
         """Add a lore entry to a world.
 
         Args:
@@ -51,8 +52,7 @@ class LoreCommands(Cog, commands.GroupCog, group_name="lore"):
         await answer(interaction, f"Added to **{plain(saved.name)}**:\n{_line(len(_lore(saved)), entry)}")
 
     @app_commands.command()
-    @app_commands.autocomplete(world=_worlds)
-    async def remove(self, interaction: Interaction, world: str, entry: EntryNumber) -> None:
+    async def remove(self, interaction: Interaction, world: WorldName, entry: EntryNumber) -> None:
         """Remove a lore entry from a world.
 
         Args:
@@ -68,15 +68,14 @@ class LoreCommands(Cog, commands.GroupCog, group_name="lore"):
                 entries.remove(unwanted)
             return _with_lore(old, tuple(entries))
 
-        async def confirmed(interaction: Interaction) -> None:
-            await self.engine.library_editor.edit(actor_of(interaction), Kind.WORLD, found.name, without)
-            await answer(interaction, f"The entry is removed from **{plain(found.name)}**.")
+        async def confirmed(press: Interaction) -> None:
+            await self.engine.library_editor.edit(actor_of(press), Kind.WORLD, found.name, without)
+            await answer(press, f"The entry is removed from **{plain(found.name)}**.")
 
         await confirm(interaction, "Remove 1 lore entry for good?", _line(number, unwanted), confirmed)
 
     @app_commands.command(name="list")
-    @app_commands.autocomplete(world=_worlds)
-    async def listed(self, interaction: Interaction, world: str) -> None:
+    async def listed(self, interaction: Interaction, world: WorldName) -> None:
         """List a world's lore entries.
 
         Args:
@@ -88,7 +87,7 @@ class LoreCommands(Cog, commands.GroupCog, group_name="lore"):
 
         found = (await self.engine.catalog.find(actor_of(interaction).guild, Kind.WORLD, world)).entry
         entries = list(enumerate(_lore(found), 1))
-        await paged(
+        await show_pages(
             interaction, f"Lore of {plain(found.name)}", entries, lines, empty="`/lore add` writes the first entry."
         )
 
@@ -102,15 +101,27 @@ def _with_lore(world: Entry, entries: tuple[LoreEntry, ...]) -> Entry:
 
 
 def _find(world: Entry, wanted: str) -> tuple[int, LoreEntry]:
-    numbered, wanted = list(enumerate(_lore(world), 1)), wanted.strip().casefold()
-    by_number = [pair for pair in numbered if str(pair[0]) == wanted]
-    by_name = [(n, e) for n, e in numbered if wanted in map(str.casefold, (e.title, e.content, *e.keys))]
-    if not by_number and not by_name:
-        raise NotFoundError(f"{world.name} has no such entry. `/lore list` shows their numbers.")
-    return (by_number or by_name)[0]
+    """The entry with that number, or else the first with that title, text or key; and its number."""
+    wanted = wanted.strip().casefold()
+    numbered = list(enumerate(_lore(world), 1))
+    for number, entry in numbered:
+        if str(number) == wanted:
+            return number, entry
+    for number, entry in numbered:
+        if wanted in map(str.casefold, (entry.title, entry.content, *entry.keys)):
+            return number, entry
+    raise NotFoundError(f"{world.name} has no such entry. `/lore list` shows their numbers.")
 
 
 def _line(number: int, entry: LoreEntry) -> str:
-    trigger = "off" if not entry.enabled else "always on" if entry.constant else ", ".join(entry.keys) or "no keys"
     heading = f"**{plain(entry.title, 50)}** " if entry.title.strip() else ""
-    return f"`{number}` {heading}({plain(trigger, 80)})\n{plain(entry.content, 150)}"
+    return f"`{number}` {heading}({plain(_trigger(entry), 80)})\n{plain(entry.content, 150)}"
+
+
+def _trigger(entry: LoreEntry) -> str:
+    """What brings the entry into the prompt."""
+    if not entry.enabled:
+        return "off"
+    if entry.constant:
+        return "always on"
+    return ", ".join(entry.keys) or "no keys"

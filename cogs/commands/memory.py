@@ -3,34 +3,42 @@
 from typing import Literal, TypeAlias
 
 import discord
-from discord import app_commands
+from discord import Interaction, app_commands
 from discord.ext import commands
 
-from bot.records import Actor
+from bot.records import Anchor, Pin
 from bot.story.engine import Engine
 from bot.story.permissions import Rank
-from cogs.context import Cog, Interaction, actor_of, reader_of
-from cogs.ui import completion, session_cards
+from cogs.command_support import completion
+from cogs.command_support.access import StoryAccess, actor_of
+from cogs.command_support.completion import TurnReference
+from cogs.command_support.family import CommandFamily, MessageMenus
+from cogs.ui import session_cards
 from cogs.ui.answers import answer
-from cogs.ui.markup import jump, plain, reference
-from cogs.ui.views import confirm, paged
+from cogs.ui.markup import jump_link, parse_message_id, plain
+from cogs.ui.views import confirm, show_pages
 
 
-async def _pins(engine: Engine, actor: Actor, interaction: Interaction, typed: str) -> completion.Options:
-    return [(pin.text, str(pin.id)) for pin, _ in await engine.pins.listed(actor)]
+async def _pins(request: completion.Request) -> completion.Choices:
+    pins = await request.engine.pins.listed(request.actor)
+    return [completion.Choice(label=pin.text, value=str(pin.id)) for pin, _ in pins]
 
 
-PinNumber: TypeAlias = app_commands.Transform[str, completion.Labelled(_pins)]
+PinNumber: TypeAlias = app_commands.Transform[str, completion.LabelledCompletion(_pins)]
 
 
-class MemoryCommands(Cog, commands.GroupCog, group_name="memory"):
+class MemoryCommands(CommandFamily, commands.GroupCog, group_name="memory"):
     """See and steer what the story remembers."""
 
-    async def cog_load(self) -> None:
-        self.bot.add_menu("Pin to memory", self.pin_to_memory)
+    def __init__(self, engine: Engine, access: StoryAccess) -> None:
+        super().__init__(engine)
+        self._access = access
+
+    def message_menus(self) -> MessageMenus:
+        return {"Pin to memory": self.pin_to_memory}
 
     async def pin_to_memory(self, interaction: Interaction, message: discord.Message) -> None:
-        await self.engine.pins.pin_message(await reader_of(interaction), message.id)
+        await self.engine.pins.pin_message(await self._access.catch_up(interaction), message.id)
         await answer(interaction, "Pinned. The model always sees that message, as it reads at the time.")
 
     @app_commands.command()
@@ -40,13 +48,13 @@ class MemoryCommands(Cog, commands.GroupCog, group_name="memory"):
         Args:
             query: Some words, or a question.
         """
-        actor = await reader_of(interaction)
+        actor = await self._access.catch_up(interaction)
         session = await self.engine.sessions.get(actor, Rank.GUEST)
         lines = [
             session_cards.source(session, found, 400) + "\n"
             for found in await self.engine.inspection.search(actor, query)
         ]
-        await paged(interaction, "Found in this story", lines, empty="Nothing in this story matches that.", size=5)
+        await show_pages(interaction, "Found in this story", lines, empty="Nothing in this story matches that.", size=5)
 
     @app_commands.command()
     async def pin(
@@ -78,27 +86,31 @@ class MemoryCommands(Cog, commands.GroupCog, group_name="memory"):
     async def listed(self, interaction: Interaction) -> None:
         """List the pins of this session and this channel."""
         actor = actor_of(interaction)
-        lines = [
-            f"`{pin.id}` {plain(pin.text, 300)}"
-            + " (channel)" * pin.channel_wide
-            + (f" {jump(actor.guild, anchor, pin.message)}" if pin.message else "")
-            for pin, anchor in await self.engine.pins.listed(actor)
-        ]
-        await paged(
+        lines = [_pin_line(actor.guild, pin, anchor) for pin, anchor in await self.engine.pins.listed(actor)]
+        await show_pages(
             interaction, "Pins", lines, empty="Nothing is pinned here. `/memory pin` keeps a fact in mind.", size=8
         )
 
     @app_commands.command()
-    async def forget(self, interaction: Interaction, message: completion.Turn) -> None:
+    async def forget(self, interaction: Interaction, message: TurnReference) -> None:
         """Remove a turn that has no message in this thread, such as an imported one.
 
         Args:
             message: Type some of its words, or the number that a search shows.
         """
-        turn = await self.engine.edits.forgettable(actor_of(interaction), reference(message))
+        turn = await self.engine.edits.forgettable(actor_of(interaction), parse_message_id(message))
 
-        async def confirmed(interaction: Interaction) -> None:
-            await self.engine.edits.forget(actor_of(interaction), turn.id)
-            await answer(interaction, "The story has forgotten that turn.")
+        async def confirmed(press: Interaction) -> None:
+            await self.engine.edits.forget(actor_of(press), turn.id)
+            await answer(press, "The story has forgotten that turn.")
 
         await confirm(interaction, "Forget 1 turn for good?", plain(str(turn), 1000), confirmed)
+
+
+def _pin_line(guild: int, pin: Pin, anchor: Anchor | None) -> str:
+    line = f"`{pin.id}` {plain(pin.text, 300)}"
+    if pin.channel_wide:
+        line += " (channel)"
+    if pin.message:
+        line += f" {jump_link(guild, anchor, pin.message)}"
+    return line

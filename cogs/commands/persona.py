@@ -1,30 +1,35 @@
 """`/persona`: whom a player plays."""
 
-from discord import app_commands
+from typing import TypeAlias
+
+from discord import Interaction, app_commands
 from discord.ext import commands
 
 from bot.library.entries import NAME_LENGTH
-from bot.records import Actor, Persona
-from bot.story.engine import Engine
+from bot.records import Persona
 from bot.story.sessions.personas import DESCRIPTION_LENGTH
 from bot.text import excerpt
-from cogs.context import Cog, Interaction, actor_of
+from cogs.command_support import completion
+from cogs.command_support.access import actor_of
+from cogs.command_support.family import CommandFamily
+from cogs.command_support.personas import set_persona
 from cogs.ui.answers import answer
 from cogs.ui.cards import card
-from cogs.ui.completion import Options, completer
 from cogs.ui.markup import plain, prose
-from cogs.ui.views import paged
+from cogs.ui.views import show_pages
 
 EXCERPT_LENGTH = 100
 
 
-@completer
-async def _saved(engine: Engine, actor: Actor, interaction: Interaction, typed: str) -> Options:
-    personas, _ = await engine.players.saved_personas(actor)
-    return [(persona.name, persona.name) for persona in personas]
+async def _saved(request: completion.Request) -> completion.Choices:
+    personas, _ = await request.engine.players.saved_personas(request.actor)
+    return completion.names(persona.name for persona in personas)
 
 
-class PersonaCommands(Cog, commands.GroupCog, group_name="persona"):
+PersonaName: TypeAlias = app_commands.Transform[str, completion.Completion(_saved)]
+
+
+class PersonaCommands(CommandFamily, commands.GroupCog, group_name="persona"):
     """Choose whom you play."""
 
     @app_commands.command(name="set")
@@ -40,28 +45,28 @@ class PersonaCommands(Cog, commands.GroupCog, group_name="persona"):
             name: The name that your posts have in the story.
             description: What the character should know of them. Leave it out to keep the old one, or use - for none.
         """
-        await adopt(interaction, Persona(name, description))
+        await set_persona(self.engine, interaction, Persona(name, description))
 
     @app_commands.command()
-    @app_commands.autocomplete(name=_saved)
-    async def use(self, interaction: Interaction, name: str) -> None:
+    async def use(self, interaction: Interaction, name: PersonaName) -> None:
         """Play a persona that you have set before. Outside a session, make it your default.
 
         Args:
             name: One of your personas.
         """
-        await adopt(interaction, await self.engine.players.saved_persona(actor_of(interaction), name))
+        await set_persona(
+            self.engine, interaction, await self.engine.players.saved_persona(actor_of(interaction), name)
+        )
 
     @app_commands.command(name="list")
     async def list_saved(self, interaction: Interaction) -> None:
         """List your personas on this server."""
         personas, default = await self.engine.players.saved_personas(actor_of(interaction))
         lines = [_line(persona, is_default=persona == default) for persona in personas]
-        await paged(interaction, "Your personas", lines, empty="You have none yet. `/persona set` makes one.")
+        await show_pages(interaction, "Your personas", lines, empty="You have none yet. `/persona set` makes one.")
 
     @app_commands.command()
-    @app_commands.autocomplete(name=_saved)
-    async def delete(self, interaction: Interaction, name: str) -> None:
+    async def delete(self, interaction: Interaction, name: PersonaName) -> None:
         """Delete one of your personas. The sessions where you play it keep it.
 
         Args:
@@ -74,7 +79,8 @@ class PersonaCommands(Cog, commands.GroupCog, group_name="persona"):
     @app_commands.command()
     async def show(self, interaction: Interaction) -> None:
         """Show whom you play here."""
-        if persona := await self.engine.players.persona(actor_of(interaction)):
+        persona = await self.engine.players.persona(actor_of(interaction))
+        if persona:
             await answer(interaction, embed=card(plain(persona.name), prose(persona.description, 4096)))
         else:
             await answer(
@@ -89,12 +95,6 @@ class PersonaCommands(Cog, commands.GroupCog, group_name="persona"):
         default = await self.engine.players.persona(actor)
         name = f"your default persona, {plain(default.name)}" if default else "under your own name"
         await answer(interaction, f"The persona is cleared, so you play {name}.")
-
-
-async def adopt(interaction: Interaction, persona: Persona) -> None:
-    session = await interaction.client.engine.players.set_persona(actor_of(interaction), persona)
-    where = "in this session" if session else "by default on this server, in the stories that you join from now on"
-    await answer(interaction, f"You play **{plain(persona.name)}** {where}.")
 
 
 def _line(persona: Persona, *, is_default: bool) -> str:

@@ -1,79 +1,80 @@
 """`/rules`: the style instructions that a session has switched on."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import discord
-from discord import app_commands
+from discord import Interaction, app_commands
 from discord.ext import commands
 
 from bot.library.entries import NAME_LENGTH, Rule
-from bot.records import Actor, Kind
+from bot.records import Kind
 from bot.story.engine import Engine
 from bot.story.sessions.setup import Choices
-from cogs.commands.import_entry import import_file
-from cogs.commands.library import ask_to_delete
-from cogs.context import Cog, Interaction, actor_of
-from cogs.ui import completion
+from cogs.command_support import completion
+from cogs.command_support.access import actor_of
+from cogs.command_support.completion import RuleName
+from cogs.command_support.entries import ask_to_delete_entry, import_entry
+from cogs.command_support.family import CommandFamily
+from cogs.threads.operations import DiscordThreads
 from cogs.ui.answers import answer
-from cogs.ui.cards import some
+from cogs.ui.cards import fit_lines
 from cogs.ui.markup import plain
-from cogs.ui.views import paged
+from cogs.ui.views import show_pages
 
 
-@completion.completer
-async def _switched_on(engine: Engine, actor: Actor, interaction: Interaction, typed: str) -> completion.Options:
-    return [(rule.name, rule.name) for rule in (await engine.setups.choices(actor)).rules]
+async def _switched_on(request: completion.Request) -> completion.Choices:
+    choices = await request.engine.setups.choices(request.actor)
+    return completion.names(rule.name for rule in choices.rules)
 
 
-class RuleCommands(Cog, commands.GroupCog, group_name="rules"):
+ActiveRuleName: TypeAlias = app_commands.Transform[str, completion.Completion(_switched_on)]
+
+
+class RuleCommands(CommandFamily, commands.GroupCog, group_name="rules"):
     """Style instructions for this session. Outside a session, for your new ones."""
 
+    def __init__(self, engine: Engine, threads: DiscordThreads) -> None:
+        super().__init__(engine)
+        self._threads = threads
+
     @app_commands.command()
-    @app_commands.autocomplete(name=completion.entries(Kind.RULE))
-    async def add(self, interaction: Interaction, name: str) -> None:
+    async def add(self, interaction: Interaction, name: RuleName) -> None:
         """Switch a rule on.
 
         Args:
             name: The rule.
         """
-        await _report(interaction, await self.engine.setups.select(actor_of(interaction), Kind.RULE, name))
+        await self._report(interaction, await self.engine.setups.select(actor_of(interaction), Kind.RULE, name))
 
     @app_commands.command()
-    @app_commands.autocomplete(name=_switched_on)
-    async def remove(self, interaction: Interaction, name: str) -> None:
+    async def remove(self, interaction: Interaction, name: ActiveRuleName) -> None:
         """Switch a rule off.
 
         Args:
             name: The rule.
         """
-        await _report(interaction, await self.engine.setups.remove_rule(actor_of(interaction), name))
+        await self._report(interaction, await self.engine.setups.remove_rule(actor_of(interaction), name))
 
     @app_commands.command()
     async def clear(self, interaction: Interaction) -> None:
         """Switch all rules off."""
-        await _report(interaction, await self.engine.setups.clear_rules(actor_of(interaction)))
+        await self._report(interaction, await self.engine.setups.clear_rules(actor_of(interaction)))
 
     @app_commands.command(name="list")
     async def listed(self, interaction: Interaction) -> None:
         """List the rules that are on, and those that could be."""
         actor, catalog = actor_of(interaction), self.engine.catalog
         await catalog.refresh()
-        on = {rule.name: rule for rule in (await self.engine.setups.choices(actor)).rules}
-        names = [
-            *on,
-            *(listed.name for listed in await catalog.listings(actor.guild, Kind.RULE) if listed.name not in on),
-        ]
+        active = {rule.name: rule for rule in (await self.engine.setups.choices(actor)).rules}
+        listings = await catalog.listings(actor.guild, Kind.RULE)
+        inactive = [listing.name for listing in listings if listing.name not in active]
 
         async def lines(names: Sequence[str]) -> list[str]:
-            rules = [on.get(name) or (await catalog.find(actor.guild, Kind.RULE, name)).entry for name in names]
-            return [
-                f"**{plain(rule.name)}**{' (on)' * (rule.name in on)}{' (mature)' * rule.mature}\n"
-                + plain(rule.prompt, 150)
-                for rule in rules
-                if isinstance(rule, Rule)
-            ]
+            rules = [active.get(name) or (await catalog.find(actor.guild, Kind.RULE, name)).entry for name in names]
+            return [_rule_line(rule, is_on=rule.name in active) for rule in rules if isinstance(rule, Rule)]
 
-        await paged(interaction, "Rules", names, lines, empty="`/rules import` adds the first.")
+        await show_pages(interaction, "Rules", [*active, *inactive], lines, empty="`/rules import` adds the first.")
 
     @app_commands.command(name="import")
     async def import_rule(
@@ -88,20 +89,30 @@ class RuleCommands(Cog, commands.GroupCog, group_name="rules"):
             file: A YAML file with a name and a prompt, or plain text.
             name: A name to give it instead of its own.
         """
-        await import_file(interaction, Kind.RULE, file, name)
+        await import_entry(self.engine, interaction, Kind.RULE, file, name)
 
     @app_commands.command()
-    @app_commands.autocomplete(name=completion.entries(Kind.RULE))
-    async def delete(self, interaction: Interaction, name: str) -> None:
+    async def delete(self, interaction: Interaction, name: RuleName) -> None:
         """Delete a rule from this server's library. The sessions that have it on keep it.
 
         Args:
             name: The rule.
         """
-        await ask_to_delete(interaction, Kind.RULE, name)
+        await ask_to_delete_entry(self.engine, interaction, Kind.RULE, name)
+
+    async def _report(self, interaction: Interaction, choices: Choices) -> None:
+        """Say which rules are on now: to the whole thread if they are a session's."""
+        names = fit_lines([plain(rule.name) for rule in choices.rules], separator=", ") or "none"
+        if choices.session:
+            await self._threads.announce(interaction, f"This session's rules: {names}.")
+        else:
+            await answer(interaction, f"Rules for your new sessions here: {names}.")
 
 
-async def _report(interaction: Interaction, choices: Choices) -> None:
-    subject = "This session's rules" if choices.session else "Rules for your new sessions here"
-    names = some([plain(rule.name) for rule in choices.rules], separator=", ")
-    await answer(interaction, f"{subject}: {names or 'none'}.", public=choices.session is not None)
+def _rule_line(rule: Rule, *, is_on: bool) -> str:
+    heading = f"**{plain(rule.name)}**"
+    if is_on:
+        heading += " (on)"
+    if rule.mature:
+        heading += " (mature)"
+    return f"{heading}\n{plain(rule.prompt, 150)}"

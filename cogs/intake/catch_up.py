@@ -3,17 +3,16 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import discord
 
 from bot.records import Anchor, Session
+from bot.story.engine import Engine
+from bot.story.frontend import Frontend
 from cogs.delivery.errors import DeliveryError
+from cogs.delivery.sender import Sender
 from cogs.intake.dispatch import Dispatcher
 from cogs.ui import buttons
-
-if TYPE_CHECKING:
-    from cogs.client import Threadbard
 
 PAGE_SIZE = 100  # messages that Discord gives at once
 PURGE_SIZE = 5  # so many deletions at once are taken for a purge, which can be restored
@@ -31,27 +30,31 @@ class Progress:
 class CatchUp:
     """Reads a thread's history, and dispatches what has been missed. Callers hold the thread's lock."""
 
-    def __init__(self, bot: "Threadbard", dispatcher: Dispatcher) -> None:
-        self._bot = bot
+    def __init__(
+        self, client: discord.Client, engine: Engine, frontend: Frontend, sender: Sender, dispatcher: Dispatcher
+    ) -> None:
+        self._client = client
+        self._engine = engine
+        self._frontend = frontend
+        self._sender = sender
         self._dispatcher = dispatcher
         # By thread and session: where a read began that has not succeeded. Later posts may have been stored since.
         self._unread_since: dict[tuple[int, str], int] = {}
 
     async def read_latest(self, session: Session, thread: discord.Thread, before: int | None) -> Progress:
         """Take in the posts that were missed, up to the id `before`, and the changes to the latest page."""
-        engine = self._bot.engine
         guild = session.guild
         reply_was_cut_off = False
         with suppress(DeliveryError):
-            reply_was_cut_off = await engine.replies.resume(session)
-        record = await engine.threads.get(guild, thread.id)
+            reply_was_cut_off = await self._engine.replies.resume(session)
+        record = await self._engine.threads.get(guild, thread.id)
         if not record:
             return Progress()
         seen = self._unread_since.setdefault((thread.id, session.id), record.seen)
         if not thread.permissions_for(thread.guild.me).read_message_history:
             return Progress()
         # Before the history, so that a message which is posted meanwhile cannot seem to have been deleted.
-        tracked = await engine.edits.tracked_in(guild, thread.id)
+        tracked = await self._engine.edits.tracked_in(guild, thread.id)
         messages, first = await _fetch_back_to(thread, seen)
         if not messages:  # it may just be that the bot was not allowed to see them
             return Progress()
@@ -64,21 +67,21 @@ class CatchUp:
                 await self._check_for_edit(session, message)
             elif reply_was_cut_off and self._is_part_of_a_reply(message, seen):
                 # It was posted just before a crash, and never stored.
-                await self._bot.sender.remove(thread, Anchor(message.id, thread.id, message.webhook_id))
+                await self._sender.remove(thread, Anchor(message.id, thread.id, message.webhook_id))
             elif message.id > seen and self._dispatcher.is_relevant(message):
                 await self._receive(session, message)
 
         last = past[-1].id if past else 0
-        await engine.threads.mark_seen(guild, thread.id, last)
+        await self._engine.threads.mark_seen(guild, thread.id, last)
         del self._unread_since[thread.id, session.id]
-        updated = await engine.threads.session(guild, thread.id)
+        updated = await self._engine.threads.session(guild, thread.id)
         if updated and updated.title:
-            self._bot.frontend.retitle(updated)
+            self._frontend.retitle(updated)
         return Progress(checked_from=first, received_to=last)
 
     async def check_page(self, session: Session, thread: discord.Thread, last: int) -> int:
         """Take in the changes to the page that ends at the id `last`. Return the id at which that page begins."""
-        tracked = await self._bot.engine.edits.tracked_in(session.guild, thread.id)
+        tracked = await self._engine.edits.tracked_in(session.guild, thread.id)
         page = await _fetch_page(thread, before=discord.Object(last + 1))
         # An empty page is also what Discord gives to a bot that may not read the history.
         if not page and not await _is_deleted(thread, last):
@@ -114,9 +117,9 @@ class CatchUp:
 
     def _is_part_of_a_reply(self, message: discord.Message, seen: int) -> bool:
         """Only a reply's last part has buttons, but nothing else of ours goes through a channel's webhook."""
-        is_in_character = message.webhook_id not in (None, self._bot.application_id)
+        is_in_character = message.webhook_id not in (None, self._client.application_id)
         is_part = buttons.is_reply(message) or (is_in_character and message.id > seen)
-        return is_part and self._bot.sender.is_ours(message)
+        return is_part and self._sender.is_ours(message)
 
 
 async def _fetch_back_to(thread: discord.Thread, seen: int) -> tuple[list[discord.Message], int]:

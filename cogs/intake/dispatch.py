@@ -3,21 +3,20 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import discord
 
 from bot.records import Session
+from bot.story.engine import Engine
 from bot.story.transcript.edits import PURGE_DAYS, Purge
 from bot.text import counted
 from cogs.delivery.errors import ClosedError
+from cogs.delivery.sender import Sender
 from cogs.intake import proxies
 from cogs.intake.channel_names import visible_channel_names
 from cogs.intake.message_text import UNREAD_PASTE, is_stored_as, mentioned_channels, read_markup, render, to_post
+from cogs.threads.operations import DiscordThreads
 from cogs.ui.buttons import StoryButton, view_of
-
-if TYPE_CHECKING:
-    from cogs.client import Threadbard
 
 POST_TYPES = (discord.MessageType.default, discord.MessageType.reply)
 
@@ -25,15 +24,18 @@ POST_TYPES = (discord.MessageType.default, discord.MessageType.reply)
 class Dispatcher:
     """Hands a thread's events to the engine. Callers hold the thread's lock."""
 
-    def __init__(self, bot: "Threadbard") -> None:
-        self._bot = bot
+    def __init__(self, client: discord.Client, engine: Engine, threads: DiscordThreads, sender: Sender) -> None:
+        self._client = client
+        self._engine = engine
+        self._threads = threads
+        self._sender = sender
         self._proxies = proxies.Proxies()
 
     def is_relevant(self, message: discord.Message) -> bool:
         """True for what a member or their proxy has written, and for the notice that someone has left the thread."""
         if message.type is discord.MessageType.recipient_remove:
             return True
-        if message.type not in POST_TYPES or self._bot.sender.is_ours(message):
+        if message.type not in POST_TYPES or self._sender.is_ours(message):
             return False
         if message.webhook_id:  # a proxy's webhook belongs to an application, but is not the application's own answer
             return message.application_id not in (None, message.webhook_id)
@@ -43,7 +45,7 @@ class Dispatcher:
         """Take in a new message. Return False for a copy that has not taken an original's place so far."""
         if message.type is discord.MessageType.recipient_remove:
             for member in message.mentions:
-                await self._bot.engine.players.left_thread(session.guild, message.channel.id, member.id)
+                await self._engine.players.left_thread(session.guild, message.channel.id, member.id)
         elif message.webhook_id:
             await self._receive_copy(session.guild, message)
         else:
@@ -61,7 +63,7 @@ class Dispatcher:
         copy = self._proxies.pop_stray(id)
         if not copy:
             return
-        posts = self._bot.engine.posts
+        posts = self._engine.posts
         author = self._proxies.reproxied_by(copy) or await posts.proxy_author(session, copy.author.display_name)
         if missed or author or copy.application_id in proxies.PROXY_APPLICATIONS:
             text = await self._read_text(session.guild, copy, author)
@@ -76,8 +78,7 @@ class Dispatcher:
         if not message.edited_at:  # a link's preview is reported as an edit too, but leaves no time
             return
         self._proxies.note_edit(message)
-        engine = self._bot.engine
-        stored = await engine.edits.stored_post(guild, message.id)
+        stored = await self._engine.edits.stored_post(guild, message.id)
         if not stored:
             return
         markup = await read_markup(message)
@@ -85,17 +86,16 @@ class Dispatcher:
             return
         text = await self._render(guild, message, markup, stored.author)
         if not stored.text:
-            added = await engine.posts.receive_edited_talk(guild, to_post(message, text, stored.author))
+            added = await self._engine.posts.receive_edited_talk(guild, to_post(message, text, stored.author))
             if added:
                 self._proxies.note_stored(message.id, added.id)
         elif UNREAD_PASTE not in text:  # a paste that cannot be fetched just now must not replace the one that was
-            await engine.edits.edit(guild, message.id, text)
+            await self._engine.edits.edit(guild, message.id, text)
 
     async def delete(
         self, guild: int, thread: int, ids: Collection[int], *, purge: bool, missed: Sequence[discord.Message] = ()
     ) -> None:
         """Take in deletions. `missed` are messages that are yet to be received, and may replace a deleted one."""
-        engine = self._bot.engine
         for id in ids:
             self._proxies.note_deletion(id)
         await self._replace_originals(guild, thread)
@@ -103,14 +103,14 @@ class Dispatcher:
         if copies:
             for id in sorted(ids):
                 await self._reproxy(guild, id, copies)
-        purges = await engine.edits.delete(guild, ids, restorable=purge)
-        engine.reply_states.release(thread, ids)
+        purges = await self._engine.edits.delete(guild, ids, restorable=purge)
+        self._engine.reply_states.release(thread, ids)
         for purged in purges:
             with suppress(ClosedError, discord.NotFound):
                 await self._offer_restore(thread, purged)
 
     async def _receive_original(self, guild: int, message: discord.Message) -> None:
-        posts = self._bot.engine.posts
+        posts = self._engine.posts
         author = message.author.id
         last_was_proxied = await posts.last_post_was_proxied(guild, message.channel.id, author)
         hold_seconds = self._proxies.add_original(message, last_was_proxied=last_was_proxied)
@@ -123,26 +123,25 @@ class Dispatcher:
         thread = message.channel.id
         original_id = self._proxies.add_copy(message)
         if original_id:
-            self._bot.engine.reply_states.hold(thread, original_id, proxies.STEP_SECONDS)
+            self._engine.reply_states.hold(thread, original_id, proxies.STEP_SECONDS)
         await self._replace_originals(guild, thread)
 
     async def _replace_originals(self, guild: int, thread: int) -> None:
         """Put each copy whose original has been deleted in that original's place."""
-        engine = self._bot.engine
         for original, copy in self._proxies.pop_pairs(thread):
             author = original.message.author.id
             post = to_post(copy, await self._read_text(guild, copy, author), author, original.message)
             place = original.stored_as
             original.stored_as = None  # a further copy of it is a post of its own
-            session = await engine.threads.session(guild, thread)
+            session = await self._engine.threads.session(guild, thread)
             if place and session and session.thread == thread:
-                await engine.posts.repost(session, place, post)
+                await self._engine.posts.repost(session, place, post)
             else:
-                await engine.posts.receive(guild, post)
+                await self._engine.posts.receive(guild, post)
 
     async def _reproxy(self, guild: int, deleted: int, copies: Sequence[discord.Message]) -> None:
         """If the deleted message was a proxied post, pass it on to a new copy of the same text."""
-        edits = self._bot.engine.edits
+        edits = self._engine.edits
         stored = await edits.stored_post(guild, deleted)
         if not stored or not stored.proxied:
             return
@@ -157,15 +156,14 @@ class Dispatcher:
         return await self._render(guild, message, await read_markup(message), author)
 
     async def _render(self, guild: int, message: discord.Message, markup: str, author: int | None) -> str:
-        engine = self._bot.engine
         players: dict[int, str] = {}
         if message.raw_mentions and message.guild:
-            players = await engine.posts.names(guild, message.channel.id, message.guild.me.id)
-        channels = await visible_channel_names(engine, message, author, mentioned_channels(markup))
+            players = await self._engine.posts.names(guild, message.channel.id, message.guild.me.id)
+        channels = await visible_channel_names(self._engine, message, author, mentioned_channels(markup))
         return render(markup, message, players, channels)
 
     async def _offer_restore(self, id: int, purged: Purge) -> None:
-        thread = self._bot.get_channel(id) or await self._bot.fetch_channel(id)
+        thread = self._client.get_channel(id) or await self._client.fetch_channel(id)
         assert isinstance(thread, discord.Thread), "only a thread shows turns"
         text = (
             f"A purge took {counted(purged.turns, 'turn')} out of the story. Someone with Manage Threads can undo "
@@ -175,4 +173,4 @@ class Dispatcher:
         if thread.locked and thread.permissions_for(thread.guild.me).manage_threads:  # moderators often lock first
             await thread.send(text, view=view)
         else:
-            await self._bot.threads.post(thread, text, view=view)
+            await self._threads.post(thread, text, view=view)

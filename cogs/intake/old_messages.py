@@ -4,24 +4,23 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import discord
 from cachetools import LRUCache
 
 from bot.errors import StorageError
+from bot.locks import LockPerKey
 from bot.records import Session
+from bot.story.engine import Engine
+from bot.tasks import Tasks
 from cogs.delivery.errors import CALL_ERRORS
 from cogs.intake.catch_up import CatchUp
-
-if TYPE_CHECKING:
-    from cogs.client import Threadbard
 
 log = logging.getLogger(__name__)
 
 PAUSE_SECONDS = 0.5  # between the pages that are read in the background, for all stories together
 
-Tasks = dict[int, asyncio.Task[None]]
+TasksByThread = dict[int, asyncio.Task[None]]
 
 
 class OldMessageChecks:
@@ -30,14 +29,18 @@ class OldMessageChecks:
     Each page is read under its thread's lock, so that it never undoes a newer event.
     """
 
-    def __init__(self, bot: "Threadbard", catch_up: CatchUp, lock: Callable[[int], asyncio.Lock]) -> None:
-        self._bot = bot
+    def __init__(
+        self, client: discord.Client, engine: Engine, background: Tasks, catch_up: CatchUp, locks: LockPerKey[int]
+    ) -> None:
+        self._client = client
+        self._engine = engine
+        self._background = background
         self._catch_up = catch_up
-        self._lock = lock
+        self._locks = locks
         self._pause = asyncio.Lock()
         self._checked: LRUCache[str, int] = LRUCache(20_000)  # sessions that need no new check, with their servers
-        self._verbatim_tasks: Tasks = {}  # by the session's thread
-        self._background_tasks: Tasks = {}
+        self._verbatim_tasks: TasksByThread = {}  # by the session's thread
+        self._background_tasks: TasksByThread = {}
 
     def start(self, session: Session, thread: int, checked_from: int) -> None:
         """Check the story in that thread, whose messages from the id `checked_from` on need no check.
@@ -61,7 +64,7 @@ class OldMessageChecks:
             if guild in (None, home):
                 del self._checked[session]
 
-    def _run(self, tasks: Tasks, thread: int, check: Callable[[], Awaitable[None]]) -> None:
+    def _run(self, tasks: TasksByThread, thread: int, check: Callable[[], Awaitable[None]]) -> None:
         """Run a check after the one that is under way, which may have read past what has been missed since."""
         earlier = tasks.get(thread)
 
@@ -74,11 +77,11 @@ class OldMessageChecks:
                 if tasks[thread] is asyncio.current_task():
                     del tasks[thread]
 
-        tasks[thread] = self._bot.background.start(run())
+        tasks[thread] = self._background.start(run())
 
     async def _check(self, session: Session, checked_from: int, *, verbatim: bool) -> None:
         try:
-            tracked = await self._bot.engine.edits.tracked_by(session, verbatim=verbatim)
+            tracked = await self._engine.edits.tracked_by(session, verbatim=verbatim)
             if session.thread in tracked:
                 tracked[session.thread] = [id for id in tracked[session.thread] if id < checked_from]
             for thread, ids in tracked.items():
@@ -92,12 +95,12 @@ class OldMessageChecks:
         """Read backwards. Each page ends at the newest of `ids` that is left, so stretches without any are skipped."""
         if not ids:
             return
-        thread = self._bot.get_channel(thread_id) or await self._bot.fetch_channel(thread_id)
+        thread = self._client.get_channel(thread_id) or await self._client.fetch_channel(thread_id)
         assert isinstance(thread, discord.Thread), "only a thread shows turns"
         while ids:
             if slowly:
                 async with self._pause:
                     await asyncio.sleep(PAUSE_SECONDS)
-            async with self._lock(thread_id):
+            async with self._locks[thread_id]:
                 first = await self._catch_up.check_page(session, thread, ids[-1])
             ids = [id for id in ids if id < first]

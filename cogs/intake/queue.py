@@ -5,21 +5,22 @@ import logging
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
-from weakref import WeakValueDictionary
 
 import discord
 from cachetools import LRUCache, TTLCache
 
+from bot.locks import LockPerKey
 from bot.records import Session
+from bot.story.engine import Engine
+from bot.story.frontend import Frontend
 from bot.story.transcript.table_talk import story_text
+from bot.tasks import Tasks
 from cogs.delivery.errors import CALL_ERRORS, ClosedError
+from cogs.delivery.sender import Sender
 from cogs.intake.catch_up import CatchUp, Progress
 from cogs.intake.dispatch import Dispatcher
 from cogs.intake.old_messages import OldMessageChecks
-
-if TYPE_CHECKING:
-    from cogs.client import Threadbard
+from cogs.threads.operations import DiscordThreads
 
 log = logging.getLogger(__name__)
 
@@ -38,12 +39,21 @@ class _CaughtUp:
 class Intake:
     """The way into a story for everything that happens in its thread."""
 
-    def __init__(self, bot: "Threadbard") -> None:
-        self._bot = bot
-        self._dispatcher = Dispatcher(bot)
-        self._catch_up = CatchUp(bot, self._dispatcher)
-        self._old_messages = OldMessageChecks(bot, self._catch_up, self._lock)
-        self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+    def __init__(
+        self,
+        client: discord.Client,
+        engine: Engine,
+        frontend: Frontend,
+        threads: DiscordThreads,
+        sender: Sender,
+        background: Tasks,
+    ) -> None:
+        self._engine = engine
+        self._threads = threads
+        self._locks: LockPerKey[int] = LockPerKey()  # by thread
+        self._dispatcher = Dispatcher(client, engine, threads, sender)
+        self._catch_up = CatchUp(client, engine, frontend, sender, self._dispatcher)
+        self._old_messages = OldMessageChecks(client, engine, background, self._catch_up, self._locks)
         self._caught_up: LRUCache[int, _CaughtUp] = LRUCache(20_000)
         self._told_of_move: TTLCache[int, bool] = TTLCache(1000, MOVED_NOTICE_SECONDS)
         self._started = _now_as_id()
@@ -66,11 +76,10 @@ class Intake:
         If threads were hidden from the bot, the cache cannot tell which of them have new posts, so all are read.
         """
         self.mark_behind(guild.id)
-        engine = self._bot.engine
-        if guild.id not in engine.housekeeping.guilds():
+        if guild.id not in self._engine.housekeeping.guilds():
             return
-        unfinished = {session.id for session in await engine.housekeeping.take_up(guild.id)}
-        for record in await engine.threads.in_play(guild.id):
+        unfinished = {session.id for session in await self._engine.housekeeping.take_up(guild.id)}
+        for record in await self._engine.threads.in_play(guild.id):
             thread = guild.get_thread(record.id)
             if not thread:
                 continue
@@ -81,7 +90,7 @@ class Intake:
 
     async def catch_up(self, thread: discord.Thread) -> None:
         """Return once the thread's earlier events are in the story, and all that its prompt quotes is checked."""
-        async with self._lock(thread.id):
+        async with self._locks[thread.id]:
             known = self._caught_up.get(thread.id)
             if known:
                 known.session = known.session or await self._session_in(thread)
@@ -95,34 +104,31 @@ class Intake:
         session = await self._session_in(thread)
         if session:
             await self.catch_up(thread)
-            await self._bot.engine.replies.resume(session)
+            await self._engine.replies.resume(session)
 
     async def message(self, guild: int, message: discord.Message) -> None:
         if not self._dispatcher.is_relevant(message):
             return
         thread = message.channel.id
-        async with self._lock(thread):
-            session = await self._bot.engine.threads.session(guild, thread)
+        async with self._locks[thread]:
+            session = await self._engine.threads.session(guild, thread)
             if not session or await self._receive(session, message):
                 return
         await asyncio.sleep(self._dispatcher.seconds_until_stray(message))
-        async with self._lock(thread):
+        async with self._locks[thread]:
             await self._dispatcher.receive_stray(session, message.id, missed=False)
 
     async def edit(self, guild: int, message: discord.Message) -> None:
         if self._dispatcher.is_relevant(message):
-            async with self._lock(message.channel.id):
+            async with self._locks[message.channel.id]:
                 await self._dispatcher.edit(guild, message)
 
     async def delete(self, guild: int, thread: int, ids: Collection[int], *, purge: bool = False) -> None:
-        async with self._lock(thread):
+        async with self._locks[thread]:
             await self._dispatcher.delete(guild, thread, ids, purge=purge)
 
-    def _lock(self, thread: int) -> asyncio.Lock:
-        return self._locks.setdefault(thread, asyncio.Lock())
-
     async def _session_in(self, thread: discord.Thread) -> Session | None:
-        session = await self._bot.engine.threads.session(thread.guild.id, thread.id)
+        session = await self._engine.threads.session(thread.guild.id, thread.id)
         if session and session.thread == thread.id:
             return session
         return None
@@ -135,7 +141,7 @@ class Intake:
             await self._tell_of_move(session, message)
             return True
         if not has_moved and thread_id not in self._caught_up:
-            thread = await self._bot.threads.find(session)
+            thread = await self._threads.find(session)
             if thread:
                 await self._read_history(session, thread, before=message.id)
         known = self._caught_up.get(thread_id)
@@ -175,7 +181,7 @@ class Intake:
         else:
             advice = f"`/session continue id:{session.id}` reopens it."
         with suppress(ClosedError):
-            await self._bot.threads.post(thread, f"This story has moved, so that post is not part of it. {advice}")
+            await self._threads.post(thread, f"This story has moved, so that post is not part of it. {advice}")
 
 
 def _now_as_id() -> int:

@@ -3,19 +3,18 @@
 import asyncio
 import logging
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import aiohttp
 import discord
 from cachetools import TTLCache
 
 from bot.errors import StorageError
+from bot.tasks import Tasks
 from cogs.delivery.errors import DeliveryError
+from cogs.intake.queue import Intake
+from cogs.threads.operations import DiscordThreads
 from cogs.ui.answers import reason
 from cogs.ui.markup import alert
-
-if TYPE_CHECKING:
-    from cogs.client import Threadbard
 
 log = logging.getLogger(__name__)
 
@@ -30,8 +29,11 @@ BEHIND = "The story has fallen behind this thread. I will catch up as soon as I 
 class EventRecovery:
     """Reports failed events, and retries a server until it has caught up."""
 
-    def __init__(self, bot: "Threadbard") -> None:
-        self._bot = bot
+    def __init__(self, client: discord.Client, threads: DiscordThreads, intake: Intake, background: Tasks) -> None:
+        self._client = client
+        self._threads = threads
+        self._intake = intake
+        self._background = background
         self._behind: set[int] = set()  # servers
         self._told: TTLCache[int, bool] = TTLCache(1000, TOLD_SECONDS)  # threads
 
@@ -44,10 +46,10 @@ class EventRecovery:
         log.error("%s failed. %s", name, text)
         guild, channel = _guild_and_channel(subject)
         if guild and isinstance(error, TEMPORARY_ERRORS):
-            self._bot.intake.mark_behind(guild)
-            self._bot.background.start(self._catch_up(guild))
+            self._intake.mark_behind(guild)
+            self._background.start(self._catch_up(guild))
             text = f"{BEHIND}\n{text}"
-        thread = self._bot.get_channel(channel or 0)
+        thread = self._client.get_channel(channel or 0)
         if isinstance(thread, discord.Thread):
             await self._tell(thread, text)
 
@@ -57,7 +59,7 @@ class EventRecovery:
         if is_member and thread.id not in self._told:
             self._told[thread.id] = True
             with suppress(DeliveryError, discord.HTTPException, *OUTAGES):
-                await self._bot.threads.post(thread, alert(text))
+                await self._threads.post(thread, alert(text))
 
     async def _catch_up(self, id: int) -> None:
         """Keep trying to catch up with that server, unless that is being done already."""
@@ -68,9 +70,9 @@ class EventRecovery:
             while True:
                 await asyncio.sleep(RETRY_SECONDS)
                 with suppress(*TEMPORARY_ERRORS):
-                    guild = self._bot.get_guild(id)
+                    guild = self._client.get_guild(id)
                     if guild:
-                        await self._bot.intake.catch_up_guild(guild)
+                        await self._intake.catch_up_guild(guild)
                     return
         finally:
             self._behind.discard(id)

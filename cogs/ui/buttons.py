@@ -12,17 +12,20 @@ PREFIX = "story"
 
 
 class StoryButton(discord.ui.Button[Any]):
+    """A button whose id holds its label and details. Ids stay in old messages, so their form must never change."""
+
     def __init__(self, label: str, *details: object, row: int = 0) -> None:
         super().__init__(label=label, custom_id=":".join(map(str, (PREFIX, label, *details))), row=row)
 
 
-def pressed(data: Any) -> list[str]:
+def parse_press(data: Any) -> list[str]:
     """The label and details of the button that an interaction is about, or nothing if it is not a story's."""
     prefix, *parts = (data or {}).get("custom_id", "").split(":")
     return parts if prefix == PREFIX else []
 
 
 def view_of(*items: discord.ui.Item[Any]) -> discord.ui.View:
+    """A view that is only drawn. `ReplyButtons` handles the presses."""
     view = discord.ui.View(timeout=None)
     for item in items:
         view.add_item(item)
@@ -31,6 +34,7 @@ def view_of(*items: discord.ui.Item[Any]) -> discord.ui.View:
 
 
 def while_writing(message: int) -> discord.ui.View:
+    """The button under a reply that is being written."""
     return view_of(StoryButton("Stop", message))
 
 
@@ -39,6 +43,7 @@ def under_roll() -> discord.ui.View:
 
 
 def under_reply(message: Message) -> discord.ui.View:
+    """The buttons under the latest finished reply."""
     version = ReplyVersion.of(message)
     items: list[discord.ui.Item[Any]] = [
         StoryButton(label, *astuple(version)) for label in ("Reroll", "Continue", "Edit", "Undo")

@@ -6,10 +6,10 @@ import discord
 
 from bot.text import counted
 from cogs.delivery.limits import MESSAGE_LENGTH
-from cogs.ui.markup import clipped
+from cogs.ui.markup import clip
 
-INK = discord.Colour(0x8E6FC1)
-WARNING = discord.Colour(0xD9822B)
+COLOUR = discord.Colour(0x8E6FC1)
+WARNING_COLOUR = discord.Colour(0xD9822B)
 
 DESCRIPTION_LENGTH = 4096
 FIELD_LENGTH = 1024
@@ -19,41 +19,50 @@ CARD_LENGTH = 5900  # of Discord's 6,000, leaving some for a footer
 def card(
     title: str, text: str = "", fields: Mapping[str, str] | None = None, *, warning: bool = False
 ) -> discord.Embed:
-    """Empty fields are left out, short ones stand side by side, and all is kept within Discord's limits."""
+    """Make an embed within Discord's limits. Empty fields are left out, and short ones stand side by side."""
     embed = discord.Embed(
-        title=clipped(title, 256),
-        description=clipped(text, DESCRIPTION_LENGTH) or None,
-        colour=WARNING if warning else INK,
+        title=clip(title, 256),
+        description=clip(text, DESCRIPTION_LENGTH) or None,
+        colour=WARNING_COLOUR if warning else COLOUR,
     )
     for name, value in (fields or {}).items():
         room = min(FIELD_LENGTH, CARD_LENGTH - len(embed) - len(name))
         if value.strip() and room > 1:
-            embed.add_field(name=name, value=clipped(value, room), inline=len(value) <= 48 and "\n" not in value)
+            embed.add_field(name=name, value=clip(value, room), inline=len(value) <= 48 and "\n" not in value)
     return embed
 
 
 def as_text(embed: discord.Embed) -> str:
-    """For a channel in which the bot may not embed. A long text gives way to the fields and the footer."""
-    heading, fields = f"**{embed.title}**", (f"**{field.name}:** {field.value}" for field in embed.fields)
-    end = clipped("\n".join(filter(None, [*fields, embed.footer.text])), 1500)
-    text = clipped(embed.description or "", MESSAGE_LENGTH - len(heading) - len(end) - 2)
+    """A card as a plain message, for where the bot may not embed. The description is cut first."""
+    heading = f"**{embed.title}**"
+    fields = [f"**{field.name}:** {field.value}" for field in embed.fields]
+    end = clip("\n".join(filter(None, [*fields, embed.footer.text])), 1500)
+    text = clip(embed.description or "", MESSAGE_LENGTH - len(heading) - len(end) - 2)
     return "\n".join(filter(None, [heading, text, end]))
 
 
-def some(lines: Sequence[str], length: int = FIELD_LENGTH, separator: str = "\n") -> str:
+def fit_lines(lines: Sequence[str], length: int = FIELD_LENGTH, separator: str = "\n") -> str:
     """As many whole lines as fit, and the number of the rest."""
     shown: list[str] = []
     for line in lines:
-        if (length := length - len(line) - len(separator)) < 20:
+        length -= len(line) + len(separator)
+        if length < 20:  # room for the count of the rest
             break
         shown.append(line)
     rest = len(lines) - len(shown)
-    return separator.join([*shown, f"… and {rest:,} more"] if rest else shown)
+    if rest:
+        shown.append(f"… and {rest:,} more")
+    return separator.join(shown)
 
 
-def counts(numbers: Iterable[tuple[int, str, str]]) -> list[str]:
+def nonzero_counts(numbers: Iterable[tuple[int, str, str]]) -> list[str]:
+    """Such as "3 entries", for each number, noun and plural whose number is not 0."""
     return [counted(number, noun, plural) for number, noun, plural in numbers if number]
 
 
-def money(cost: float | None) -> str:
-    return "price unknown" if cost is None else f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}"
+def format_cost(cost: float | None) -> str:
+    if cost is None:
+        return "price unknown"
+    if 0 < cost < 0.1:
+        return f"${cost:.4f}"
+    return f"${cost:,.2f}"

@@ -8,26 +8,27 @@ from bot.library.entries import NAME_LENGTH, Character, Entry, LoreEntry, Rule, 
 from bot.library.formats.read import Imported
 from bot.llm.tokens import CHARACTERS_PER_TOKEN
 from bot.text import join_names
-from cogs.ui.cards import card, counts, some
+from cogs.ui.cards import card, fit_lines, nonzero_counts
 from cogs.ui.forms import Field
 from cogs.ui.markup import plain, prose
 
 
 def entry_card(entry: Entry, author: int | None) -> discord.Embed:
+    """A card that shows a character, a world or a rule."""
     added = {"Added by": f"<@{author}>" if author else ""}
     match entry:
         case Character():
-            greetings = [f"{n}. {plain(_named(entry, text), 120)}" for n, text in enumerate(entry.greetings, 1)]
+            greetings = [f"{n}. {plain(_with_name(entry, text), 120)}" for n, text in enumerate(entry.greetings, 1)]
             fields = {
-                "Personality": prose(_named(entry, entry.personality), 600),
-                "Scenario": prose(_named(entry, entry.scenario), 600),
-                "Greetings": some(greetings),
+                "Personality": prose(_with_name(entry, entry.personality), 600),
+                "Scenario": prose(_with_name(entry, entry.scenario), 600),
+                "Greetings": fit_lines(greetings),
                 "Creator's notes (never sent to the model)": prose(entry.creator_notes, 1000),
                 "Creator": plain(entry.creator),
                 "Tags": plain(", ".join(entry.tags), 200),
                 "Lore": _lore_count(entry.entries),
             }
-            return card(plain(entry.name), prose(_named(entry, entry.description), 2000), fields | added)
+            return card(plain(entry.name), prose(_with_name(entry, entry.description), 2000), fields | added)
         case World():
             fields = {
                 "Start message": prose(entry.start_message, 1000),
@@ -41,16 +42,17 @@ def entry_card(entry: Entry, author: int | None) -> discord.Embed:
 
 
 def import_card(imported: Imported, entry: Entry, next_step: str) -> discord.Embed:
-    """Says what came in, and what did not."""
+    """A card that says what an import brought in, and what it ignored."""
     fields = {
         "Came in": join_names(_contents(entry, imported.portrait is not None)) or "just the name",
-        "Not acted on": some([f"- {plain(feature, 200)}" for feature in imported.ignored]),
+        "Not acted on": fit_lines([f"- {plain(feature, 200)}" for feature in imported.ignored]),
         "Creator's notes (never sent to the model)": prose(getattr(entry, "creator_notes", ""), 1000),
     }
     return card(f"Imported {plain(entry.name)}", f"Read as: {imported.format}. {next_step}", fields)
 
 
 def form_fields(entry: Character | World) -> dict[str, Field]:
+    """The form for an entry, by the names of the entry's attributes."""
     name = Field("Name", entry.name, required=True, length=NAME_LENGTH)
     if isinstance(entry, World):
         return {
@@ -69,7 +71,7 @@ def form_fields(entry: Character | World) -> dict[str, Field]:
     }
 
 
-def filled(entry: Entry, changed: Mapping[str, str]) -> Entry:
+def apply_form(entry: Entry, changed: Mapping[str, str]) -> Entry:
     """The entry with a form's changes. All that the form does not show stays as it is."""
     update: dict[str, object] = {name: text.strip() for name, text in changed.items()}
     if isinstance(entry, Character) and "greeting" in update:
@@ -77,15 +79,16 @@ def filled(entry: Entry, changed: Mapping[str, str]) -> Entry:
     return entry.model_copy(update=update)
 
 
-def _named(character: Character, text: str) -> str:
+def _with_name(character: Character, text: str) -> str:
     return text.replace("{{char}}", character.nickname or character.name)
 
 
 def _lore_count(entries: tuple[LoreEntry, ...]) -> str:
-    return "".join(counts([(len(entries), "entry", "entries")]))
+    return "".join(nonzero_counts([(len(entries), "entry", "entries")]))
 
 
 def _contents(entry: Entry, has_portrait: bool) -> list[str]:
+    """The parts that an entry has, in words."""
     match entry:
         case Character():
             parts = {
@@ -109,4 +112,4 @@ def _contents(entry: Entry, has_portrait: bool) -> list[str]:
             numbers = [(len(entry.entries), "lore entry", "lore entries")]
         case Rule():
             parts, numbers = {"a mature rule" if entry.mature else "a rule": True}, []
-    return [*(name for name, is_there in parts.items() if is_there), *counts(numbers)]
+    return [*(name for name, is_there in parts.items() if is_there), *nonzero_counts(numbers)]

@@ -8,12 +8,12 @@ from typing import IO, TypeVar
 
 import aiohttp
 import discord
+from discord import Interaction
 
 from bot.errors import BadFileError
 from bot.library.formats.limits import MAX_FILE_BYTES, MB, check_size
 from bot.library.formats.write import File, pieces
 from bot.tasks import in_file_thread
-from cogs.context import Interaction
 from cogs.ui.answers import answer
 
 Parsed = TypeVar("Parsed")
@@ -24,7 +24,7 @@ UPLOADS_AT_ONCE = 4
 _uploads = asyncio.Semaphore(UPLOADS_AT_ONCE)
 
 
-async def receive(attachment: discord.Attachment, read: Callable[[IO[bytes], str], Parsed]) -> Parsed:
+async def read_attachment(attachment: discord.Attachment, read: Callable[[IO[bytes], str], Parsed]) -> Parsed:
     """Download an attachment and read it. A large one waits on disk, since most of it may never be needed."""
     check_size(attachment.size, MAX_FILE_BYTES, "This file")
     async with _uploads:
@@ -42,18 +42,14 @@ async def _download(attachment: discord.Attachment, file: IO[bytes]) -> None:
         raise BadFileError("Discord would not hand over that file. Attach it again.") from None
 
 
-async def deliver(interaction: Interaction, text: str, files: Sequence[File]) -> None:
-    """A message each, since the upload limit holds for a whole message."""
+async def send_files(interaction: Interaction, text: str, files: Sequence[File]) -> None:
+    """Answer with the files, one a message, because the upload limit holds for a whole message."""
     files = [piece for file in files for piece in pieces(file, upload_limit(interaction))]
     if files[0].name.endswith(".001"):
         text += " It is too large for one upload: join the pieces in order, with `cat` or 7-Zip."
     for number, file in enumerate(files, 1):
         caption = text if len(files) == 1 else f"{text} File {number} of {len(files)}."
-        await answer(interaction, caption, file=upload(file))
-
-
-def upload(file: File) -> discord.File:
-    return discord.File(io.BytesIO(file.data), file.name)
+        await answer(interaction, caption, file=discord.File(io.BytesIO(file.data), file.name))
 
 
 def upload_limit(interaction: Interaction) -> int:

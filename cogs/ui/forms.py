@@ -1,4 +1,4 @@
-"""Forms. One never cuts a longer text, and gives back what was typed if it cannot be saved."""
+"""Forms, which never cut a text that is too long for them, and give back what was typed if it cannot be saved."""
 
 import io
 from collections.abc import Awaitable, Callable, Mapping
@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import discord
+from discord import Interaction
 
-from cogs.context import Interaction
-from cogs.ui.answers import accept, answer, apologise, hold
-from cogs.ui.markup import clipped
-from cogs.ui.views import OwnView
+from cogs.ui.answers import answer, answer_with_error, claim_first_response, defer_if_slow
+from cogs.ui.markup import clip
+from cogs.ui.views import MemberView
 
 FIELD_LENGTH = 4000
-FIELDS = 5
-PATIENCE_SECONDS = 3600
+MAX_FIELDS = 5
+FORM_TIMEOUT_SECONDS = 3600
 TOO_LONG = "Too long to show here. It stays as it is, unless you type a replacement."
 
 Submit = Callable[[Interaction, dict[str, str]], Awaitable[None]]
@@ -22,6 +22,8 @@ Submit = Callable[[Interaction, dict[str, str]], Awaitable[None]]
 
 @dataclass(frozen=True, slots=True)
 class Field:
+    """One text box of a form, and the text that it opens with."""
+
     label: str
     text: str = ""
     hint: str | None = None
@@ -30,50 +32,56 @@ class Field:
 
 
 async def open_form(interaction: Interaction, title: str, fields: Mapping[str, Field], submit: Submit) -> None:
-    """`submit` gets just the fields that were changed.
+    """Show a form. `submit` gets just the fields that were changed.
 
     A form has to be the first response. If the time for that has passed, the member gets a button that opens it.
     """
-    await hold(interaction)
-    if interaction.response.is_done():
-        view = OwnView(interaction, {"Open form": lambda press: open_form(press, title, fields, submit)})
+    if not await claim_first_response(interaction):
+        view = MemberView(interaction, {"Open form": lambda press: open_form(press, title, fields, submit)})
         await answer(interaction, "That took a moment. The form is ready now.", view=view)
     else:
         await interaction.response.send_modal(_Form(title, fields, submit))
 
 
-def typed_text(interaction: Interaction) -> dict[str, Any]:
+def typed_text_as_file(interaction: Interaction) -> dict[str, Any]:
     """What a form's submission holds, as a file to answer with."""
     data: Any = interaction.data or {}
     rows = data.get("components", ())
     text = "\n\n".join(filter(None, (row.get("component", {}).get("value") for row in rows)))
-    return {"file": discord.File(io.BytesIO(text.encode()), "what-you-typed.txt")} if text else {}
+    if not text:
+        return {}
+    return {"file": discord.File(io.BytesIO(text.encode()), "what-you-typed.txt")}
 
 
 class _Form(discord.ui.Modal):
+    """Passes the changed fields on, and answers an error with what was typed."""
+
     def __init__(self, title: str, fields: Mapping[str, Field], submit: Submit) -> None:
-        super().__init__(title=clipped(title, 45), timeout=PATIENCE_SECONDS)
+        super().__init__(title=clip(title, 45), timeout=FORM_TIMEOUT_SECONDS)
         self._submit = submit
         self._inputs = {name: _input(field) for name, field in fields.items()}
         for name, field in fields.items():
             self.add_item(discord.ui.Label(text=field.label, component=self._inputs[name]))
 
-    async def on_submit(self, interaction: Interaction) -> None:  # type: ignore[override]
-        accept(interaction)
+    async def on_submit(self, interaction: Interaction) -> None:
+        defer_if_slow(interaction)
         changed = {name: box.value for name, box in self._inputs.items() if box.value != (box.default or "")}
         await self._submit(interaction, changed)
 
     async def on_error(self, interaction: Interaction, error: Exception) -> None:  # type: ignore[override]
         self.stop()
-        await apologise(interaction, error, **typed_text(interaction))
+        await answer_with_error(interaction, error, **typed_text_as_file(interaction))
 
 
 def _input(field: Field) -> discord.ui.TextInput[discord.ui.Modal]:
-    fits = len(field.text.encode("utf-16-le")) // 2 <= field.length  # as Discord's client counts
+    style = discord.TextStyle.paragraph if field.length == FIELD_LENGTH else discord.TextStyle.short
+    length = len(field.text.encode("utf-16-le")) // 2  # as Discord's client counts
+    if length > field.length:
+        return discord.ui.TextInput(style=style, placeholder=TOO_LONG, required=False, max_length=field.length)
     return discord.ui.TextInput(
-        style=discord.TextStyle.paragraph if field.length == FIELD_LENGTH else discord.TextStyle.short,
-        default=(field.text or None) if fits else None,
-        placeholder=field.hint if fits else TOO_LONG,
-        required=field.required and fits,
+        style=style,
+        default=field.text or None,
+        placeholder=field.hint,
+        required=field.required,
         max_length=field.length,
     )

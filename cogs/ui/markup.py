@@ -1,4 +1,4 @@
-"""Members' text inside ours. It stays text: it cannot format a card, or hide a link in one."""
+"""Discord's markup. A member's text is escaped, so that it cannot format a card or hide a link in one."""
 
 import re
 
@@ -8,19 +8,21 @@ from bot.text import excerpt
 from cogs.delivery.limits import MESSAGE_LENGTH
 
 _MARKUP = re.compile(r"[\\*~`|\[\]]|<(?=[@#/:]|[at]:)|(?<![^\W_])_|_(?![^\W_])|^[>#-]")
-_DISGUISE = re.compile(r"(?<=\])\(|(?<=<)@")
-_REFERENCE = re.compile(r"(?:\S*/channels/\d+/\d+/|\d+-|#)?(\d{1,19})/?")
+_HIDDEN_LINK_OR_MENTION = re.compile(r"(?<=\])\(|(?<=<)@")
+_MESSAGE_LINK_OR_ID = re.compile(r"(?:\S*/channels/\d+/\d+/|\d+-|#)?(\d{1,19})/?")
 
 
 def plain(text: str, length: int = 160) -> str:
-    """One line, exactly as it was typed. `length` counts the escapes too, so that a page always holds its lines."""
+    """Escape all markup, on one line. `length` counts the escapes too, so that a page always holds its lines."""
     line = _MARKUP.sub(r"\\\g<0>", excerpt(text, length))
-    return line if len(line) <= length else line[: length - 1].rstrip("\\") + "…"
+    if len(line) <= length:
+        return line
+    return line[: length - 1].rstrip("\\") + "…"
 
 
 def prose(text: str, length: int) -> str:
-    """Keeps its lines and its emphasis, but not a mention, or a link that hides where it leads."""
-    return clipped(_DISGUISE.sub(r"\\\g<0>", text.strip()[: length + 1]), length)
+    """Escape mentions, and links that hide where they lead. Lines and emphasis stay."""
+    return clip(_HIDDEN_LINK_OR_MENTION.sub(r"\\\g<0>", text.strip()[: length + 1]), length)
 
 
 def alert(text: str) -> str:
@@ -28,26 +30,28 @@ def alert(text: str) -> str:
     return prose(f"⚠️ {text}", MESSAGE_LENGTH)
 
 
-def clipped(text: str, length: int) -> str:
+def clip(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def jump(guild: int, anchor: Anchor | None, turn: int) -> str:
-    """The way to a turn: a link, or the number that `/memory forget` and `/session fork` take."""
-    return f"[jump](https://discord.com/channels/{guild}/{anchor.thread}/{anchor.id})" if anchor else f"`#{turn}`"
+def jump_link(guild: int, anchor: Anchor | None, turn: int) -> str:
+    """A link to a turn, or else the number that `/memory forget` and `/session fork` take."""
+    if not anchor:
+        return f"`#{turn}`"
+    return f"[jump](https://discord.com/channels/{guild}/{anchor.thread}/{anchor.id})"
 
 
-def title(session: Session) -> str:
+def session_title(session: Session) -> str:
     return session.title or "Untitled"
 
 
-def when(moment: float) -> str:
+def relative_time(moment: float) -> str:
     return f"<t:{int(moment)}:R>"
 
 
-def reference(text: str) -> int:
+def parse_message_id(text: str) -> int:
     """The id in a message's link, or typed by itself."""
-    match = _REFERENCE.fullmatch(text.strip())
+    match = _MESSAGE_LINK_OR_ID.fullmatch(text.strip())
     if not match or int(match[1]) >= 2**63:
         raise NotFoundError("That is not a message's link or id. Choose one from the list, or use Copy Message Link.")
     return int(match[1])

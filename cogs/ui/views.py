@@ -1,80 +1,89 @@
-"""Buttons and menus that belong to one member and one moment: confirmation, choice and paging."""
+"""Short-lived buttons and menus for one member: confirmation, choice and paging."""
 
 import asyncio
+import math
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 import discord
+from discord import Interaction
 
 from bot.errors import ForbiddenError, StaleError
-from cogs.context import Interaction
-from cogs.ui.answers import accept, answer, apologise, revise
+from cogs.ui.answers import answer, answer_with_error, defer_if_slow, edit_answer
 from cogs.ui.cards import card
 
 Item = TypeVar("Item")
-Press = Callable[[Interaction], Awaitable[None]]
+OnPress = Callable[[Interaction], Awaitable[None]]
 
-PATIENCE_SECONDS = 600  # an answer can be edited for 15 minutes
+VIEW_TIMEOUT_SECONDS = 600  # an answer can be edited for 15 minutes
 
 
-class OwnView(discord.ui.View):
-    """Only the member who asked can use it. A press gets an answer of its own, unless the view works `in_place`."""
+class MemberView(discord.ui.View):
+    """Buttons for the member who asked. A press gets an answer of its own, unless the view works `in_place`."""
 
     def __init__(
-        self, asked: Interaction, buttons: Mapping[str, Press] | None = None, *, in_place: bool = False
+        self, asked: Interaction, buttons: Mapping[str, OnPress] | None = None, *, in_place: bool = False
     ) -> None:
-        super().__init__(timeout=PATIENCE_SECONDS)
-        self._asked, self._in_place = asked, in_place
-        for label, press in (buttons or {}).items():
-            self.add_button(label, press)
+        super().__init__(timeout=VIEW_TIMEOUT_SECONDS)
+        self._asked = asked
+        self._in_place = in_place
+        for label, on_press in (buttons or {}).items():
+            self.add_button(label, on_press)
 
-    def add_button(self, label: str, press: Press, style: discord.ButtonStyle = discord.ButtonStyle.secondary) -> None:
-        button = discord.ui.Button[OwnView](label=label, style=style)
-        button.callback = press  # type: ignore[assignment, method-assign]
+    def add_button(
+        self, label: str, on_press: OnPress, style: discord.ButtonStyle = discord.ButtonStyle.secondary
+    ) -> None:
+        button = discord.ui.Button[MemberView](label=label, style=style)
+        button.callback = on_press  # type: ignore[assignment, method-assign]
         self.add_item(button)
 
-    def spend(self) -> None:
-        """For a view that takes one answer. A second may be on its way already."""
+    def require_first_press(self) -> None:
+        """Stop listening, and refuse a second press that was on its way already."""
         if self.is_finished():
             raise StaleError("You have answered that already.")
         self.stop()
 
-    async def take_away(self) -> None:
+    async def remove_buttons(self) -> None:
         if not self._asked.is_expired():
             with suppress(discord.HTTPException):
                 await self._asked.edit_original_response(view=None)
 
-    async def interaction_check(self, interaction: Interaction) -> bool:  # type: ignore[override]
-        accept(interaction, in_place=self._in_place)
+    async def interaction_check(self, interaction: Interaction) -> bool:
+        defer_if_slow(interaction, in_place=self._in_place)
         if interaction.user.id != self._asked.user.id:
             raise ForbiddenError("Those buttons are for the member who asked.")
         return True
 
-    async def on_error(self, interaction: Interaction, error: Exception, item: object) -> None:  # type: ignore[override]
-        await apologise(interaction, error)
+    async def on_error(self, interaction: Interaction, error: Exception, item: object) -> None:
+        await answer_with_error(interaction, error)
 
     async def on_timeout(self) -> None:
-        await self.take_away()
+        await self.remove_buttons()
 
 
 async def confirm(
-    interaction: Interaction, question: str, detail: str, then: Press, offers: Mapping[str, Press] | None = None
+    interaction: Interaction,
+    question: str,
+    detail: str,
+    on_confirm: OnPress,
+    extra_buttons: Mapping[str, OnPress] | None = None,
 ) -> None:
-    """`then` gets the press of Confirm, with the member's rights as they are by that time, and answers it."""
-    view = OwnView(interaction, offers)
+    """Ask Confirm or Cancel. `on_confirm` gets the press, with the member's rights by that time, and answers it."""
+    view = MemberView(interaction, extra_buttons)
 
-    async def agree(interaction: Interaction) -> None:
-        view.spend()
-        # Together, so that a crash cannot fall into a wait for Discord between the answer and the deed.
-        await asyncio.gather(then(interaction), view.take_away())
+    async def confirmed(press: Interaction) -> None:
+        view.require_first_press()
+        # At the same time, so that a crash cannot leave the buttons gone and the work not begun.
+        await asyncio.gather(on_confirm(press), view.remove_buttons())
 
-    async def cancel(interaction: Interaction) -> None:
-        view.spend()
-        await revise(interaction, "Cancelled. Nothing was changed.")
+    async def cancelled(press: Interaction) -> None:
+        view.require_first_press()
+        await edit_answer(press, "Cancelled. Nothing was changed.")
 
-    view.add_button("Confirm", agree, discord.ButtonStyle.danger)
-    view.add_button("Cancel", cancel)
+    view.add_button("Confirm", confirmed, discord.ButtonStyle.danger)
+    view.add_button("Cancel", cancelled)
     await answer(interaction, embed=card(question, detail, warning=True), view=view)
 
 
@@ -82,18 +91,19 @@ async def choose(
     interaction: Interaction,
     question: str,
     options: Sequence[discord.SelectOption],
-    then: Callable[[Interaction, str], Awaitable[None]],
+    on_choice: Callable[[Interaction, str], Awaitable[None]],
 ) -> None:
-    view, menu = OwnView(interaction), discord.ui.Select[Any](options=list(options))
+    """Offer a menu. `on_choice` gets the chosen option's value."""
+    menu = discord.ui.Select[Any](options=list(options))
 
     async def chosen(interaction: Interaction) -> None:
-        await then(interaction, menu.values[0])
+        await on_choice(interaction, menu.values[0])
 
-    menu.callback = chosen  # type: ignore[assignment, method-assign]
-    await answer(interaction, question, view=view.add_item(menu))
+    menu.callback = chosen  # type: ignore[method-assign]
+    await answer(interaction, question, view=MemberView(interaction).add_item(menu))
 
 
-async def paged(
+async def show_pages(
     interaction: Interaction,
     title: str,
     items: Sequence[Item],
@@ -102,21 +112,24 @@ async def paged(
     empty: str,
     size: int = 10,
 ) -> None:
-    """`render` makes the lines of one page. Without it, the items are the lines."""
-    pages, shown = -(-len(items) // size), 0
+    """Show a list, `size` items a page. `render` makes the lines of one page; without it, the items are the lines."""
+    pages = math.ceil(len(items) / size)
+    page = 0
 
-    async def page() -> discord.Embed:
-        some = items[shown * size : (shown + 1) * size]
-        embed = card(title, "\n".join(await render(some) if render else map(str, some)) or empty)
-        return embed.set_footer(text=f"Page {shown + 1} of {pages:,} · {len(items):,} in all") if pages > 1 else embed
+    async def page_card() -> discord.Embed:
+        shown = items[page * size : (page + 1) * size]
+        lines = await render(shown) if render else map(str, shown)
+        embed = card(title, "\n".join(lines) or empty)
+        if pages > 1:
+            embed.set_footer(text=f"Page {page + 1} of {pages:,} · {len(items):,} in all")
+        return embed
 
-    def turn(step: int) -> Press:
-        async def press(interaction: Interaction) -> None:
-            nonlocal shown
-            shown = (shown + step) % pages
-            await revise(interaction, embed=await page(), view=view)
+    async def turn(step: int, press: Interaction) -> None:
+        nonlocal page
+        page = (page + step) % pages
+        await edit_answer(press, embed=await page_card(), view=view)
 
-        return press
-
-    view = OwnView(interaction, {"Previous": turn(-1), "Next": turn(1)}, in_place=True)
-    await answer(interaction, embed=await page(), view=view if pages > 1 else discord.utils.MISSING)
+    view = discord.utils.MISSING
+    if pages > 1:
+        view = MemberView(interaction, {"Previous": partial(turn, -1), "Next": partial(turn, 1)}, in_place=True)
+    await answer(interaction, embed=await page_card(), view=view)

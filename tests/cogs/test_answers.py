@@ -67,7 +67,7 @@ async def test_a_form_that_has_to_wait_for_the_history_opens_from_a_button(taver
     monkeypatch.setattr("cogs.ui.answers.FORM_GRACE_SECONDS", 0.01)
     thread = await tavern.open()
     _, reply = await tavern.play(thread, "I knock.", "Mira nods.")
-    tavern.bot.intake.lose_step()
+    tavern.bot.intake.mark_behind()
     with tavern.discord.holding("get_history"):
         pressed = await tavern.alice.click(reply, "Edit")
     await tavern.discord.until(lambda: "Open form" in pressed.buttons)

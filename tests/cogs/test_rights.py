@@ -2,7 +2,7 @@
 
 import pytest
 
-from cogs.token_check import PERMISSIONS
+from cogs.application import PERMISSIONS
 from tests.cogs.tavern import MIRA
 from tests.fakes.discord import File
 from tests.library.formats.files import png_card

@@ -53,7 +53,7 @@ async def test_questions_and_forms_expire_well(tavern, monkeypatch):
     assert all("expired" in answer.text and answer.ephemeral for answer in late)
     assert b"An hour's work." in late[-1].files[0].data
 
-    monkeypatch.setattr(views, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(views, "VIEW_TIMEOUT_SECONDS", 0.05)
     ignored = await alice.slash(thread, "session delete")
     await tavern.discord.until(lambda: not ignored.buttons)
     assert await tavern.session(thread)

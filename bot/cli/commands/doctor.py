@@ -14,7 +14,7 @@ from bot.records import Kind
 from bot.settings import BUILTIN_MODEL, TRIAL_MODEL, Settings
 from bot.storage.backup import check_database
 from bot.text import counted
-from cogs.token_check import invite_link, look_up
+from cogs.application import invite_link, look_up
 
 
 class Report:

@@ -3,38 +3,41 @@
 from collections.abc import Sequence
 
 import discord
-from discord import app_commands
+from discord import Interaction, app_commands
 
 from bot.errors import ForbiddenError, NotFoundError, ThreadbardError
 from bot.library.formats.write import StoryFileFormat
-from bot.records import Kind, Session
+from bot.records import Session
 from bot.story.permissions import Rank
+from bot.story.prompt.context import LoadedSetup
 from bot.story.sessions.lifecycle import SessionOptions
 from bot.text import age, excerpt
-from cogs.commands.confirm_erase import ask_to_erase
-from cogs.commands.session.transfer import export
-from cogs.context import Cog, Interaction, actor_of, reader_of, session_for, speaker_of
-from cogs.threads import home_for, is_private, require_unlocked
-from cogs.ui import completion, session_cards
+from cogs.command_support.access import actor_of, require_poster
+from cogs.command_support.completion import CharacterName, ModelName, SessionId, WorldName
+from cogs.commands.session.base import SessionCommandsBase
+from cogs.commands.session.transfer import send_export
+from cogs.threads.invitations import forbid_invitations
+from cogs.threads.permissions import is_in_private_thread, require_parent_channel, require_unlocked
+from cogs.ui import session_cards
 from cogs.ui.answers import answer
-from cogs.ui.markup import plain, title
-from cogs.ui.views import choose, paged
+from cogs.ui.info_card import info_card
+from cogs.ui.markup import plain, session_title
+from cogs.ui.views import choose, show_pages
 
 PICKER_SIZE = 15
 NO_SESSIONS = "This channel has no sessions yet. Start one with `/session new`."
 
 
-class LifecycleCommands(Cog):
+class LifecycleCommands(SessionCommandsBase):
+    """Starting, finding and deleting sessions."""
+
     @app_commands.command()
-    @app_commands.autocomplete(
-        character=completion.entries(Kind.CHARACTER), world=completion.entries(Kind.WORLD), model=completion.models
-    )
     async def new(
         self,
         interaction: Interaction,
-        character: str | None = None,
-        world: str | None = None,
-        model: str | None = None,
+        character: CharacterName | None = None,
+        world: WorldName | None = None,
+        model: ModelName | None = None,
         greeting: app_commands.Range[int, 1] | None = None,
         private: bool | None = None,
         here: bool = False,
@@ -49,20 +52,22 @@ class LifecycleCommands(Cog):
             private: Open a private thread.
             here: Play in this thread instead of a new one.
         """
-        private = bool(private) or (is_private(interaction) and (here or private is None))
-        options = SessionOptions(character, world, model, greeting, private)
+        if is_in_private_thread(interaction) and (here or private is None):
+            private = True
+        private = bool(private)
+        options = SessionOptions(character=character, world=world, model=model, greeting=greeting, private=private)
         if here:
-            thread = await self._adoptable(interaction, private)
-            session = await self.engine.sessions.new(speaker_of(interaction), options)
-            await self.bot.threads.settle(thread, session)
+            thread = await self._prepare_own_thread(interaction, private)
+            session = await self.engine.sessions.new(require_poster(interaction), options)
+            await self._opener.begin_in(thread, session)
         else:
-            actor, home = actor_of(interaction), home_for(interaction, private)
-            session = await self.engine.sessions.new(actor, options)
-            thread = await self.bot.threads.open_new(interaction, home, session)
+            parent = require_parent_channel(interaction, private=private)
+            session = await self.engine.sessions.new(actor_of(interaction), options)
+            thread = await self._opener.open_new(interaction, parent, session)
         await answer(interaction, f"Session `{session.id}` begins in {thread.mention}.")
 
     @app_commands.command(name="continue")
-    async def resume(self, interaction: Interaction, id: completion.SessionId | None = None) -> None:
+    async def resume(self, interaction: Interaction, id: SessionId | None = None) -> None:
         """Go on with an earlier story.
 
         Args:
@@ -72,18 +77,11 @@ class LifecycleCommands(Cog):
             await self._resume(interaction, id)
             return
         actor = actor_of(interaction)
-        if not (sessions := (await self.engine.sessions.visible(actor))[:PICKER_SIZE]):
+        sessions = (await self.engine.sessions.visible(actor))[:PICKER_SIZE]
+        if not sessions:
             raise NotFoundError(NO_SESSIONS)
         loaded_setups = await self.engine.sessions.loaded_setups(actor.guild, sessions)
-        options = [
-            discord.SelectOption(
-                label=title(session),
-                value=session.id,
-                description=f"{age(session.used_at)} · {excerpt(setup.character.name, 50)} · {session.id}",
-            )
-            for session in sessions
-            if (setup := loaded_setups.get(session.id))
-        ]
+        options = [_option(session, loaded_setups[session.id]) for session in sessions if session.id in loaded_setups]
         await choose(interaction, "Which story do you want to go on with?", options, self._resume)
 
     @app_commands.command(name="list")
@@ -99,30 +97,35 @@ class LifecycleCommands(Cog):
                 if session.id in loaded_setups
             ]
 
-        await paged(interaction, "Sessions", await self.engine.sessions.visible(actor), lines, empty=NO_SESSIONS)
+        await show_pages(interaction, "Sessions", await self.engine.sessions.visible(actor), lines, empty=NO_SESSIONS)
 
     @app_commands.command()
     async def info(self, interaction: Interaction) -> None:
         """Show this session, and what the model sees of it now."""
-        info = await self.engine.inspection.info(await reader_of(interaction))
-        await answer(interaction, embed=session_cards.info(info))
+        info = await self.engine.inspection.info(await self._access.catch_up(interaction))
+        await answer(interaction, embed=info_card(info))
 
     @app_commands.command()
-    async def delete(self, interaction: Interaction, id: completion.SessionId | None = None) -> None:
+    async def delete(self, interaction: Interaction, id: SessionId | None = None) -> None:
         """Delete a story for good.
 
         Args:
             id: The session. By default this thread's.
         """
-        session = await session_for(interaction, Rank.OWNER, id)
-        await ask_to_erase(
+        session = await self._access.require_session(interaction, Rank.OWNER, id)
+
+        async def export(press: Interaction) -> None:
+            await send_export(self.engine, self._access, press, session.id, StoryFileFormat.ARCHIVE)
+
+        await self._erase_dialog.ask(
             interaction,
-            f"Delete “{plain(title(session))}” ({session.id})?",
+            f"Delete “{plain(session_title(session))}” ({session.id})?",
             lambda actor: self.engine.privacy.plan_session(actor, session.id),
-            offers={"Export": lambda press: export(press, session.id, StoryFileFormat.ARCHIVE)},
+            extra_buttons={"Export": export},
         )
 
-    async def _adoptable(self, interaction: Interaction, private: bool) -> discord.Thread:
+    async def _prepare_own_thread(self, interaction: Interaction, private: bool) -> discord.Thread:
+        """Return the thread that the member is in, if a session may begin there."""
         actor, thread = actor_of(interaction), interaction.channel
         if not isinstance(thread, discord.Thread):
             raise ThreadbardError("`here` is for a thread that you have opened. Leave it out to get a new one.")
@@ -132,31 +135,37 @@ class LifecycleCommands(Cog):
             )
         if private and not thread.is_private():
             raise ThreadbardError("This thread is public, so a session in it cannot be private. Leave out `here`.")
-        if (session := await self.engine.threads.session(actor.guild, thread.id)) and session.thread == thread.id:
+        session = await self.engine.threads.session(actor.guild, thread.id)
+        if session and session.thread == thread.id:
             raise ThreadbardError("This thread has a session already. `/fresh` starts another in it.")
-        is_inside = thread.guild.get_thread(thread.id) or interaction.app_permissions.manage_threads
-        if thread.is_private() and not is_inside:
+        bot_sees_it = thread.guild.get_thread(thread.id) or interaction.app_permissions.manage_threads
+        if thread.is_private() and not bot_sees_it:
             raise ForbiddenError("I cannot see this private thread. Mention me in it, and try again.")
-        await self.bot.threads.require_voice(thread)
-        await self.bot.threads.forbid_invitations(thread)
+        await self._threads.require_can_post(thread)
+        await forbid_invitations(thread)
         return thread
 
     async def _resume(self, interaction: Interaction, id: str) -> None:
-        async with self.bot.threads.moving(id.strip().lower()):
-            session = await session_for(interaction, Rank.PLAYER, id)
-            thread = await self._thread_for(interaction, session)
+        async with self._opener.move_lock(id.strip().lower()):
+            session = await self._access.require_session(interaction, Rank.PLAYER, id)
+            thread = await self._reopen_or_replace_thread(interaction, session)
         await self.engine.sessions.resume(actor_of(interaction), session.id)
-        await answer(interaction, f"Session `{session.id}`, “{plain(title(session))}”, goes on in {thread.mention}.")
+        await answer(
+            interaction, f"Session `{session.id}`, “{plain(session_title(session))}”, goes on in {thread.mention}."
+        )
 
-    async def _thread_for(self, interaction: Interaction, session: Session) -> discord.Thread:
-        threads = self.bot.threads
-        thread = await threads.find(session)
+    async def _reopen_or_replace_thread(self, interaction: Interaction, session: Session) -> discord.Thread:
+        thread = await self._threads.find(session)
         require_unlocked(interaction, thread)
         if not interaction.permissions.send_messages_in_threads:
             raise ForbiddenError("You cannot post in this channel's threads, so you cannot reopen one either.")
-        if not (thread and await threads.reopen(thread)):
-            return await threads.open(
-                interaction, home_for(interaction, session.private), session, "The story goes on."
-            )
-        await threads.readmit(thread, session, interaction.user.id)
-        return thread
+        if thread and await self._threads.reopen(thread):
+            await self._opener.readmit(thread, session, interaction.user.id)
+            return thread
+        parent = require_parent_channel(interaction, private=session.private)
+        return await self._opener.open(interaction, parent, session, "The story goes on.")
+
+
+def _option(session: Session, setup: LoadedSetup) -> discord.SelectOption:
+    description = f"{age(session.used_at)} · {excerpt(setup.character.name, 50)} · {session.id}"
+    return discord.SelectOption(label=session_title(session), value=session.id, description=description)

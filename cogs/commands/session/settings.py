@@ -3,25 +3,28 @@
 from collections.abc import Awaitable, Callable
 
 import discord
-from discord import app_commands
+from discord import Interaction, app_commands
 
 from bot.errors import ThreadbardError
 from bot.records import Actor, Length, Mode
 from bot.story.permissions import Rank
 from bot.story.sessions.setup import NONE
-from cogs.context import Cog, Interaction, actor_of, thread_of
+from cogs.command_support.access import actor_of, thread_of
+from cogs.commands.session.base import SessionCommandsBase
 from cogs.ui import session_cards
 from cogs.ui.answers import answer
 from cogs.ui.cards import card
 
-Seating = Callable[[Actor, int, str], Awaitable[object]]
+ChangeSeat = Callable[[Actor, int, str], Awaitable[object]]
 
 
 def _choices(kind: type[Mode | Length]) -> list[app_commands.Choice[str]]:
     return [app_commands.Choice(name=value, value=value) for value in map(str, kind)]
 
 
-class SettingsCommands(Cog):
+class SettingsCommands(SessionCommandsBase):
+    """How a session plays, and who plays in it."""
+
     players = app_commands.Group(name="players", description="Choose who plays in this session, and who owns it.")
 
     @app_commands.command()
@@ -45,16 +48,16 @@ class SettingsCommands(Cog):
             note: An author's note for every reply. A single dash removes it.
         """
         actor = actor_of(interaction)
-        if (mode, open, length, temperature, note) == (None,) * 5:
+        if all(option is None for option in (mode, open, length, temperature, note)):
             session = await self.engine.sessions.get(actor, Rank.GUEST)
         else:
             session = await self.engine.setups.adjust(
                 actor,
-                Mode(mode) if mode else None,
-                open,
-                Length(length) if length else None,
-                temperature,
-                "" if note == NONE else note,
+                mode=Mode(mode) if mode else None,
+                open=open,
+                length=Length(length) if length else None,
+                temperature=temperature,
+                note="" if note == NONE else note,
             )
         await answer(interaction, embed=card("Session settings", fields=session_cards.settings(session)))
 
@@ -65,7 +68,7 @@ class SettingsCommands(Cog):
         Args:
             member: Who joins.
         """
-        await self._seat(interaction, member, self.engine.players.add, "is a player now")
+        await self._admit(interaction, member, self.engine.players.add, "is a player now")
 
     @players.command()
     async def remove(self, interaction: Interaction, member: discord.User) -> None:
@@ -74,9 +77,9 @@ class SettingsCommands(Cog):
         Args:
             member: Who leaves. Their posts stay in the story.
         """
-        await self.engine.players.remove(actor_of(interaction), _person(member), member.display_name)
-        await self.bot.threads.expel(thread_of(interaction), member.id)
-        await answer(interaction, f"{member.mention} is no longer a player.", public=True)
+        await self.engine.players.remove(actor_of(interaction), _require_person(member), member.display_name)
+        await self._threads.remove_member(thread_of(interaction), member.id)
+        await self._threads.announce(interaction, f"{member.mention} is no longer a player.")
 
     @players.command()
     async def owner(self, interaction: Interaction, member: discord.User) -> None:
@@ -85,9 +88,10 @@ class SettingsCommands(Cog):
         Args:
             member: Its new owner.
         """
-        await self._seat(interaction, member, self.engine.players.hand_over, "owns this session now")
+        await self._admit(interaction, member, self.engine.players.hand_over, "owns this session now")
 
-    async def _seat(self, interaction: Interaction, member: discord.abc.User, seat: Seating, news: str) -> None:
+    async def _admit(self, interaction: Interaction, member: discord.abc.User, change: ChangeSeat, news: str) -> None:
+        """Make someone a player or the owner, add them to the thread, and announce it."""
         actor = actor_of(interaction)
         await self.engine.sessions.get(actor, Rank.OWNER)
         thread = thread_of(interaction)
@@ -95,12 +99,12 @@ class SettingsCommands(Cog):
             raise ThreadbardError(
                 "They cannot see this channel, so they cannot play here. Ask an admin to let them in."
             )
-        await seat(actor, _person(member), member.display_name)
-        await self.bot.threads.invite(thread, [member.id])
-        await answer(interaction, f"{member.mention} {news}.", public=True)
+        await change(actor, _require_person(member), member.display_name)
+        await self._threads.add_members(thread, [member.id])
+        await self._threads.announce(interaction, f"{member.mention} {news}.")
 
 
-def _person(member: discord.abc.User) -> int:
+def _require_person(member: discord.abc.User) -> int:
     if member.bot:
         raise ThreadbardError("A bot cannot be a player. Choose a person.")
     return member.id

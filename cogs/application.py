@@ -10,7 +10,7 @@ from bot.errors import SettingsError, ThreadbardError
 from cogs.delivery.errors import CALL_ERRORS
 
 PORTAL = "https://discord.com/developers/applications"
-PATIENCE = 20  # seconds
+LOGIN_TIMEOUT_SECONDS = 20
 WRONG_TOKEN = f"Discord does not accept DISCORD_TOKEN: reset the token under Bot at {PORTAL} and use the new one."
 MISSING_INTENT = f"The bot may not read messages: switch on Message Content Intent under Bot at {PORTAL} and save."
 UNREACHABLE = "Discord cannot be reached: check this machine's connection and try again."
@@ -50,11 +50,13 @@ class Application:
 
     @classmethod
     def of(cls, client: discord.Client) -> Self:
+        """Read it from a client that has logged in."""
         info = client.application
         assert info, "the client has logged in"
         owner: discord.abc.User = info.owner
         operators = {owner.id}
-        if team := info.team:
+        team = info.team
+        if team:
             owner = team.owner or owner
             accepted = discord.TeamMembershipState.accepted
             operators = {member.id for member in team.members if member.membership_state is accepted}
@@ -74,10 +76,11 @@ class Application:
 
 
 async def look_up(token: str) -> Application:
+    """Ask Discord which application a token belongs to."""
     if not (token.isascii() and token.isprintable()):
         raise ThreadbardError(WRONG_TOKEN)
     try:
-        async with discord.Client(intents=discord.Intents.none()) as client, asyncio.timeout(PATIENCE):
+        async with discord.Client(intents=discord.Intents.none()) as client, asyncio.timeout(LOGIN_TIMEOUT_SECONDS):
             await client.login(token)
     except discord.LoginFailure:
         raise ThreadbardError(WRONG_TOKEN) from None

@@ -1,0 +1,1 @@
+"""What command families share, so that none of them imports another."""

@@ -1,0 +1,1 @@
+"""Discord's threads: finding them, posting in them, and who may be in them."""

@@ -37,7 +37,7 @@ def looks_like_json(text: str) -> bool:
 
 def parse_json(text: str) -> Any:
     """The one value that a JSON document holds."""
-    _count_values(text)
+    _count_values(text.encode())
     values = _json_values(text)
     value = next(values, None)
     for _ in values:
@@ -54,28 +54,26 @@ class JsonLines:
     def rows(self, file: IO[bytes]) -> Iterator[Any]:
         """Each value in turn, as it is written: its text may not be storable yet."""
         lines_before = 0
-        for text in _batches(file):
-            self._values += _count_values(text)
+        for batch in _batches(file):
+            self._values += _count_values(batch)
             limits.check_count(self._values, limits.MAX_STORY_VALUES, "values in this story")
-            yield from _json_values(text, lines_before)
-            lines_before += text.count("\n")
+            yield from _json_values(decode(batch), lines_before)
+            lines_before += batch.count(b"\n")
 
 
-def _batches(file: IO[bytes]) -> Iterator[str]:
+def _batches(file: IO[bytes]) -> Iterator[bytes]:
     """A file in runs of whole lines. JSON that is laid out over several lines comes all at once."""
-    while data := file.read(_BATCH_BYTES):
-        read_on = file.readline if _WHOLE_ROW.match(data) else file.read
-        data += read_on(limits.MAX_DOCUMENT_BYTES)
-        limits.check_size(len(data), limits.MAX_DOCUMENT_BYTES, "One JSON value in this file")
-        text = decode(data)
-        del data
-        yield text
+    while batch := file.read(_BATCH_BYTES):
+        read_on = file.readline if _WHOLE_ROW.match(batch) else file.read
+        batch += read_on(limits.MAX_DOCUMENT_BYTES)
+        limits.check_size(len(batch), limits.MAX_DOCUMENT_BYTES, "This file, or one line of it,")
+        yield batch
 
 
-def _count_values(text: str) -> int:
-    """Refuse a document with too many values. Counting punctuation overestimates, but takes no parsing."""
-    commas = text.count(",")
-    containers = text.count("[") + text.count("{") - 2 * text.count("{{")  # a macro's braces open nothing
+def _count_values(data: bytes) -> int:
+    """Refuse JSON with too many values. Counting punctuation overestimates, but takes no parsing."""
+    commas = data.count(b",")
+    containers = data.count(b"[") + data.count(b"{") - 2 * data.count(b"{{")  # a macro's braces open nothing
     limits.check_count(commas, limits.MAX_JSON_VALUES, "values in this file")
     limits.check_count(containers, limits.MAX_JSON_CONTAINERS, "lists and objects in this file")
     return commas + containers

@@ -13,6 +13,7 @@ from bot.library.formats.json_yaml import Document
 
 _LISTED_KEY = re.compile(r"\s*(/(?:\\.|[^/\\]){1,500}/[a-z]*(?=\s*(?:,|$))|[^,]+)")  # a regex may hold commas
 _DECORATOR = re.compile(r"\s*@@(@?)(\w+)(.*)\n?")
+_MOST_DECORATORS = 30  # of one entry; more than there are kinds of them
 
 _IGNORED_SETTINGS = {
     "lore inclusion groups": ("group",),
@@ -132,7 +133,10 @@ def _ignored_settings(settings: Document) -> list[str]:
 def _apply_decorators(entry: _Entry) -> list[str]:
     """Moves the `@@name value` lines that open V3 content into the entry's settings, and names those it cannot."""
     ignored, position, applied = [], 0, False
-    while decorator := _DECORATOR.match(entry.content, position):
+    for _ in range(_MOST_DECORATORS):
+        decorator = _DECORATOR.match(entry.content, position)
+        if not decorator:
+            break
         position = decorator.end()
         fallback, name, value = decorator.groups()
         if not (fallback and applied) and not (applied := _apply_decorator(entry, name, value.strip())):

@@ -142,7 +142,9 @@ def _read_text(file: IO[bytes], extension: str, expected: Kind | None) -> Import
     if not text or text.isspace():
         raise BadFileError(_EMPTY)
     if looks_like_json(text):
-        return _known(read_document(parse_json(text)))
+        document = parse_json(text)
+        del text  # which may be the largest thing in memory
+        return _known(read_document(document))
     if re.match(r"\s*<(!doctype html|html)", text, re.IGNORECASE) or text.startswith(("%PDF-", "{\\rtf")):
         raise BadFileError(
             "This file is a web page, PDF or rich text. Download the raw file, or save it as plain text."

@@ -10,6 +10,7 @@ from typing import Any
 import discord
 from discord import app_commands
 from discord.ext import commands
+from tenacity import AsyncRetrying, retry_if_exception_type, wait_fixed
 
 from bot.errors import SettingsError, ThreadbardError
 from bot.settings import Settings
@@ -32,6 +33,7 @@ log = logging.getLogger(__name__)
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True, guild_typing=True, webhooks=True)
 
 SYNC_RETRY_SECONDS = 30
+SYNC_FAILED = "Discord did not take the commands. The next try is in %d seconds."
 
 ON_ANOTHER_SHARD = (
     "Server %(guild)d belongs to shard %(shard)d, which this process does not run. Stop both processes, and move "
@@ -150,13 +152,12 @@ class Threadbard(commands.AutoShardedBot):
 
     async def _sync_commands(self) -> None:
         """Send Discord the commands. Without them a new bot is of no use, so an outage is waited out."""
-        while True:
-            try:
-                await self.tree.sync()
-                return
-            except OUTAGES:
-                log.warning("Discord did not take the commands. The next try is in %d seconds.", SYNC_RETRY_SECONDS)
-                await asyncio.sleep(SYNC_RETRY_SECONDS)
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(OUTAGES),
+            wait=wait_fixed(SYNC_RETRY_SECONDS),
+            before_sleep=lambda _: log.warning(SYNC_FAILED, SYNC_RETRY_SECONDS),
+        )
+        await retrying(self.tree.sync)
 
     def _warn_of_other_shards_servers(self) -> None:
         if self.shard_ids and self.shard_count:

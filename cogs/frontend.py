@@ -70,7 +70,7 @@ class DiscordFrontend:
             self._background.start(self._sender.remove(thread, self._redos.pop(thread.id)[1]))
         place = await self._engine.threads.get(session.guild, thread.id)
         voice = Voice(message.speaker, place.portrait_url if place else None)
-        return self._sender.screen(thread, voice, anchors, save, controls)
+        return self._sender.reply_view(thread, voice, anchors, save, controls)
 
     async def notify(self, session: Session, notice: Notice) -> None:
         post = self._threads.post
@@ -101,11 +101,11 @@ class DiscordFrontend:
 
     def retire(self, session: Session, anchor: Anchor) -> None:
         if thread := self._threads.active(session):
-            self._sender.strip_controls(thread, anchor)
+            self._sender.remove_buttons(thread, anchor)
 
     def revive(self, session: Session, message: Message, anchor: Anchor) -> None:
         if thread := self._threads.active(session):
-            self._sender.restore_controls(thread, anchor, buttons.under_reply(message))
+            self._sender.set_buttons(thread, anchor, buttons.under_reply(message))
 
     def retitle(self, session: Session) -> None:
         self._background.start(self._rename_threads(session))

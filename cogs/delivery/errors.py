@@ -1,10 +1,10 @@
-"""What can stand between a reply and its thread."""
+"""Why a reply cannot be shown, and which of those reasons are worth another try."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 
 import aiohttp
 import discord
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_chain, wait_fixed
 
 from bot.errors import RejectedError, ThreadbardError
 
@@ -13,8 +13,7 @@ CALL_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
 
 BLOCKED_BY_AUTOMOD = 200_000
 
-# Seconds to wait before each further try.
-BACKOFF = (0, 0.5, 1, 2, 4, 8)
+RETRY_DELAYS_SECONDS = (0, 0.5, 1, 2, 4, 8)
 
 
 class DeliveryError(ThreadbardError):
@@ -29,16 +28,22 @@ class ClosedError(DeliveryError):
 
 
 class GoneError(ClosedError):
+    """The thread is deleted, or the bot has left its server."""
+
     def __init__(self) -> None:
         super().__init__("its thread is gone", "Use `/session continue` to go on in a new one.")
 
 
 class LockedError(ClosedError):
+    """The thread is locked."""
+
     def __init__(self) -> None:
         super().__init__("its thread is locked", "Ask a moderator to unlock it.")
 
 
 class DeniedError(ClosedError):
+    """The bot may not see the thread, or post in it."""
+
     def __init__(self) -> None:
         super().__init__(
             "I lack a permission in its thread", "Ask an admin to give me View Channel and Send Messages in Threads."
@@ -58,34 +63,36 @@ class RefusedError(DeliveryError, RejectedError):
         super().__init__(cause, remedy)
 
 
-class SetbackError(DeliveryError):
+class RetryableError(DeliveryError):
     """The call had no effect, and another try can succeed."""
 
     def __init__(self) -> None:
         super().__init__("Discord is not taking messages just now", "Try again in a minute.")
 
 
-class OutageError(SetbackError):
+class OutageError(RetryableError):
     """The call failed, but may have had its effect all the same."""
 
 
-class ArchivedError(SetbackError):
-    pass
+class ArchivedError(RetryableError):
+    """The thread has to be reopened first."""
 
 
-class UnknownMessageError(SetbackError):
-    pass
+class UnknownMessageError(RetryableError):
+    """The message is deleted or cannot be edited, so it has to be posted again."""
 
 
-class UnknownWebhookError(SetbackError):
-    pass
+class UnknownWebhookError(RetryableError):
+    """The webhook is deleted, so another has to be used."""
 
 
-async def persist(attempt: Callable[[], Awaitable[None]]) -> None:
-    """Try again after a setback, a few times. Each attempt starts from what is known by then."""
-    for delay in BACKOFF:
-        try:
-            return await attempt()
-        except SetbackError:
-            await asyncio.sleep(delay)
-    return await attempt()
+async def with_retries(call: Callable[[], Awaitable[None]]) -> None:
+    """Await `call`, and again a few times after a `RetryableError`. Each try starts from what is known by then."""
+    async for attempt in AsyncRetrying(
+        retry=retry_if_exception_type(RetryableError),
+        wait=wait_chain(*map(wait_fixed, RETRY_DELAYS_SECONDS)),
+        stop=stop_after_attempt(len(RETRY_DELAYS_SECONDS) + 1),
+        reraise=True,
+    ):
+        with attempt:
+            await call()

@@ -20,8 +20,8 @@ OLD_EDITS = Limit("edits of old messages in a thread", 3, 6.05, reserve=1, spare
 DELETIONS = Limit("the bot's deletions in a thread", 5, 1.05)
 RENAMES = Limit("renames of a thread", 2, 605)
 WEBHOOK = Limit("calls to a webhook, in all of its threads", 5, 2.03, reserve=3, spare=2)
-# Reported as 30 a minute, with no warning. Counting on that would cost characters their faces where it does not hold,
-# and Discord does not hold its 429s against a bot. So nothing is counted here: it only pauses when Discord says so.
+# Reported as 30 a minute. Where that does not hold, counting would make the bot post as itself for no reason, and
+# Discord does not hold these 429s against a bot. So nothing is counted here: it only pauses when Discord says so.
 WEBHOOK_POSTS = Limit("posts by all of a channel's webhooks", 1, 0)
 # Nor is anything counted here. It lets one thread wait out a 429 while its webhook serves the others.
 WEBHOOK_CHANGES = Limit("edits and deletions by webhooks in a thread", 1000, 0)

@@ -9,6 +9,8 @@ from weakref import WeakSet, WeakValueDictionary
 
 
 class Priority(IntEnum):
+    """Which calls go first when a limit is near."""
+
     URGENT = 0  # a reply's first and final text, and whatever the cogs ask for
     DRAFT = 1  # the texts in between
     IDLE = 2  # tidying up
@@ -36,13 +38,14 @@ class Window:
         self.limit = limit
         self.used = 0
         self.pauses = 0
-        self.streams: WeakSet[object] = WeakSet()  # replies that will need a call for their final text
+        self.reservations: WeakSet[object] = WeakSet()  # replies that will need a call for their final text
 
     def admits(self, priority: Priority) -> bool:
-        kept = 0 if priority is Priority.URGENT else min(len(self.streams), self.limit.reserve)
+        """Whether there is room for a call, after what is kept free for those of a higher priority."""
+        kept_free = 0 if priority is Priority.URGENT else min(len(self.reservations), self.limit.reserve)
         if priority is Priority.IDLE:
-            kept = max(kept, self.limit.spare)
-        return not self.pauses and self.used + kept < self.limit.calls
+            kept_free = max(kept_free, self.limit.spare)
+        return not self.pauses and self.used + kept_free < self.limit.calls
 
 
 class Permit:
@@ -62,6 +65,7 @@ class Permit:
         self.release()
 
     def release(self) -> None:
+        """Give the room back: at once if no call was made, or else when the limit's period has passed."""
         for window in self.windows:
             asyncio.get_running_loop().call_later(window.limit.seconds if self.spent else 0, self._free, window)
 
@@ -72,6 +76,8 @@ class Permit:
 
 @dataclass(slots=True)
 class Ticket:
+    """A call that is waiting for its permit."""
+
     priority: Priority
     turn: int
     guild: int | None
@@ -80,13 +86,16 @@ class Ticket:
 
 
 class RateLimiter:
+    """Gives out permits for calls, by priority and then by turn."""
+
     def __init__(self) -> None:
         self._windows: WeakValueDictionary[tuple[Limit, int], Window] = WeakValueDictionary()
         self._queue: list[Ticket] = []
-        self._served = dict.fromkeys(Priority, 0)
-        self._waking = False
+        self._last_turn = dict.fromkeys(Priority, 0)
+        self._dispatch_is_due = False
 
     def window(self, limit: Limit, key: int = 0) -> Window:
+        """The use of a limit by the thread, webhook or channel with that id, or by the whole bot."""
         return self._windows.get((limit, key)) or self._windows.setdefault((limit, key), Window(limit))
 
     async def admit(self, windows: Sequence[Window], priority: Priority, guild: int | None) -> Permit:
@@ -108,7 +117,7 @@ class RateLimiter:
         return permit
 
     def pause(self, window: Window, seconds: float) -> None:
-        """Discord knows better: admit nothing for that long."""
+        """Admit nothing for that long, because Discord has said so."""
 
         def resume() -> None:
             window.pauses -= 1
@@ -118,20 +127,21 @@ class RateLimiter:
         asyncio.get_running_loop().call_later(seconds, resume)
 
     def wake(self) -> None:
-        if self._queue and not self._waking:
-            self._waking = True
+        """Look soon for waiting calls that can go now."""
+        if self._queue and not self._dispatch_is_due:
+            self._dispatch_is_due = True
             asyncio.get_running_loop().call_soon(self._dispatch)
 
     def _next_turn(self, priority: Priority, guild: int | None) -> int:
-        """A server queues behind its own calls only, so its backlog delays no other."""
-        own = (t.turn for t in self._queue if t.guild == guild and t.priority is priority)
-        return max([self._served[priority], *own]) + 1
+        """A new call's place in the queue: behind its own server's calls only, so that a backlog delays no other."""
+        own = (ticket.turn for ticket in self._queue if ticket.guild == guild and ticket.priority is priority)
+        return max([self._last_turn[priority], *own]) + 1
 
     def _dispatch(self) -> None:
-        self._waking = False
+        self._dispatch_is_due = False
         self._queue.sort(key=lambda ticket: (ticket.priority, ticket.turn))
         for ticket in self._queue:
             if not ticket.permit.done() and all(window.admits(ticket.priority) for window in ticket.windows):
-                self._served[ticket.priority] = max(self._served[ticket.priority], ticket.turn)
+                self._last_turn[ticket.priority] = max(self._last_turn[ticket.priority], ticket.turn)
                 ticket.permit.set_result(Permit(self, ticket.windows))
         self._queue = [ticket for ticket in self._queue if not ticket.permit.done()]

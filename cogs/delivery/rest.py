@@ -48,9 +48,9 @@ class Rest:
         self._closed = False
         # discord.py builds its session from this trace when it logs in.
         trace = client.http.http_trace = client.http.http_trace or aiohttp.TraceConfig()
-        trace.on_request_start.append(self._admit)
-        trace.on_request_end.append(self._release)
-        trace.on_request_exception.append(self._release)
+        trace.on_request_start.append(self._before_request)
+        trace.on_request_end.append(self._after_request)
+        trace.on_request_exception.append(self._after_request)
 
     def windows(self, method: str, thread: int, webhook: int | None = None, message: int | None = None) -> list[Window]:
         """What a call about a message counts against: the global limit, then its own, then its thread's."""
@@ -83,11 +83,11 @@ class Rest:
         code = 0
         if not response.ok and isinstance(answer, dict):
             code = answer.get("code", 0)
-        self._heed(response, permit, shared, code)
+        self._pause_full_windows(response, permit, shared, code)
         if response.ok:
             return answer
         if _is_rate_limited(response, code):
-            raise errors.SetbackError
+            raise errors.RetryableError
         if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
             raise errors.OutageError
         if code in ERRORS:
@@ -102,7 +102,7 @@ class Rest:
 
     @cached_property
     def _session(self) -> aiohttp.ClientSession:
-        """Shares discord.py's connections, which are warm."""
+        """A session that shares discord.py's open connections."""
         http = self._client.http
         return aiohttp.ClientSession(
             connector=http.connector,
@@ -113,7 +113,7 @@ class Rest:
             proxy_auth=http.proxy_auth,
         )
 
-    def _heed(
+    def _pause_full_windows(
         self, response: aiohttp.ClientResponse, permit: Permit, shared: Window | None = None, code: int = 0
     ) -> None:
         """Pause the windows that Discord says are full."""
@@ -139,13 +139,16 @@ class Rest:
         for window in own:
             self.rate_limiter.pause(window, seconds)
 
-    async def _admit(self, _: object, context: SimpleNamespace, request: aiohttp.TraceRequestStartParams) -> None:
-        """Holds back a call of discord.py's. Interaction responses carry no token, and never wait."""
+    async def _before_request(
+        self, _: object, context: SimpleNamespace, request: aiohttp.TraceRequestStartParams
+    ) -> None:
+        """Hold back a call of discord.py's. Interaction responses carry no token, and never wait."""
         context.permit = None
         if "Authorization" not in request.headers:
             return
         windows, guild = [self.rate_limiter.window(limits.BOT)], None
-        if path := CHANNEL_PATH.search(request.url.path):
+        path = CHANNEL_PATH.search(request.url.path)
+        if path:
             channel = self._client.get_channel(int(path["channel"]))
             guild = channel.guild.id if isinstance(channel, discord.abc.GuildChannel | discord.Thread) else None
             if path["messages"] and request.method != "GET":
@@ -153,10 +156,10 @@ class Rest:
         context.permit = await self.rate_limiter.admit(windows, Priority.URGENT, guild)
         context.permit.spent = True
 
-    async def _release(self, _: object, context: SimpleNamespace, outcome: object) -> None:
+    async def _after_request(self, _: object, context: SimpleNamespace, outcome: object) -> None:
         if context.permit:
             if isinstance(outcome, aiohttp.TraceRequestEndParams):
-                self._heed(outcome.response, context.permit)
+                self._pause_full_windows(outcome.response, context.permit)
             context.permit.release()
 
 

@@ -1,4 +1,4 @@
-"""Work that can be called off at any moment without losing track of a call that has left."""
+"""Work that can be cancelled at any moment without losing track of a call that has been sent."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -8,8 +8,11 @@ from bot.tasks import Tasks
 
 
 class ShieldedTask:
+    """A background task whose current call to Discord runs to its end, even if the task is cancelled."""
+
     def __init__(self, background: Tasks, calls: Tasks) -> None:
-        self._background, self._calls = background, calls
+        self._background = background
+        self._calls = calls
         self._work: asyncio.Task[Any] | None = None
         self._call: asyncio.Task[Any] | None = None
 
@@ -41,6 +44,7 @@ class ShieldedTask:
 
 
 async def _outcome(call: Coroutine[Any, Any, None]) -> Exception | None:
+    """Return a call's error instead of raising it, so that `Tasks` does not log it."""
     try:
         await call
     except Exception as error:

@@ -10,7 +10,7 @@ from bot.sentences import SENTENCE_END
 
 FENCE = "```"
 # Room for closing every kind of markup at once.
-CLOSERS = 20
+ROOM_FOR_CLOSERS = 20
 # A cut keeps this far from the end of the text that it was chosen from, where a mark may be incomplete.
 MARGIN = 4
 
@@ -51,40 +51,45 @@ class Change(NamedTuple):
 
 
 def split(text: str, limit: int, *, growing: bool = False) -> list[Part]:
-    """Only the last part changes when text is added. While `growing`, it has its open markup closed too."""
+    """Cut a text into parts. Only the last changes as text is added; while `growing`, its markup is closed too."""
     parts: list[Part] = []
-    carried: Marks = ()
-    start, begin, end = 0, _resume(text, 0, carried), len(text.rstrip())
+    carried: Marks = ()  # the markup that the part before has left open
+    start = 0  # of the next part, with the white space before its content
+    begin = _next_content(text, 0, carried)  # of its content
+    end = len(text.rstrip())
     while begin < end:
         opening = "".join(carried)
-        room = limit - len(opening) - CLOSERS
+        room = limit - len(opening) - ROOM_FOR_CLOSERS
         window = text[begin : min(begin + room, end)]
-        changes = _scan(window, carried)
-        last = end - begin <= room
-        cut = len(window) if last else _cut(window, changes)
+        changes = _find_changes(window, carried)
+        is_last = end - begin <= room
+        cut = len(window) if is_last else _choose_cut(window, changes)
         marks = next((change.marks for change in reversed(changes) if change.stop <= cut), carried)
         # A mark that the finished text never closes is plain text, unless an earlier part took it for markup.
-        closing = marks if growing or not last else tuple(mark for mark in marks if mark in carried)
-        begin = _resume(text, begin + cut, marks)
+        closing = marks if growing or not is_last else tuple(mark for mark in marks if mark in carried)
+        begin = _next_content(text, begin + cut, marks)
         parts.append(Part(opening + window[:cut].rstrip() + _closers(closing), start, begin))
         start, carried = begin, marks
     return parts
 
 
-def _resume(text: str, position: int, marks: Marks) -> int:
+def _next_content(text: str, position: int, marks: Marks) -> int:
     """Where the next part's content begins: after white space, except for the indentation of code."""
     visible = VISIBLE.search(text, position)
     if not visible:
         return len(text)
-    indent = INDENT.search(text, position, visible.start()) if marks and marks[-1].startswith(FENCE) else None
-    return indent.start(1) if indent else visible.start()
+    if marks and marks[-1].startswith(FENCE):
+        indent = INDENT.search(text, position, visible.start())
+        if indent:
+            return indent.start(1)
+    return visible.start()
 
 
 def _closers(marks: Marks) -> str:
     return "".join(f"\n{FENCE}" if mark.startswith(FENCE) else mark for mark in reversed(marks))
 
 
-def _scan(text: str, marks: Marks) -> list[Change]:
+def _find_changes(text: str, marks: Marks) -> list[Change]:
     changes = []
     for token in TOKEN.finditer(text):
         start, stop = token.span()
@@ -126,12 +131,12 @@ def _toggle(marks: Marks, token: str, before: str, after: str) -> Marks:
     return marks
 
 
-def _cut(window: str, changes: list[Change]) -> int:
+def _choose_cut(window: str, changes: list[Change]) -> int:
     """The last of the best breaks in the window's second half that leaves no mark broken or empty."""
     highest = len(window.rstrip()) - MARGIN
     if highest < len(window) // 2:
         return len(window.rstrip())
-    barred = {position for change in changes for position in _beside(window, change)}
+    barred = {position for change in changes for position in _cuts_barred_by(window, change)}
     for pattern in BREAKS:
         ends = [found.end() for found in pattern.finditer(window)]
         for cut in reversed(ends[bisect.bisect(ends, highest // 2) : bisect.bisect(ends, highest)]):
@@ -140,7 +145,7 @@ def _cut(window: str, changes: list[Change]) -> int:
     return highest
 
 
-def _beside(window: str, change: Change) -> range:
+def _cuts_barred_by(window: str, change: Change) -> range:
     """The cuts that would fall inside a mark, or between it and the text that it encloses."""
     if change.opens:
         return range(change.start + 1, len(window) - len(window[change.stop :].lstrip()) + 1)

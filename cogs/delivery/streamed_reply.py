@@ -12,7 +12,14 @@ import discord
 from bot.records import Anchor, Message
 from bot.story.frontend import CUT, SaveAnchors
 from cogs.delivery import limits
-from cogs.delivery.errors import ClosedError, DeliveryError, RefusedError, SetbackError, UnknownMessageError, persist
+from cogs.delivery.errors import (
+    ClosedError,
+    DeliveryError,
+    RefusedError,
+    RetryableError,
+    UnknownMessageError,
+    with_retries,
+)
 from cogs.delivery.message_api import MessageApi, Voice
 from cogs.delivery.old_buttons import Claim
 from cogs.delivery.rate_limiter import Permit, Priority, Window
@@ -31,7 +38,7 @@ BOT_DRAFT_INTERVAL = 1.25
 TYPING_DELAY = 1.0
 TYPING_INTERVAL = 8.0
 
-FRESH_STARTS = 2
+MAX_REPOSTS = 2
 PLACEHOLDER = "-# Waiting for the model…"
 
 
@@ -54,7 +61,7 @@ class StreamedReply:
         self._save = save
         self._controls = controls
         self._anchors = list(anchors)
-        self._surplus: list[Anchor] = []
+        self._to_delete: list[Anchor] = []
         self._speaker = voice.name
         self._text = ""
         self._small_print = ""
@@ -62,27 +69,28 @@ class StreamedReply:
         self._buttons: list[Json] = []
         self._writing = True
         self._started = False
-        self._stalled = False
-        self._disguised = True
-        self._fresh_starts = 0
+        self._drafts_failed = False
+        self._may_use_webhook = True
+        self._reposts = 0
         self._reserved: list[Window] = []
-        self._drafts, self._typing = new_task(), new_task()
+        self._drafts = new_task()
+        self._typing = new_task()
         if anchors:
             # The answer to a button press can change the message that has the buttons.
-            message_api.mirror.doubt(anchors[-1].id)
+            message_api.shown_messages.forget(anchors[-1].id)
         else:
             message_api.pool.replies.add(self)
-            message_api.pool.provide()
+            message_api.pool.start_filling()
             self._typing.start(self._show_typing())
 
     @property
     def visible(self) -> bool:
         if self._text == PLACEHOLDER:
             return False
-        return bool(self._anchors or self._surplus) or self._drafts.calling
+        return bool(self._anchors or self._to_delete) or self._drafts.calling
 
     def update(self, speaker: str, text: str) -> None:
-        if not self._writing or self._stalled or text == self._text or not text.strip():
+        if not self._writing or self._drafts_failed or text == self._text or not text.strip():
             return
         self._speaker, self._text, self._parts = speaker, text, None
         if not self._drafts.running:
@@ -112,6 +120,7 @@ class StreamedReply:
 
     @contextlib.contextmanager
     def _ending(self) -> Iterator[None]:
+        """Stop the drafts, and afterwards give up all that the reply has reserved."""
         self._writing = False
         self._typing.cancel()
         self._drafts.cancel()
@@ -130,7 +139,7 @@ class StreamedReply:
                 await asyncio.sleep(TYPING_INTERVAL)
 
     async def _stream(self) -> None:
-        """Shows the newest text at intervals, and ends when it has caught up."""
+        """Show the newest text at intervals, until there is no newer one."""
         self._buttons = self._buttons or self._controls(None).to_components()
         shown = None
         try:
@@ -138,21 +147,22 @@ class StreamedReply:
                 shown = self._text
                 await self._show(Priority.DRAFT if self._started else Priority.URGENT)
                 self._started = shown != PLACEHOLDER
-                hooked = self._anchors and self._anchors[-1].webhook
-                await asyncio.sleep(WEBHOOK_DRAFT_INTERVAL if hooked else BOT_DRAFT_INTERVAL)
+                by_webhook = self._anchors and self._anchors[-1].webhook
+                await asyncio.sleep(WEBHOOK_DRAFT_INTERVAL if by_webhook else BOT_DRAFT_INTERVAL)
         except DeliveryError as error:
-            log.info("Streaming in thread %d stopped: %s", self._message_api.place.id, type(error).__name__)
-            self._stalled = not isinstance(error, SetbackError)
+            log.info("Streaming in thread %d stopped: %s", self._message_api.thread_state.id, type(error).__name__)
+            self._drafts_failed = not isinstance(error, RetryableError)
         except Exception:
-            self._stalled = True
+            self._drafts_failed = True
             raise
 
     async def _show(self, priority: Priority) -> None:
+        """Bring every part up to date, and delete the messages that are left over."""
         await self._claim.wait()
         if self._speaker != self._voice.name:
             self._change_voice()
         while (index := self._first_outdated()) is not None:
-            await persist(partial(self._put, index, priority))
+            await with_retries(partial(self._show_part, index, priority))
             # A growing text is outdated again at once. Its last part waits for the next interval.
             if self._writing and self._anchors and index >= len(self._split()) - 1:
                 break
@@ -161,111 +171,121 @@ class StreamedReply:
     def _change_voice(self) -> None:
         """Have the reply posted anew, as the name on a webhook's message cannot be edited."""
         self._voice = replace(self._voice, name=self._speaker)
-        self._surplus, self._anchors = self._surplus + self._anchors, []
+        self._discard_from(0)
         self._parts = None
 
     def _split(self) -> list[Part]:
-        """Every part leaves room for the heading, so that the cuts do not depend on who posts."""
+        """The text in parts. Each leaves room for the heading, so that the cuts do not depend on who posts."""
         if self._parts is None:
             room = limits.MESSAGE_LENGTH - len(self._voice.heading) - len(self._small_print)
             self._parts = split(self._text, room, growing=self._writing)
         return self._parts
 
     def _body(self, index: int, webhook: object) -> Json:
+        """What a part's message should hold. The last one has the buttons."""
         parts = self._split()
-        headed = not webhook and (index == 0 or self._anchors[index - 1].webhook)
-        content = (self._voice.heading if headed else "") + parts[index].content
+        content = parts[index].content
+        is_first_by_bot = not webhook and (index == 0 or self._anchors[index - 1].webhook)
+        if is_first_by_bot:
+            content = self._voice.heading + content
         if index < len(parts) - 1:
             return {"content": content, "components": []}
         return {"content": content + self._small_print, "components": self._buttons}
 
     def _first_outdated(self) -> int | None:
+        """The index of the first part whose message is missing or shows something else."""
         for index, part in enumerate(self._split()):
             if index == len(self._anchors):
                 return index
             anchor = self._anchors[index]
-            if not self._message_api.mirror.shows(anchor.id, self._body(index, anchor.webhook)):
+            if not self._message_api.shown_messages.shows(anchor.id, self._body(index, anchor.webhook)):
                 return index
             self._anchors[index] = replace(anchor, start=part.start, stop=part.stop)
         return None
 
-    async def _put(self, index: int, priority: Priority) -> None:
-        await self._message_api.place.open()
+    async def _show_part(self, index: int, priority: Priority) -> None:
+        await self._message_api.thread_state.open()
         if index < len(self._anchors):
-            await self._edit(index, priority)
+            await self._edit_part(index, priority)
         else:
-            await self._add(priority)
+            await self._add_part(priority)
 
-    async def _edit(self, index: int, priority: Priority) -> None:
+    async def _edit_part(self, index: int, priority: Priority) -> None:
         try:
-            hook = await self._message_api.sender(self._anchors[index])
+            hook = await self._message_api.webhook_of(self._anchors[index])
         except UnknownMessageError:
-            self._start_over()
+            self._repost()
             return
         message = self._anchors[index].id
         self._reserve(self._message_api.windows("PATCH", hook, message))
         permit = await self._message_api.admit("PATCH", hook, priority, message)
-        await self._drafts.complete(self._rewrite(permit, hook, index))
+        await self._drafts.complete(self._send_edit(permit, hook, index))
 
-    def _start_over(self) -> None:
-        """A part cannot be edited. Posted again alone, it would be out of order."""
-        self._fresh_starts += 1
-        if self._fresh_starts > FRESH_STARTS:
+    def _repost(self) -> None:
+        """Have the whole reply posted again, because a part cannot be edited. Alone, it would be out of order."""
+        self._reposts += 1
+        if self._reposts > MAX_REPOSTS:
             raise DeliveryError("its messages keep being deleted", "Ask a moderator whether another bot removes them.")
-        self._surplus, self._anchors = self._surplus + self._anchors, []
+        self._discard_from(0)
 
-    async def _add(self, priority: Priority) -> None:
+    async def _add_part(self, priority: Priority) -> None:
         previous = self._anchors[-1].webhook if self._anchors else None
         # A reply that has begun in the bot's name goes on in it.
-        disguised = self._disguised and (previous or not self._anchors)
+        use_webhook = self._may_use_webhook and (previous or not self._anchors)
         self._reserve([])
-        hook = await self._message_api.pool.choose(previous) if disguised else None
+        hook = await self._message_api.pool.choose(previous) if use_webhook else None
         self._reserve(self._message_api.windows("PATCH", hook))
         permit = await self._message_api.admit("POST", hook, priority)
-        await self._drafts.complete(self._post(permit, hook))
+        await self._drafts.complete(self._send_post(permit, hook))
 
-    async def _rewrite(self, permit: Permit, hook: Hook | None, index: int) -> None:
-        """Like `_post`, it reads the text only now, after the wait for a permit."""
+    async def _send_edit(self, permit: Permit, hook: Hook | None, index: int) -> None:
+        """Edit a part. Like `_send_post`, it reads the text only now, after the wait for a permit."""
         with permit:
             if index < len(self._split()):
                 await self._message_api.edit(permit, hook, self._anchors[index].id, self._body(index, hook))
 
-    async def _post(self, permit: Permit, hook: Hook | None) -> None:
+    async def _send_post(self, permit: Permit, hook: Hook | None) -> None:
         index = len(self._anchors)
         with permit:
             if index >= len(self._split()):
                 return
-            part, newest = self._split()[index], max((a.id for a in self._anchors + self._surplus), default=0)
+            part = self._split()[index]
+            newest = max((anchor.id for anchor in self._anchors + self._to_delete), default=0)
             try:
                 message = await self._message_api.post(permit, hook, self._voice, self._body(index, hook), newest)
             except RefusedError:
                 if not hook:
                     raise
-                self._disguised = False  # most likely the name or the portrait
+                self._may_use_webhook = False  # most likely the name or the portrait
                 return
         self._anchors.append(
-            Anchor(message, self._message_api.place.id, hook.id if hook else None, part.start, part.stop)
+            Anchor(message, self._message_api.thread_state.id, hook.id if hook else None, part.start, part.stop)
         )
         await self._save(tuple(self._anchors))
 
     async def _trim(self, keep: int) -> None:
-        """Deletes all other messages, once they are no longer on record as the reply's."""
-        self._surplus, self._anchors = self._surplus + self._anchors[keep:], self._anchors[:keep]
-        if self._surplus:
+        """Delete all but the first `keep` messages, once they are no longer on record as the reply's."""
+        self._discard_from(keep)
+        if self._to_delete:
             await self._save(tuple(self._anchors))
-        while self._surplus:
-            await persist(lambda: self._drafts.complete(self._delete_last()))
+        while self._to_delete:
+            await with_retries(lambda: self._drafts.complete(self._delete_last()))
+
+    def _discard_from(self, index: int) -> None:
+        """Mark the messages from that part on for deletion."""
+        self._to_delete += self._anchors[index:]
+        self._anchors = self._anchors[:index]
 
     async def _delete_last(self) -> None:
         with contextlib.suppress(ClosedError, RefusedError):
-            await self._message_api.delete(self._surplus[-1])
-        self._surplus.pop()
+            await self._message_api.delete(self._to_delete[-1])
+        self._to_delete.pop()
 
     def _reserve(self, windows: list[Window]) -> None:
-        """Has these windows keep a call free for the final text."""
+        """Have these windows keep a call free for the final text."""
         for window in self._reserved:
-            window.streams.discard(self)
+            window.reservations.discard(self)
         for window in windows:
-            window.streams.add(self)
+            window.reservations.add(self)
         self._reserved = windows
         self._message_api.rate_limiter.wake()

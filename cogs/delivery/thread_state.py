@@ -12,24 +12,30 @@ from cogs.delivery.rest import Rest
 
 
 class ThreadState:
+    """Says whether a thread takes messages, from discord.py's cache."""
+
     def __init__(self, client: discord.Client, rest: Rest, thread: discord.Thread) -> None:
-        self.id, self.channel, self.guild = thread.id, thread.parent_id, thread.guild.id
-        self._client, self._rest, self._thread = client, rest, thread
-        self._cached = False
-        self._look()
+        self.id = thread.id
+        self.channel = thread.parent_id
+        self.guild = thread.guild.id
+        self._client = client
+        self._rest = rest
+        self._thread = thread
+        self._was_cached = False
+        self._refresh()
 
     @property
     def thread(self) -> discord.Thread:
-        self._look()
+        self._refresh()
         return self._thread
 
     @property
     def gone(self) -> bool:
-        """discord.py drops a thread from its cache when it is deleted, and when it is archived."""
+        """Whether it is deleted. discord.py also drops a thread from its cache when it is archived."""
         thread, guild = self.thread, self._client.get_guild(self.guild)
         if guild is None or thread.parent is None:
             return True
-        return self._cached and guild is thread.guild and not thread.archived and not guild.get_thread(self.id)
+        return self._was_cached and guild is thread.guild and not thread.archived and not guild.get_thread(self.id)
 
     @property
     def permissions(self) -> discord.Permissions:
@@ -44,6 +50,7 @@ class ThreadState:
         return True
 
     def require_open(self) -> None:
+        """Raise the error that Discord would answer a post with."""
         if self.gone:
             raise GoneError
         if self.thread.locked:
@@ -68,11 +75,14 @@ class ThreadState:
         rate_limiter = self._rest.rate_limiter
         with await rate_limiter.admit([rate_limiter.window(limits.BOT)], Priority.URGENT, self.guild) as permit:
             await self._rest.call(permit, self.route("PATCH"), {"archived": False})
-        # The gateway's word may come later than this answer.
-        self._thread, self._cached = copy.copy(self._thread), False
+        # The gateway may report the change later than this answer.
+        self._thread = copy.copy(self._thread)
+        self._was_cached = False
         self._thread.archived = False
 
-    def _look(self) -> None:
+    def _refresh(self) -> None:
         guild = self._client.get_guild(self.guild)
-        if guild and (current := guild.get_thread(self.id)):
-            self._thread, self._cached = current, True
+        current = guild.get_thread(self.id) if guild else None
+        if current:
+            self._thread = current
+            self._was_cached = True

@@ -20,8 +20,8 @@ def haste(monkeypatch, set_limit):
     monkeypatch.setattr(streamed_reply, "WEBHOOK_DRAFT_INTERVAL", 0.01)
     monkeypatch.setattr(streamed_reply, "BOT_DRAFT_INTERVAL", 0.01)
     monkeypatch.setattr(streamed_reply, "TYPING_DELAY", 60)
-    monkeypatch.setattr(message_api, "SETTLING", 0)
-    monkeypatch.setattr(errors, "BACKOFF", (0,) * len(errors.BACKOFF))
+    monkeypatch.setattr(message_api, "UNCONFIRMED_POST_SECONDS", 0)
+    monkeypatch.setattr(errors, "RETRY_DELAYS_SECONDS", (0,) * len(errors.RETRY_DELAYS_SECONDS))
 
 
 @pytest.fixture

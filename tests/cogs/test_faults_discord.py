@@ -141,7 +141,7 @@ async def test_a_reading_of_the_history_does_not_vouch_for_what_was_missed_meanw
 
 
 async def test_a_first_part_that_was_never_put_on_record_is_cleared_away(tavern, monkeypatch):
-    monkeypatch.setattr("cogs.delivery.sender.LAST_CALLS", 0)
+    monkeypatch.setattr("cogs.delivery.sender.SHUTDOWN_TIMEOUT_SECONDS", 0)
     thread, long = (
         await tavern.open(),
         "Mira-lifts-the-lamp." * 150,

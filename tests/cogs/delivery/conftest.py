@@ -72,7 +72,7 @@ class Scene:
             on_save(current)
             saves.append(current)
 
-        return Reply(self.sender.screen(self.seen(thread), voice, anchors, save, controls), saves, voice.name)
+        return Reply(self.sender.reply_view(self.seen(thread), voice, anchors, save, controls), saves, voice.name)
 
     @property
     def shown(self):

@@ -36,7 +36,7 @@ async def test_drafts_leave_a_call_for_each_final_text_up_to_the_reserve():
     rate_limiter = RateLimiter()
     window = rate_limiter.window(Limit("five", 5, 60, reserve=2, spare=4))
     streams = [Stream() for _ in range(3)]
-    window.streams.update(streams)
+    window.reservations.update(streams)
     admitted = []
     for _ in range(6):
         admitted.append([priority for priority in Priority if window.admits(priority)])

@@ -102,6 +102,17 @@ async def test_the_setup_reaches_the_model(play, model):
     assert re.search(r"World +The Eighth Carriage.*Rules +Brisk\s", ran.out, re.DOTALL)
 
 
+async def test_personas_can_be_listed_used_again_and_deleted(play, model):
+    ran = await play(
+        *("/session new Pannikin", "/persona set Wren: a ratcatcher", "/persona set Thorn: a ferryman"),
+        *("/persona use wren", "/persona delete Thorn", "/persona list", "Hello."),
+    )
+    listed = ran.out.partition("Thorn is deleted.")[2]
+    assert re.search(r"Wren +a ratcatcher", listed)
+    assert "ferryman" not in listed
+    assert "- Wren: a ratcatcher" in model.calls[-1].prompt
+
+
 async def test_the_last_reply_can_be_changed(play, model):
     model.script.extend(["Red.", "Green.", "Blue.", "Black."])
     await play("Colour?", "/reroll", "/previous", "/continue", "/undo", "/redo", "/go Darker.", "/undo", "Thanks.")

@@ -4,6 +4,8 @@ import json
 from bot.library.entries import Character, LoreEntry, World
 from bot.library.formats.read import Imported
 from bot.records import Persona, Scope
+from bot.story.privacy import OfMember
+from tests.storage.disk import holders
 from tests.story.game import ALICE, BOB, actor
 from tests.story.traces import BOBS, MARKER, TRACES, WORDS, add_lore, carry, shared
 
@@ -49,3 +51,14 @@ async def test_it_is_of_one_server_and_keeps_text_and_pictures_whole(game):
     assert MARKER not in str(hers)
     assert [post["text"] for post in hers["posts"]] == [text]
     assert [base64.b64decode(entry["portrait"]) for entry in hers["library"]] == [b"\x89PNG"]
+
+
+async def test_every_saved_persona_is_exported_and_erased(game):
+    session = await game.start(owner=BOB)
+    await game.engine.players.set_persona(actor(ALICE, session), Persona("Iris", WORDS))
+    await game.engine.players.set_persona(actor(), Persona("Grok", "An ogre."))
+    assert {persona["name"] for persona in (await exported(game))["personas"]} == {"Iris", "Grok"}
+
+    await game.engine.privacy.erase(1, OfMember(ALICE))
+
+    assert not holders(game, MARKER)

@@ -70,6 +70,10 @@ def _text(scene):
     return File(f"{_unique(scene)}.txt", b"It rains.")
 
 
+def _last_persona(scene):
+    return getattr(scene, "persona", "Nobody")
+
+
 async def _rule_on(scene, member, place):
     await (scene.owner if place is scene.thread else member).slash(place, "rules add", name="Brisk")
 
@@ -164,9 +168,9 @@ COMMON = [
     Row("/session import", ANYONE, Reach.ANYWHERE, "Imported", {"file": lambda scene: scene.chat}),
     Row("/persona set", ANYONE, Reach.ANYWHERE, "You play", {"name": _unique}),
     Row("/persona show", ANYONE, Reach.ANYWHERE, "Number", before=_persona),
-    Row("/persona use", ANYONE, Reach.ANYWHERE, "You play", {"name": lambda scene: scene.persona}, _persona),
+    Row("/persona use", ANYONE, Reach.ANYWHERE, "You play", {"name": _last_persona}, _persona),
     Row("/persona list", ANYONE, Reach.ANYWHERE, "Number", before=_persona),
-    Row("/persona delete", ANYONE, Reach.ANYWHERE, "is deleted", {"name": lambda scene: scene.persona}, _persona),
+    Row("/persona delete", ANYONE, Reach.ANYWHERE, "is deleted", {"name": _last_persona}, _persona),
     Row("complete persona use", ANYONE, Reach.ANYWHERE, "Number", {"name": ""}, _persona),
     Row("complete persona delete", ANYONE, Reach.ANYWHERE, "Number", {"name": ""}, _persona),
     Row("/persona clear", ANYONE, Reach.ANYWHERE, "cleared", before=_persona),

@@ -160,6 +160,8 @@ def reason(error: BaseException) -> str:
             return DENIED
         case discord.DiscordServerError() | aiohttp.ClientError():
             return "Discord is having trouble just now. Try again in a minute."
+        case discord.HTTPException(status=status, code=code):
+            return f"Discord refused that with status {status} and error {code}. {explain(error)}"
         case app_commands.CommandNotFound() | app_commands.CommandSignatureMismatch():
             return "That command has just changed. Reload Discord, and try again."
         case app_commands.TransformerError():

@@ -94,8 +94,9 @@ async def test_commands_are_no_way_round_a_mute(tavern):
     assert len(thread.messages) == 2
 
 
-@pytest.mark.parametrize(("code", "advice"), [(160006, "Close some"), (200001, "AutoMod")])
+@pytest.mark.parametrize(("code", "advice"), [(160006, "Close some"), (200001, "AutoMod"), (12345, "error 12345")])
 async def test_a_thread_that_discord_refuses_leaves_no_session(tavern, code, advice):
+    tavern.expects_errors = code == 12345
     tavern.discord.fail("create_thread", 400, code=code)
     assert advice in (await tavern.alice.slash(tavern.hall, "session new", character="Mira")).text
     assert "no sessions" in (await tavern.alice.slash(tavern.hall, "session list")).text

@@ -8,6 +8,8 @@ services:
       # These win over .env, whose paths are the host's and would lie outside the volume.
       THREADBARD_STATE_DIR: /data/state
       HF_HOME: /data/models
+    # Names the host, for a model that runs there. Docker Desktop has this name by itself, and Linux does not.
+    extra_hosts: ["host.docker.internal:host-gateway"]
     volumes:
       - data:/data
     restart: unless-stopped

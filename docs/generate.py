@@ -1,18 +1,17 @@
 """Writes the command and settings references from the code: `uv run python docs/generate.py`."""
 
-import argparse
 import asyncio
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from unittest.mock import sentinel
 
+import click
 import discord
 from discord import app_commands
 from pydantic.fields import FieldInfo
 
 from bot.cli.environment import variables
-from bot.cli.main import _parser
+from bot.cli.main import threadbard
 from bot.cli.terminal.commands import COMMANDS
 from bot.settings import Settings
 from cogs.client import Threadbard
@@ -55,15 +54,13 @@ def _slash_option(option: app_commands.Parameter) -> str:
 
 
 def _command_line() -> list[str]:
-    """argparse has no public way to list its arguments, and its own help is laid out differently by each Python."""
-    parser, rows = _parser(), []
-    [commands] = [action for action in parser._actions if isinstance(action, argparse._SubParsersAction)]
-    for command in commands.choices.values():
-        usage = re.sub(r"usage: | \[-h\]", "", " ".join(command.format_usage().split()))
-        options = [action for action in command._actions if action.dest != "help"]
-        helps = [f"`{' '.join(option.option_strings) or option.metavar}`: {option.help}" for option in options]
-        rows.append((f"`{usage}`", command.description, "<br>".join(helps)))
-    introduction = f"`threadbard`: {parser.description} In a checkout, put `uv run` before it."
+    rows = []
+    for name, command in threadbard.commands.items():
+        arguments = [parameter.metavar for parameter in command.params if isinstance(parameter, click.Argument)]
+        options = [parameter for parameter in command.params if isinstance(parameter, click.Option)]
+        helps = [f"`{' '.join(filter(None, [*option.opts, option.metavar]))}`: {option.help}" for option in options]
+        rows.append((f"`{' '.join(['threadbard', name, *arguments])}`", command.help, "<br>".join(helps)))
+    introduction = f"`threadbard`: {threadbard.help} In a checkout, put `uv run` before it."
     return ["## Command line", introduction, _table(("Command", "Does", "Options"), rows)]
 
 

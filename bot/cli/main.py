@@ -1,6 +1,9 @@
-"""The `threadbard` command. A subcommand is a module with a `command` function, imported only when asked for."""
+"""The `threadbard` command line.
 
-import argparse
+Each subcommand is declared here, and done by the `command` function of its module in `bot.cli.commands`. That module
+is imported only when it runs, so that `--help` and `health` start at once.
+"""
+
 import importlib
 import io
 import os
@@ -11,13 +14,94 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
+import click
+
 from bot.errors import SettingsError, explain
 
 LARGEST_ID = 2**63 - 1
-INTERRUPTED = 130
+FAILED, BAD_SETTING, INTERRUPTED = 1, 2, 130  # exit codes
+
+
+def discord_id(text: str) -> int:
+    if text.strip().isdecimal() and 0 < int(text) <= LARGEST_ID:
+        return int(text)
+    raise ValueError("that is no Discord id; switch on Developer Mode, right-click and choose Copy ID")
+
+
+folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path, readable=False))
+yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
+
+
+@click.group(
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    subcommand_metavar="[COMMAND]",
+    epilog="Settings come from the environment, or from a file named .env in the working directory.",
+)
+@click.pass_context
+def threadbard(context: click.Context) -> int | None:
+    """Long, shared AI roleplay in Discord threads. With no command, runs the bot."""
+    if context.invoked_subcommand:
+        return None
+    return _run("run")
+
+
+@threadbard.command()
+@click.option("--character", metavar="X", help="Whom the model plays: a name or a file.")
+@click.option("--world", metavar="X", help="The setting: a name or a file.")
+@click.option("--resume", metavar="[ID]", is_flag=False, flag_value="", help="Go on with that session, or pick one.")
+def play(**options: object) -> int:
+    """Play in this terminal, with no Discord account."""
+    return _run("play", **options)
+
+
+@threadbard.command()
+def doctor() -> int:
+    """Check the token, models and state, and say what to fix."""
+    return _run("doctor")
+
+
+@threadbard.command()
+def health() -> int:
+    """Exit with 0 only while the bot is connected to Discord."""
+    return _run("health")
+
+
+@threadbard.command()
+@folder_argument
+def backup(**options: object) -> int:
+    """Copy the state to a new or empty DIR, also while the bot runs."""
+    return _run("backup", **options)
+
+
+@threadbard.command()
+@folder_argument
+@click.option("--guild", metavar="ID", type=discord_id, help="Restore that server alone.")
+@yes_option
+def restore(**options: object) -> int:
+    """Replace the state with the backup in DIR."""
+    return _run("restore", **options)
+
+
+@threadbard.command()
+def reindex() -> int:
+    """Rebuild the vectors from the stories."""
+    return _run("reindex")
+
+
+@threadbard.command()
+@click.option("--user", metavar="ID", type=discord_id, help="The member's Discord id.")
+@click.option("--guild", metavar="ID", type=discord_id, help="The server's Discord id.")
+@yes_option
+def erase(user: int | None, guild: int | None, yes: bool) -> int:
+    """Delete a member's data on every server, or a whole server's."""
+    if (user is None) == (guild is None):
+        raise click.UsageError("Give either --user or --guild.")
+    return _run("erase", user=user, guild=guild, yes=yes)
 
 
 def main() -> NoReturn:
+    """The program's entry point."""
     os.umask(0o077)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -30,8 +114,18 @@ def main() -> NoReturn:
 
 def dispatch(arguments: Sequence[str]) -> int:
     """Run a command line, and return its exit code."""
-    options = vars(_parser().parse_args(arguments))
-    name = options.pop("command") or "run"
+    try:
+        code: int = threadbard.main(arguments, prog_name="threadbard", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        return INTERRUPTED
+    return code
+
+
+def _run(name: str, **options: object) -> int:
+    """Run a subcommand on an event loop. For the bot itself, a signal is the normal way to stop."""
     try:
         from bot.cli import loop
 
@@ -48,46 +142,8 @@ async def _perform(name: str, options: dict[str, object]) -> int:
         code: int = await importlib.import_module(f"bot.cli.commands.{name}").command(settings, **options)
     except Exception as error:
         print(explain(error), file=sys.stderr)
-        return 2 if isinstance(error, SettingsError) else 1
+        return BAD_SETTING if isinstance(error, SettingsError) else FAILED
     return code
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="threadbard",
-        description="Long, shared AI roleplay in Discord threads. With no command, runs the bot.",
-        epilog="Settings come from the environment, or from a file named .env in the working directory.",
-    )
-    commands = parser.add_subparsers(dest="command", title="commands", metavar="[COMMAND]")
-
-    def add(name: str, purpose: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
-
-    play = add("play", "play in this terminal, with no Discord account")
-    play.add_argument("--character", metavar="X", help="whom the model plays: a name or a file")
-    play.add_argument("--world", metavar="X", help="the setting: a name or a file")
-    play.add_argument("--resume", metavar="ID", nargs="?", const="", help="go on with that session, or pick one")
-    add("doctor", "check the token, the models and the state, and say how to mend them")
-    add("health", "exit with 0 only while the bot is connected to Discord")
-    backup = add("backup", "copy the state, also while the bot runs")
-    backup.add_argument("folder", metavar="DIR", type=Path, help="a new or empty directory")
-    restore = add("restore", "replace the state with a backup")
-    restore.add_argument("folder", metavar="DIR", type=Path, help="a directory that `backup` wrote")
-    restore.add_argument("--guild", metavar="ID", type=_discord_id, help="restore that server alone")
-    add("reindex", "rebuild the vectors from the stories")
-    erase = add("erase", "delete a member's data on every server, or a whole server's")
-    whose = erase.add_mutually_exclusive_group(required=True)
-    whose.add_argument("--user", metavar="ID", type=_discord_id, help="the member's Discord id")
-    whose.add_argument("--guild", metavar="ID", type=_discord_id, help="the server's Discord id")
-    for asking in restore, erase:
-        asking.add_argument("--yes", action="store_true", help="do not ask first")
-    return parser
-
-
-def _discord_id(text: str) -> int:
-    if text.strip().isdecimal() and 0 < int(text) <= LARGEST_ID:
-        return int(text)
-    raise argparse.ArgumentTypeError("that is no Discord id; switch on Developer Mode, right-click and choose Copy ID")
 
 
 if __name__ == "__main__":

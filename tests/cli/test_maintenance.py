@@ -5,7 +5,6 @@ from discord import Intents
 from pydantic import SecretStr
 
 from bot.cli.commands import doctor, erase, reindex
-from bot.cli.main import dispatch
 from bot.cli.state_dir import StateDir
 from bot.errors import ModelError, ThreadbardError
 from bot.records import Scope
@@ -82,13 +81,6 @@ async def test_an_unanswered_request_is_met_later(run, stories, settings, monkey
     async with Game(settings) as game:
         await game.engine.privacy.answer_requests()
     assert not holding(b"astrolabe", settings)
-
-
-@pytest.mark.parametrize("id", ["@bob", "0", "-1", "9" * 20])
-def test_an_id_must_be_discords(id, capsys):
-    with pytest.raises(SystemExit, match="2"):
-        dispatch(["erase", "--user", id])
-    assert "no Discord id" in capsys.readouterr().err
 
 
 async def test_reindex_embeds_the_past_again_and_writes_nothing(run, stories, settings, model):

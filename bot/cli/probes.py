@@ -92,11 +92,11 @@ def try_directory(settings: Settings) -> str:
 
 
 async def _try_builtin_name(name: str) -> str:
-    """Check that a named model exists, without downloading its weights."""
+    """Check that a named model is a chat model, without downloading its weights."""
     if name == BUILTIN_MODEL:
         return "The built-in model is downloaded on first use."
-    await asyncio.to_thread(builtin_files.read_config, builtin_files.repo_of(name))
-    return f"`{name}` exists, and is downloaded on first use. Check again after that."
+    await asyncio.to_thread(builtin_files.fetch_all_but_weights, builtin_files.repo_of(name))
+    return f"`{name}` is a chat model, and is downloaded on first use. Check again after that."
 
 
 @asynccontextmanager

@@ -54,6 +54,15 @@ def fetch_model(repo: str) -> Path:
     folder = find_downloaded(repo)
     if folder:
         return folder
+    weights = _weight_files(fetch_all_but_weights(repo))
+    folder = hub.download(repo, weights)
+    if not hub.has_files(folder, weights):
+        raise UnsuitableModelError(f"{repo} has no safetensors weights.")
+    return folder
+
+
+def fetch_all_but_weights(repo: str) -> Path:
+    """The folder of the model's small files. Raises ModelError, also if they are not a chat model's."""
     folder = hub.download(repo, REQUIRED_FILES + OPTIONAL_FILES)
     missing = [name for name in REQUIRED_FILES if not (folder / name).is_file()]
     if missing:
@@ -61,11 +70,6 @@ def fetch_model(repo: str) -> Path:
     has_template_file = any((folder / name).is_file() for name in TEMPLATE_FILES)
     if not (has_template_file or read_json(folder / "tokenizer_config.json").get("chat_template")):
         raise UnsuitableModelError(f"{repo} has no chat template.")
-
-    weights = _weight_files(folder)
-    folder = hub.download(repo, weights)
-    if not hub.has_files(folder, weights):
-        raise UnsuitableModelError(f"{repo} has no safetensors weights.")
     return folder
 
 

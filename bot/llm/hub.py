@@ -61,5 +61,5 @@ def _snapshot(repo: str, files: Sequence[str], *, local_files_only: bool) -> Pat
 
 
 def _download_error(repo: str) -> ModelError:
-    advice = "The operator should check the connection to Hugging Face and the disk."
+    advice = "The operator should check the name, the connection to Hugging Face and the disk."
     return ModelError(f"I could not download {repo}. {advice}")

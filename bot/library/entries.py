@@ -48,6 +48,7 @@ class Character(Frozen):
 
     name: str
     nickname: str = ""
+    narrator: bool = False  # a game master, and not a person in the story
     description: str = ""
     personality: str = ""
     scenario: str = ""

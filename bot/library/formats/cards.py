@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from bot.errors import BadFileError
 from bot.library.entries import Character
 from bot.library.formats import limits
-from bot.library.formats.fields import Lenient, Loose, Prose, Text, Texts, validated
+from bot.library.formats.fields import Flag, Lenient, Loose, Prose, Text, Texts, validated
 from bot.library.formats.imported import Imported
 from bot.library.formats.json_yaml import Document
 from bot.library.formats.lorebooks import Book, character_book, split_keys
@@ -19,6 +19,7 @@ from bot.library.formats.zips import Zip
 
 REMOTE_PORTRAIT = "a portrait kept at a web address"
 
+_NARRATOR_EXTENSION = "threadbard/narrator"  # other apps keep extensions, but drop fields that they do not know
 _V1_FIELDS = ("name", "description", "personality", "scenario", "first_mes", "mes_example")
 _OLDER_NAMES = {
     "char_name": "name",
@@ -68,6 +69,7 @@ class _Card(Loose):
 
     name: Text = ""
     nickname: Lenient[Text] = ""
+    narrator: Flag = False
     description: Prose = ""
     personality: Prose = ""
     scenario: Prose = ""
@@ -111,9 +113,11 @@ def read_card(document: Document, format: str, charx: Zip | None = None) -> Impo
     depth = _depth_prompt(extensions.pop("depth_prompt", None))
     if depth.prompt and depth != _DepthPrompt(prompt=depth.prompt):
         extensions["depth_prompt"] = depth.model_dump(exclude={"prompt"})  # so that an export gives it back
+    marked_narrator = extensions.pop(_NARRATOR_EXTENSION, None) is True
     character = Character(
         name=card.name,
         nickname=clean_name(card.nickname),
+        narrator=card.narrator or marked_narrator,
         description=card.description,
         personality=card.personality,
         scenario=card.scenario,
@@ -212,8 +216,10 @@ def card_document(character: Character, version: int) -> Document:
     if character.depth_prompt:
         place = extensions["depth_prompt"] if isinstance(extensions.get("depth_prompt"), dict) else {}
         extensions["depth_prompt"] = _DepthPrompt(prompt=character.depth_prompt).model_dump() | place
+    if character.narrator:
+        extensions[_NARRATOR_EXTENSION] = True
     data: Document = {"character_version": "", "group_only_greetings": []} | character.unused_fields
-    data |= character.model_dump(include=set(_Card.model_fields))
+    data |= character.model_dump(include=set(_Card.model_fields) - {"narrator"})
     data |= {
         "first_mes": character.greetings[0] if character.greetings else "",
         "alternate_greetings": character.greetings[1:],

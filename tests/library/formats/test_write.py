@@ -95,3 +95,12 @@ def test_a_cards_unused_fields_come_back_in_its_export():
     unused = {"character_version": "2.1", "source": ["a:b"], "group_only_greetings": ["Hello, all."], "mood": {"a": 1}}
     character = read_entry(dumped(card(3, **unused)), "a.json", None).entry
     assert unused.items() <= json.loads(write_entry(character, None).data)["data"].items()
+
+
+@pytest.mark.parametrize("narrator", [True, False])
+def test_a_narrator_is_still_one_after_export_and_import(narrator):
+    character = read_entry(dumped(card(narrator=narrator)), "card.json", None).entry
+    exported = write_entry(character, None)
+
+    assert character.narrator is narrator
+    assert read_entry(exported.data, exported.name, None).entry == character

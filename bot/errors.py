@@ -3,11 +3,20 @@
 import logging
 import secrets
 
+from bot.remedies import Remedy, Wording, with_remedy
+
 log = logging.getLogger(__name__)
 
 
 class ThreadbardError(Exception):
-    """Its text says what happened and what to do next, and holds no key."""
+    """Its text says what happened and what to do next, and holds no key.
+
+    A next step that takes a command or a permission is not in the text but in `remedy`, for the front end to word.
+    """
+
+    def __init__(self, text: str = "", remedy: Remedy | None = None) -> None:
+        super().__init__(text)
+        self.remedy = remedy
 
 
 class NotFoundError(ThreadbardError):
@@ -58,10 +67,10 @@ class ContextOverflowError(ModelError):
     """The model found the prompt too long."""
 
 
-def explain(error: BaseException) -> str:
+def explain(error: BaseException, wording: Wording | None = None) -> str:
     """What to tell the player. An unforeseen error is logged under a reference instead of being shown."""
     if isinstance(error, ThreadbardError):
-        return str(error)
+        return with_remedy(str(error), error.remedy, wording or {})
     reference = secrets.token_hex(3)
     log.error("Unexpected error %s", reference, exc_info=error)
     return f"Something went wrong on my side. Try again; if it persists, give the operator this reference: {reference}."

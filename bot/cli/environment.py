@@ -1,4 +1,4 @@
-"""What a command starts from: `.env`, the settings and the log."""
+"""Reads `.env` and the settings, and starts the log, before any command runs."""
 
 import difflib
 import io
@@ -23,8 +23,11 @@ PREFIX = "THREADBARD_"
 NEEDS_NO_QUOTES = re.compile(r"[\w.:/@+=-]*")
 
 
-def prepare(*, verbose: bool) -> Settings:
-    """`.env` goes into the environment, where providers look for their keys. What is set there already wins."""
+def load_settings(*, verbose: bool) -> Settings:
+    """Read the settings and start the log.
+
+    `.env` is copied into the environment, where providers look for their keys. What is set there already wins.
+    """
     for name, value in _read_env_file().items():
         if value and not os.environ.get(name):
             try:
@@ -38,7 +41,7 @@ def prepare(*, verbose: bool) -> Settings:
     return settings
 
 
-def remember(values: Mapping[str, str]) -> None:
+def save_to_env_file(values: Mapping[str, str]) -> None:
     """Set these variables, now and in `.env`. Its other lines stay as they are."""
     try:
         for name, value in values.items():
@@ -56,6 +59,7 @@ def variables() -> dict[str, str]:
 
 
 def _read_settings() -> Settings:
+    """Report a bad value by its variable's name, and never quote it, as it may be a key."""
     try:
         return Settings()
     except ValidationError as error:
@@ -83,27 +87,35 @@ def _read_env_file() -> dict[str, str]:
 
 
 def _assignment(line: Binding) -> tuple[str, str]:
-    text = line.original.string
-    number = line.original.line + text.count("\n", 0, len(text) - len(text.lstrip()))
-    where = f"Line {number} of {ENV_FILE}"
+    """A line's name and value, or an error for the mistakes that people make in such files."""
+    where = f"Line {_line_number(line)} of {ENV_FILE}"
     if line.key is None or line.value is None or not re.fullmatch(r"[\w.-]+", line.key):
         raise SettingsError(f"{where} should read NAME=value, with any quotes closed.")
-    name, value, ours = line.key, line.value.strip(), variables().values()
+    name, value = line.key, line.value.strip()
+    known = variables().values()
     if value.startswith(tuple("“”„‘’")):
         raise SettingsError(f"{where} has curly quotes around the value of {name}. Remove them.")
-    if name.upper() in ours:
+    if name.upper() in known:
         if not value.isprintable():
             raise SettingsError(
                 f"{where} has an invisible character or a \\ escape in {name}. Write it without quotes."
             )
         return name.upper(), value
     if name.upper().startswith(PREFIX):
-        [likeliest] = difflib.get_close_matches(name.upper(), ours, 1, 0)
+        [likeliest] = difflib.get_close_matches(name.upper(), known, n=1, cutoff=0)
         raise SettingsError(f"{where} sets {name}, which is no setting. Did you mean {likeliest}?")
     return name, value
 
 
+def _line_number(line: Binding) -> int:
+    """The parser counts the blank lines before an assignment as a part of it."""
+    text = line.original.string
+    leading_space = text.removesuffix(text.lstrip())
+    return line.original.line + leading_space.count("\n")
+
+
 def _keep_private() -> None:
+    """Make `.env` readable by its owner alone."""
     mode = stat.S_IMODE(ENV_FILE.stat().st_mode)
     if mode & ~stat.S_IRWXU:
         try:
@@ -112,9 +124,10 @@ def _keep_private() -> None:
             print(f"Others can read {ENV_FILE}, and I cannot change that: {error.strerror}.", file=sys.stderr)
 
 
-class _Handler(logging.Handler):
+class _StderrHandler(logging.Handler):
+    """Logs to whatever `sys.stderr` is now, since a prompt or a progress bar replaces it to keep its line whole."""
+
     def emit(self, record: logging.LogRecord) -> None:
-        """Looks `sys.stderr` up each time, since a prompt or a progress bar replaces it to keep its own line whole."""
         try:
             print(self.format(record), file=sys.stderr, flush=True)
         except Exception:
@@ -122,13 +135,13 @@ class _Handler(logging.Handler):
 
 
 def _start_logging(settings: Settings, verbose: bool) -> None:
-    """Of the libraries only errors are heard, as their other lines can quote stories."""
-    handler = _Handler()
+    """Start the log. From libraries it takes only errors, as their other lines can quote stories."""
+    handler = _StderrHandler()
     layout = "%(asctime)s %(levelname)s %(message)s" if verbose else "%(message)s"
     handler.setFormatter(RedactingFormatter(settings, layout, "%Y-%m-%d %H:%M:%S"))
     handler.addFilter(lambda record: record.levelno >= logging.ERROR or record.name.startswith(("bot.", "cogs.")))
     logging.basicConfig(level=logging.ERROR, handlers=[handler], force=True)
     logging.captureWarnings(True)
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # that library has a handler of its own
-    for ours in "bot", "cogs":
-        logging.getLogger(ours).setLevel(logging.INFO if verbose else logging.ERROR)
+    for package in "bot", "cogs":
+        logging.getLogger(package).setLevel(logging.INFO if verbose else logging.ERROR)

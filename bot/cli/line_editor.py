@@ -8,6 +8,7 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.input.typeahead import clear_typeahead, store_typeahead
+from prompt_toolkit.key_binding import KeyBindings
 from prompt_toolkit.keys import Keys
 from prompt_toolkit.patch_stdout import patch_stdout
 
@@ -15,10 +16,12 @@ from bot.cli.stdin import Keyboard
 
 
 class _CtrlCError(Exception):
-    pass
+    """Ctrl-C was pressed at the prompt. KeyboardInterrupt would end the event loop."""
 
 
-class Editor(Keyboard):
+class LineEditor(Keyboard):
+    """Reads from a person, with prompt_toolkit."""
+
     is_person = True
 
     def __init__(self, completions: Sequence[str] = ()) -> None:
@@ -31,13 +34,13 @@ class Editor(Keyboard):
         )
 
     async def read(self, prompt: str, *, secret: bool = False) -> str | None:
-        """Ctrl-C and Ctrl-D both decline to answer."""
+        """Ask a question. Ctrl-C and Ctrl-D both decline to answer."""
         try:
             return await _ask(PromptSession(prompt, interrupt_exception=EOFError), is_password=secret)
         except EOFError:
             return None
 
-    async def turn(self) -> str | None:
+    async def read_turn(self) -> str | None:
         """One Ctrl-C drops the line, as it may have been meant for a reply that has just ended. A second leaves."""
         placeholder = ""
         while True:
@@ -50,19 +53,31 @@ class Editor(Keyboard):
                     return None
                 placeholder = "Press Ctrl-C again to leave."
 
+    async def edit(self, text: str) -> str | None:
+        keys = KeyBindings()
+        keys.add("enter")(lambda press: press.current_buffer.validate_and_handle())
+        keys.add("escape", "enter")(lambda press: press.current_buffer.insert_text("\n"))
+        print("Enter saves, Alt-Enter starts a new line, and Ctrl-C cancels.")
+        try:
+            return await _ask(
+                PromptSession(multiline=True, key_bindings=keys, interrupt_exception=EOFError), default=text
+            )
+        except EOFError:
+            return None
+
     @contextmanager
-    def listening(self, interrupt: Callable[[], object]) -> Iterator[None]:
+    def catching_ctrl_c(self, interrupt: Callable[[], object]) -> Iterator[None]:
         """Other keys are not echoed into the reply, but kept for the next prompt."""
         keys = self._turns.input
 
-        def hear() -> None:
+        def on_keys() -> None:
             pressed = keys.read_keys()
             store_typeahead(keys, pressed)
             if any(press.key == Keys.ControlC for press in pressed):
                 clear_typeahead(keys)
                 interrupt()
 
-        with keys.raw_mode(), keys.attach(hear):
+        with keys.raw_mode(), keys.attach(on_keys):
             yield
 
 

@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-GRACE = 6  # seconds to clean up in; Docker kills after ten
+CLEAN_UP_SECONDS = 6  # Docker kills after ten
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:
-    """A signal cancels the work, and KeyboardInterrupt follows once it has cleaned up or its time is over.
+    """Run the work. A signal cancels it, and raises KeyboardInterrupt once it has cleaned up or its time is over.
 
     Unlike `asyncio.run`, this does not wait for threads, which may be in the middle of a download.
     """
@@ -22,13 +22,16 @@ def run(work: Coroutine[Any, Any, T]) -> T:
     def stop() -> None:
         if not task.cancelling():
             task.cancel()
-            loop.call_later(GRACE, loop.stop)
+            loop.call_later(CLEAN_UP_SECONDS, loop.stop)
 
-    before = {number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop)) for number in _stop_signals()}
+    def on_signal(*_: object) -> None:
+        loop.call_soon_threadsafe(stop)
+
+    previous_handlers = {number: signal.signal(number, on_signal) for number in _stop_signals()}
     try:
         loop.run_forever()
     finally:
-        for number, handler in before.items():
+        for number, handler in previous_handlers.items():
             signal.signal(number, handler)
         loop.close()
     if not task.done() or task.cancelled():
@@ -37,7 +40,8 @@ def run(work: Coroutine[Any, Any, T]) -> T:
 
 
 def _stop_signals() -> list[signal.Signals]:
-    """A closed terminal counts too, except on Windows and under `nohup`."""
-    hang_up = getattr(signal, "SIGHUP", None)
-    heeded = [hang_up] if hang_up and signal.getsignal(hang_up) != signal.SIG_IGN else []
-    return [signal.SIGINT, signal.SIGTERM, *heeded]
+    """The signals that stop a command. A closed terminal is one, except on Windows and under `nohup`."""
+    signals = [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signals.append(signal.SIGHUP)
+    return signals

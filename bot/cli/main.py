@@ -16,6 +16,7 @@ from typing import NoReturn
 
 import click
 
+from bot.cli.terminal.remedies import REMEDIES
 from bot.errors import SettingsError, explain
 
 LARGEST_ID = 2**63 - 1
@@ -135,13 +136,13 @@ def _run(name: str, **options: object) -> int:
 
 
 async def _perform(name: str, options: dict[str, object]) -> int:
-    from bot.cli.environment import prepare
+    from bot.cli.environment import load_settings
 
     try:
-        settings = prepare(verbose=name == "run")
+        settings = load_settings(verbose=name == "run")
         code: int = await importlib.import_module(f"bot.cli.commands.{name}").command(settings, **options)
     except Exception as error:
-        print(explain(error), file=sys.stderr)
+        print(explain(error, REMEDIES if name == "play" else None), file=sys.stderr)
         return BAD_SETTING if isinstance(error, SettingsError) else FAILED
     return code
 

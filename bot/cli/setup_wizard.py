@@ -3,8 +3,8 @@
 import os
 import re
 
-from bot.cli.environment import ENV_FILE, remember
-from bot.cli.line_editor import Editor
+from bot.cli.environment import ENV_FILE, save_to_env_file
+from bot.cli.line_editor import LineEditor
 from bot.errors import SettingsError, ThreadbardError
 from bot.llm.servers import SELF_HOSTED_PREFIXES
 from bot.settings import BUILTIN_MODEL, BUILTIN_NAME, is_builtin
@@ -28,22 +28,22 @@ KEYLESS = ("ollama", "ollama_chat", BUILTIN_MODEL)
 
 async def guide() -> bool:
     """True once the bot is set up, and False if its operator would rather play."""
-    editor = Editor()
+    editor = LineEditor()
     print(WELCOME)
     while (choice := await _ask(editor, "Which? [1] ") or "1") not in ("1", "2"):
         pass
     if choice == "2":
         return False
     print(TOKEN_STEPS)
-    remember({"DISCORD_TOKEN": await _token(editor)})  # at once, since Discord shows a token only once
+    save_to_env_file({"DISCORD_TOKEN": await _token(editor)})  # at once, since Discord shows a token only once
     if not os.environ.get("THREADBARD_MODEL"):
         print(MODEL_STEPS)
-        remember(await _model(editor))
+        save_to_env_file(await _model(editor))
     print(f"\nSaved in {ENV_FILE.absolute()}. `threadbard doctor` checks it all.\n")
     return True
 
 
-async def _token(editor: Editor) -> str:
+async def _token(editor: LineEditor) -> str:
     token = ""
     while True:
         token = await _ask(editor, "Token (Enter to check again): " if token else "Token: ", secret=True) or token
@@ -55,7 +55,7 @@ async def _token(editor: Editor) -> str:
             print(error)
 
 
-async def _model(editor: Editor) -> dict[str, str]:
+async def _model(editor: LineEditor) -> dict[str, str]:
     """The variables that choose a model: its name, and the address and key that it needs."""
     model = await _model_name(editor)
     if model in ("", BUILTIN_MODEL):
@@ -74,7 +74,7 @@ async def _model(editor: Editor) -> dict[str, str]:
     return {name: value for name, value in values.items() if value}
 
 
-async def _model_name(editor: Editor) -> str:
+async def _model_name(editor: LineEditor) -> str:
     while True:
         model = await _ask(editor, "Model: ")
         if is_builtin(model):
@@ -87,7 +87,7 @@ async def _model_name(editor: Editor) -> str:
             print("A model's name starts with its provider and a slash.")
 
 
-async def _address(editor: Editor, prompt: str) -> str:
+async def _address(editor: LineEditor, prompt: str) -> str:
     while True:
         address = await _ask(editor, prompt)
         if not address or re.fullmatch(r"https?://\S+", address):
@@ -95,7 +95,7 @@ async def _address(editor: Editor, prompt: str) -> str:
         print("An address looks like http://localhost:8080/v1.")
 
 
-async def _ask(editor: Editor, prompt: str, *, secret: bool = False) -> str:
+async def _ask(editor: LineEditor, prompt: str, *, secret: bool = False) -> str:
     if (answer := await editor.read(prompt, secret=secret)) is None:
         raise SettingsError("The set-up was left unfinished. Run `threadbard` again, or edit .env.")
     return answer

@@ -8,6 +8,7 @@ from bot.library.catalog import Catalog, Item, body_of, same_name
 from bot.library.entries import Entry
 from bot.library.formats.read import Imported
 from bot.library.formats.validation import sound_entry
+from bot.library.lore_editing import NumberedLore, find_lore, new_lore, numbered_lore, with_lore, without_lore
 from bot.records import Actor, Kind, Listing, Shelving
 from bot.storage.store import Store, Transaction
 
@@ -54,6 +55,18 @@ class LibraryEditor:
                 await db.contributions.credit(id, actor.id, body_of(item.entry), body_of(entry))
         await self._store.checkpoint(actor.guild)
         return entry
+
+    async def add_lore(self, actor: Actor, world: str, text: str, keys: str = "") -> NumberedLore:
+        entry = new_lore(text, keys)
+        saved = await self.edit(actor, Kind.WORLD, world, lambda old: with_lore(old, entry))
+        return numbered_lore(saved)[-1]
+
+    async def removable_lore(self, actor: Actor, world: str, reference: str) -> NumberedLore:
+        """Find the lore entry that the actor means to remove, to show it to them first."""
+        return find_lore((await self.editable(actor, Kind.WORLD, world)).entry, reference)
+
+    async def remove_lore(self, actor: Actor, lore: NumberedLore) -> None:
+        await self.edit(actor, Kind.WORLD, lore.world, lambda old: without_lore(old, lore.entry))
 
     async def deletable(self, actor: Actor, kind: Kind, name: str) -> tuple[Item, int]:
         """The entry, and how many sessions play with it."""

@@ -13,6 +13,7 @@ from discord import Interaction, app_commands
 from bot.errors import explain
 from cogs.delivery.errors import ClosedError
 from cogs.ui.markup import alert
+from cogs.ui.remedies import REMEDIES
 
 log = logging.getLogger(__name__)
 
@@ -166,7 +167,7 @@ def reason(error: BaseException) -> str:
             return "That command has just changed. Reload Discord, and try again."
         case app_commands.TransformerError():
             return "One of the options is not what this command takes. Choose it from the list."
-    return explain(error)
+    return explain(error, REMEDIES)
 
 
 def _deferral(interaction: Interaction) -> _Deferral:

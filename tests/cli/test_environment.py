@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.cli.environment import prepare, remember, variables
+from bot.cli.environment import load_settings, save_to_env_file, variables
 from bot.cli.main import dispatch
 from bot.settings import Settings
 
@@ -26,7 +26,7 @@ CLEAN = "THREADBARD_MODEL=acme/one\nACME_API_KEY=k$e{y}#1\n"
 )
 def test_env_files_as_people_save_them(text):
     ENV.write_bytes(text.encode())
-    assert prepare(verbose=False).model == "acme/one"
+    assert load_settings(verbose=False).model == "acme/one"
     assert os.environ["ACME_API_KEY"] == "k$e{y}#1"
 
 
@@ -57,29 +57,29 @@ def test_a_bad_setting_is_one_line_that_names_the_cause(data, cause, capsys):
 def test_the_real_environment_wins_unless_it_is_empty():
     ENV.write_text(CLEAN)
     os.environ.update(THREADBARD_MODEL="acme/two", ACME_API_KEY="")
-    assert prepare(verbose=False).model == "acme/two"
+    assert load_settings(verbose=False).model == "acme/two"
     assert os.environ["ACME_API_KEY"] == "k$e{y}#1"
 
 
 def test_the_file_is_made_private():
     ENV.touch()
     ENV.chmod(0o664)
-    prepare(verbose=False)
+    load_settings(verbose=False)
     assert ENV.stat().st_mode & 0o777 == 0o600
 
 
 def test_what_is_remembered_is_read_back_beside_the_other_lines():
     ENV.write_text("# Mine\nTHREADBARD_MODEL=\nOTHER=1")
-    remember({"THREADBARD_MODEL": "acme/one", "ACME_API_KEY": "it's #1"})
+    save_to_env_file({"THREADBARD_MODEL": "acme/one", "ACME_API_KEY": "it's #1"})
     assert ENV.read_text().startswith("# Mine\nTHREADBARD_MODEL=acme/one\nOTHER=1\n")
     del os.environ["ACME_API_KEY"]
-    prepare(verbose=False)
+    load_settings(verbose=False)
     assert os.environ["ACME_API_KEY"] == "it's #1"
 
 
 def test_the_log_holds_no_keys_and_no_chatter(capsys):
     ENV.write_text(CLEAN)
-    prepare(verbose=True)
+    load_settings(verbose=True)
     logging.getLogger("discord.client").warning("PyNaCl is not installed")
     logging.getLogger("bot.llm").info("Sent k$e{y}#1")
     [line] = capsys.readouterr().err.splitlines()
@@ -91,4 +91,4 @@ def test_the_example_lists_every_setting_with_its_default():
     assert set(variables().values()) <= set(re.findall(r"(?m)^(\w+)=", text))
     defaults = Settings()
     ENV.write_text(text)
-    assert prepare(verbose=False) == defaults
+    assert load_settings(verbose=False) == defaults

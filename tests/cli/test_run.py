@@ -65,7 +65,7 @@ async def test_ctrl_c_during_the_start_ends_it_quietly(discord, environment):
 
 
 def test_a_stop_waits_for_no_thread_and_not_for_ever(monkeypatch):
-    monkeypatch.setattr(loop, "GRACE", 0.01)
+    monkeypatch.setattr(loop, "CLEAN_UP_SECONDS", 0.01)
     blocked, steps = threading.Event(), []
 
     async def work():

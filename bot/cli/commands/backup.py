@@ -19,7 +19,7 @@ from bot.text import counted
 
 
 async def command(settings: Settings, folder: Path) -> int:
-    """One damaged database does not keep the others from being saved."""
+    """Copy the state into the folder. A file that cannot be read is reported, and the others are still saved."""
     state, display = StateDir(settings.state_dir), Display()
     copies: list[Path] = []
     left_out: list[str] = []
@@ -33,7 +33,7 @@ async def command(settings: Settings, folder: Path) -> int:
         library = [file for file in library_files(state.library, left_out) if file.is_file()]
         if not databases and not library:
             raise StorageError(f"There is nothing to back up in {state.root}. Check THREADBARD_STATE_DIR.")
-        _make_empty(folder, state)
+        _make_backup_folder(folder, state)
         for source in display.track([*databases, *library, *erasures], "Copying"):
             target = folder / source.relative_to(state.root)
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -61,7 +61,7 @@ def disk_trouble(outcome: str) -> Iterator[None]:
         raise StorageError(f"{outcome}. {error.filename or 'The disk'}: {error.strerror}.") from None
 
 
-def _make_empty(folder: Path, state: StateDir) -> None:
+def _make_backup_folder(folder: Path, state: StateDir) -> None:
     if folder.resolve().is_relative_to(state.root.resolve()):
         raise StorageError(f"{folder} is inside the state directory, and would be lost with it. Choose another place.")
     folder.mkdir(OWNER_ONLY, parents=True, exist_ok=True)

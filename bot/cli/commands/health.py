@@ -23,16 +23,17 @@ async def command(settings: Settings) -> int:
     raise ThreadbardError("The bot is not connected to Discord.")
 
 
-async def beat(file: Path, is_connected: Callable[[], bool]) -> NoReturn:
+async def keep_heartbeat(file: Path, is_connected: Callable[[], bool]) -> NoReturn:
+    """Touch the file while the bot is connected, and remove it when it is not."""
     try:
         while True:
-            _show(file, is_connected())
+            _update(file, connected=is_connected())
             await asyncio.sleep(BEAT_SECONDS)
     finally:
-        _show(file, False)
+        _update(file, connected=False)
 
 
-def _show(file: Path, connected: bool) -> None:
+def _update(file: Path, *, connected: bool) -> None:
     with suppress(OSError):  # a bot that cannot write is rightly found unhealthy
         if connected:
             file.touch()

@@ -6,10 +6,10 @@ from contextlib import suppress
 from bot.cli.display import Display
 from bot.cli.state_dir import StateDir
 from bot.cli.stdin import Keyboard, is_terminal
-from bot.cli.terminal import sessions
-from bot.cli.terminal.commands import COMMANDS, perform
+from bot.cli.terminal.commands import COMMANDS, run_line, sessions
 from bot.cli.terminal.frontend import TerminalFrontend
 from bot.cli.terminal.game import Game
+from bot.cli.terminal.remedies import REMEDIES
 from bot.cli.terminal.settings import for_terminal
 from bot.cli.wiring import open_engine
 from bot.errors import ModelError, ThreadbardError, explain
@@ -21,50 +21,65 @@ from bot.tasks import cancel
 async def command(
     settings: Settings, character: str | None = None, world: str | None = None, resume: str | None = None
 ) -> int:
-    """`resume` is empty for the picker. A pipe's exit code tells whether every turn got its reply."""
+    """Play until the player leaves. An empty `resume` lets them pick the session.
+
+    For a pipe, the exit code tells whether every turn got its reply.
+    """
     if resume is not None and (character or world):
         raise ThreadbardError("A resumed session keeps its character and world, so give --resume alone.")
-    display, keyboard, greeted = Display(), _keyboard(), asyncio.Event()
-    frontend, state = TerminalFrontend(display), StateDir(settings.state_dir).terminal
+    display, keyboard = Display(), _keyboard()
+    frontend = TerminalFrontend(display)
+    state = StateDir(settings.state_dir).terminal
+    greeted = asyncio.Event()  # slow libraries load after this, while the player reads
     async with open_engine(for_terminal(settings), frontend, state, warm=greeted) as engine:
         game = Game(engine, frontend, display, keyboard)
         if resume is None:
-            await sessions.start(game, {k: v for k, v in {"character": character, "world": world}.items() if v})
+            chosen = {"character": character, "world": world}
+            await sessions.start(game, {kind: name for kind, name in chosen.items() if name})
         else:
             await sessions.resume(game, resume)
+        housekeeping = asyncio.create_task(engine.housekeeping.run())
         try:
             if keyboard.is_person:
                 await _prepare_downloads(game)
             greeted.set()
-            await _converse(game)
+            await _read_lines(game)
         finally:
+            await cancel(housekeeping)
             display.note(f"Saved. To go on: threadbard play --resume {game.session.id}")
-    return 1 if frontend.failures and not keyboard.is_person else 0
+        await engine.housekeeping.tidy()  # what was just deleted leaves the disk now, and not at the next start
+    if frontend.failures and not keyboard.is_person:
+        return 1
+    return 0
 
 
 def _keyboard() -> Keyboard:
     if not is_terminal():
         return Keyboard()
-    from bot.cli.line_editor import Editor  # slow to import
+    from bot.cli.line_editor import LineEditor  # slow to import
 
-    return Editor([command.name for command in COMMANDS])
+    return LineEditor([command.name for command in COMMANDS])
 
 
-async def _converse(game: Game) -> None:
+async def _read_lines(game: Game) -> None:
+    """Run each line, until the player quits, the input ends, or nobody reads the output."""
     while True:
-        game.frontend.tell()
-        if game.is_over or game.display.console.quiet or (line := await game.keyboard.turn()) is None:
+        game.frontend.show_notices()
+        if game.is_over or game.display.console.quiet:
+            return
+        line = await game.keyboard.read_turn()
+        if line is None:
             return
         if line:
             if not game.keyboard.is_person:
                 game.display.say(f"> {line}")
-            await _take_turn(game, line)
+            await _run_interruptibly(game, line)
 
 
-async def _take_turn(game: Game, line: str) -> None:
-    """However it is cut short, by Ctrl-C or by the program's end, a reply keeps its text."""
-    turn = asyncio.create_task(perform(game, line))
-    with game.keyboard.listening(turn.cancel):
+async def _run_interruptibly(game: Game, line: str) -> None:
+    """Run a line that Ctrl-C or the program's end can cut short. Either way, a reply keeps its text."""
+    turn = asyncio.create_task(run_line(game, line))
+    with game.keyboard.catching_ctrl_c(turn.cancel):
         try:
             await asyncio.wait([turn])
         finally:
@@ -73,11 +88,11 @@ async def _take_turn(game: Game, line: str) -> None:
     if turn.cancelled():
         game.display.note("Stopped.")
     elif error := turn.exception():
-        game.display.complain(explain(error))
+        game.display.complain(explain(error, REMEDIES))
 
 
 async def _prepare_downloads(game: Game) -> None:
-    """A progress bar must not cross the prompt: the built-in model's comes before it, and the embedder has none."""
+    """Download a built-in model now, and hide later progress bars, which would draw over the prompt."""
     from huggingface_hub.utils.tqdm import disable_progress_bars  # slow to import
 
     model = (await game.engine.setups.choices(game.actor)).model

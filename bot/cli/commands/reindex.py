@@ -19,12 +19,14 @@ from bot.text import counted
 
 
 async def command(settings: Settings) -> int:
+    """Rebuild the bot's vectors and the terminal's."""
     state, display = StateDir(settings.state_dir), Display()
     await try_embedder(settings)  # before anything is dropped
     done, failures = await _rebuild(settings, state, display)
     if state.terminal.root.exists():
         more, more_failures = await _rebuild(for_terminal(settings), state.terminal, display)
-        done, failures = done + more, failures + more_failures
+        done += more
+        failures += more_failures
     for failure in failures:
         display.complain(failure)
     display.say(f"Reindexed {counted(done, 'session')}.")
@@ -44,7 +46,7 @@ async def drop_vectors(settings: Settings, state: StateDir, guild: int | None = 
 
 
 async def _rebuild(settings: Settings, state: StateDir, display: Display) -> tuple[int, list[str]]:
-    """How many sessions were indexed, and what went wrong with the rest."""
+    """Rebuild one state's vectors. Returns how many sessions were indexed, and what went wrong with the rest."""
     sessions: list[Session] = []
     failures: list[str] = []
     done = 0

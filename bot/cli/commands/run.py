@@ -7,8 +7,8 @@ import platform
 import sys
 from contextlib import suppress
 
-from bot.cli.commands.health import beat
-from bot.cli.environment import prepare
+from bot.cli.commands.health import keep_heartbeat
+from bot.cli.environment import load_settings
 from bot.cli.state_dir import StateDir
 from bot.cli.stdin import is_terminal
 from bot.errors import SettingsError
@@ -17,12 +17,14 @@ from bot.tasks import Tasks
 
 log = logging.getLogger(__name__)
 
-YOUNG_OBJECTS = 20_000  # by default, one long list is enough to set off a full collection, which stalls everything
+GC_THRESHOLD = 20_000  # at the default, one long list sets off a full garbage collection, which stalls everything
 OPEN_FILES = 8192  # a reply takes a few sockets, and an open server three descriptors
-M_ARENA_MAX, ARENAS = -8, 2
+M_ARENA_MAX = -8  # glibc's number for the option that limits its heaps
+HEAPS = 2
 
 
 async def command(settings: Settings) -> int:
+    """Run the bot until it is stopped. Without a token, a terminal gets the guided set-up first."""
     if not settings.discord_token:
         if not is_terminal():
             raise SettingsError(
@@ -33,17 +35,17 @@ async def command(settings: Settings) -> int:
         from bot.cli.setup_wizard import guide
 
         if not await guide():
-            return await play.command(prepare(verbose=False))
-        settings = prepare(verbose=True)
-    _allow_open_files()
-    _share_heaps()
+            return await play.command(load_settings(verbose=False))
+        settings = load_settings(verbose=True)
+    _raise_open_file_limit()
+    _limit_heaps()
     await _serve(settings)
     return 0
 
 
 async def _serve(settings: Settings) -> None:
     log.info("Starting, with the state in %s.", settings.state_dir)
-    gc.disable()  # loading makes millions of objects that stay, and looking them over again and again is slow
+    gc.disable()  # loading makes millions of objects that stay, and collecting meanwhile only costs time
     from bot.cli.wiring import open_engine
     from cogs.client import Threadbard
 
@@ -55,22 +57,22 @@ async def _serve(settings: Settings) -> None:
     client, tasks = Threadbard(settings), Tasks()
     async with open_engine(settings, client.frontend, warm=True) as engine:
         gc.freeze()
-        gc.set_threshold(YOUNG_OBJECTS)
+        gc.set_threshold(GC_THRESHOLD)
         gc.enable()
-        tasks.start(beat(StateDir(settings.state_dir).heartbeat, lambda: client.is_connected))
+        tasks.start(keep_heartbeat(StateDir(settings.state_dir).heartbeat, lambda: client.is_connected))
         try:
             await client.serve(engine, on_ready)
         finally:
             await tasks.close()
 
 
-def _share_heaps() -> None:
-    """glibc gives each thread a heap of its own, and what lies free in them all adds up to about 100 MiB."""
+def _limit_heaps() -> None:
+    """Save about 100 MiB: by default glibc gives each thread a heap, and each heap keeps free memory."""
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, ARENAS)
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, HEAPS)
 
 
-def _allow_open_files() -> None:
+def _raise_open_file_limit() -> None:
     if sys.platform != "win32":
         import resource
 

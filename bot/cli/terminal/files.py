@@ -3,6 +3,7 @@
 import itertools
 import os
 import shlex
+from contextlib import suppress
 from pathlib import Path
 
 from bot.errors import BadFileError, StorageError
@@ -12,16 +13,20 @@ from bot.library.formats.write import File
 
 def find(text: str) -> Path | None:
     """The file of that name, as typed or as a terminal quotes one that is dropped on it."""
-    try:
-        unquoted = " ".join(shlex.split(text))
-    except ValueError:
-        unquoted = text
-    spellings = (os.path.expanduser(name) for name in (text, text.strip("'\""), unquoted))  # noqa: PTH111
-    return next((Path(name) for name in spellings if os.path.isfile(name)), None)  # noqa: PTH113  (never raises)
+    spellings = [text, text.strip("'\"")]
+    with suppress(ValueError):  # an unclosed quote
+        spellings.append(" ".join(shlex.split(text)))
+    for spelling in spellings:
+        # Unlike pathlib's, these two never raise, whatever was typed.
+        name = os.path.expanduser(spelling)  # noqa: PTH111
+        if os.path.isfile(name):  # noqa: PTH113
+            return Path(name)
+    return None
 
 
 def read(text: str) -> File:
-    if not (path := find(text)):
+    path = find(text)
+    if not path:
         raise BadFileError(f"There is no file named “{text}”. Give its path, from {Path.cwd()} or in full.")
     try:
         check_size(path.stat().st_size, MAX_FILE_BYTES, "This file")
@@ -31,10 +36,11 @@ def read(text: str) -> File:
 
 
 def save(file: File) -> Path:
-    """In the working directory, under a name that nothing has yet."""
-    wanted = Path.cwd() / file.name
-    numbered = (wanted.with_stem(f"{wanted.stem}-{number}") for number in itertools.count(2))
-    path = next(path for path in itertools.chain([wanted], numbered) if not os.path.lexists(path))
+    """Write it to the working directory, with a number if its name is taken."""
+    path = wanted = Path.cwd() / file.name
+    numbers = itertools.count(2)
+    while os.path.lexists(path):
+        path = wanted.with_stem(f"{wanted.stem}-{next(numbers)}")
     try:
         with path.open("xb") as output:
             output.write(file.data)

@@ -11,6 +11,7 @@ from pathlib import Path
 from bot.cli.display import Display
 from bot.cli.stdin import Keyboard
 from bot.cli.terminal.frontend import TerminalFrontend
+from bot.cli.terminal.styles import show_message
 from bot.errors import NotFoundError, StaleError
 from bot.records import Actor, Role, Scope, Session, Thread
 from bot.settings import BUILTIN_MODEL, TRIAL_MODEL
@@ -19,16 +20,22 @@ from bot.story.messages import ReplyVersion
 from bot.story.transcript.posts import Post
 from bot.text import join_names
 
-GUILD = PLAYER = 1
-USHER = 2
+# The engine knows servers and members. The terminal is one server with one member.
+GUILD = 1
+PLAYER = 1
+NOT_THE_PLAYER = 2
 NAME = "Traveller"  # until /persona says otherwise
 
 
 def channel_of(directory: Path) -> int:
-    return int.from_bytes(hashlib.blake2b(os.fsencode(directory.resolve()), digest_size=8).digest()) >> 1
+    """Give each working directory a channel id, so that it has sessions of its own."""
+    digest = hashlib.blake2b(os.fsencode(directory.resolve()), digest_size=8).digest()
+    return int.from_bytes(digest) >> 1  # SQLite's integers are signed
 
 
 class Game:
+    """What every terminal command works with: the engine, the screen, the keyboard and the present session."""
+
     session: Session  # from the first `enter` on
 
     def __init__(self, engine: Engine, frontend: TerminalFrontend, display: Display, keyboard: Keyboard) -> None:
@@ -38,23 +45,23 @@ class Game:
         self.keyboard = keyboard
         scope = Scope(GUILD, channel_of(Path.cwd()))
         self.actor = Actor(PLAYER, NAME, scope, moderator=True, admin=True, age_restricted=True)
-        self.ids = itertools.count(time.time_ns())  # for posts, where Discord would give them
-        self.undone = 0
+        self.post_ids = itertools.count(time.time_ns())  # Discord would give these
+        self.undone_reply = 0  # the id of the one that /redo brings back
         self.is_over = False
 
     async def enter(self, session: Session) -> None:
-        """Each session has a thread of its own, with the same number."""
+        """Switch to a session and show how it ends. Its thread has the same number as its id."""
         self.session = await self.engine.threads.enter(session, Thread(int(session.id, 16), session.id))
         self.actor = replace(self.actor, thread=self.session.thread)
         preview = await self.engine.sessions.preview(self.session)
-        await self.introduce()
+        await self.show_setup()
         if preview.setup.model == BUILTIN_MODEL:
             self.display.note(TRIAL_MODEL)
         self.display.say()
         if preview.summary:
             self.frontend.show_summary(preview.summary)
         for message in preview.before_reply:
-            self.frontend.show(message)
+            show_message(self.display, message)
         await self.engine.replies.present(self.session)
         if preview.messages and preview.messages[-1].role is not Role.CHARACTER:
             self.display.note("That has no reply yet. /go asks for one.")
@@ -62,18 +69,22 @@ class Game:
             self.engine.background.schedule(self.session)
 
     async def resume(self, id: str) -> None:
-        # Not as the player, who would get its setup as their selections, and so its world in every later session.
-        await self.enter(await self.engine.sessions.resume(replace(self.actor, id=USHER), id))
+        # The player would get its setup as their selections, and so its world in every later session.
+        session = await self.engine.sessions.resume(replace(self.actor, id=NOT_THE_PLAYER), id)
+        await self.enter(session)
 
-    async def introduce(self) -> None:
+    async def show_setup(self) -> None:
+        """Say which session this is, and what it plays with."""
         choices = await self.engine.setups.choices(self.actor)
         self.display.say(" · ".join(entry.name for entry in (choices.world, choices.character) if entry), "bold")
-        rules = f", rules {join_names([rule.name for rule in choices.rules])}" if choices.rules else ""
-        self.display.note(f"Session {self.session.id}, model {choices.model}{rules}. /help lists the commands.")
+        details = f"Session {self.session.id}, model {choices.model}"
+        if choices.rules:
+            details += f", rules {join_names([rule.name for rule in choices.rules])}"
+        self.display.note(f"{details}. /help lists the commands.")
 
     async def post(self, text: str) -> None:
         self.display.say()
-        post = Post(next(self.ids), self.actor.thread or 0, PLAYER, NAME, text)
+        post = Post(id=next(self.post_ids), thread=self.actor.thread or 0, author=PLAYER, name=NAME, text=text)
         if not await self.engine.posts.receive(GUILD, post):
             self.display.note("That is table talk, so it is not part of the story.")
 
@@ -84,7 +95,7 @@ class Game:
         return ReplyVersion.of(messages[-1])
 
     async def stop_reply(self) -> None:
-        """The text so far is kept."""
+        """Stop a running reply. The text so far is kept."""
         if self.engine.reply_states.of(self.session).runner:
             with suppress(StaleError):
                 await self.engine.replies.stop(self.actor)

@@ -4,7 +4,7 @@ from bot.settings import Settings, is_builtin
 
 
 def for_terminal(settings: Settings) -> Settings:
-    """Nobody has to be left their share, so only the limit on tokens stays, and only if they can cost money."""
+    """Lift the limit on a member's replies, and that on tokens if they are free. Vectors stay on this machine."""
     is_free = all(map(is_builtin, settings.chat_models))
     daily_tokens = 0 if is_free else settings.daily_tokens
     return settings.model_copy(update={"member_daily_replies": 0, "daily_tokens": daily_tokens, "chroma_url": None})

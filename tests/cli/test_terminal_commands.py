@@ -1,0 +1,65 @@
+"""Editing, settings, lore and forks in the terminal."""
+
+import json
+import re
+
+from bot.cli.terminal.commands import COMMANDS
+from bot.cli.terminal.remedies import REMEDIES
+from tests.storage.disk import query
+
+
+def test_every_command_has_its_help_and_a_name_of_its_own():
+    assert all(command.purpose for command in COMMANDS)
+    assert len({command.name for command in COMMANDS}) == len(COMMANDS)
+
+
+def test_remedies_name_only_commands_that_the_terminal_has():
+    names = tuple(command.name for command in COMMANDS)
+    mentions = [mention for text in REMEDIES.values() for mention in re.findall(r"/\w+(?: \w+)?", text)]
+    assert [mention for mention in mentions if not mention.startswith(names)] == []
+
+
+async def test_a_reply_is_edited(play, model):
+    model.script.extend(["Red.", "Green."])
+    ran = await play("Colour?", "Another?", "/edit", "/edit #1 Blue.", "/edit Black.", "/history", "Thanks.")
+    assert "a pipe cannot edit in place" in ran.err
+    assert re.search(r"#1 +Narrator +Blue\.\s+#2 +Traveller +Colour\?.*#5 +Narrator +Black\.", ran.out, re.DOTALL)
+    prompt = model.calls[-1].prompt
+    assert [word in prompt for word in ("Blue.", "Black.", "Green.", "The sea left")] == [True, True, False, False]
+
+
+async def test_settings_and_the_note_reach_the_model(play, model):
+    ran = await play(
+        *("/session settings length:Short temperature:0.3", "/note Keep it eerie.", "Hello."),
+        *("/note -", "/session settings", "Again."),
+    )
+    first, second = model.calls
+    assert (first.body["temperature"], "Keep it eerie." in first.prompt) == (0.3, True)
+    assert "Keep it eerie." not in second.prompt
+    assert len(re.findall(r"Length +short", ran.out)) == 2
+
+
+async def test_lore_is_added_listed_and_removed(play, model):
+    ran = await play(
+        *("/lore add The well hums at dusk. keys:well, cistern", "/lore add Nobody whistles.", "Hello."),
+        *("I find the cistern.", "/lore remove well", "y", "/lore list", "The cistern again.", "/lore remove moon"),
+    )
+    assert ["well hums" in call.prompt for call in model.calls] == [False, True, False]
+    assert all("Nobody whistles." in call.prompt for call in model.calls)
+    assert re.search(r"is removed.*\d+ +always on +Nobody whistles\.", ran.out, re.DOTALL)
+    assert ran.err == "The Nine-Day Ebb has no such entry. /lore list shows their numbers.\n"
+
+
+async def test_a_fork_knows_nothing_of_what_came_later(play, model):
+    ran = await play("I go left.", "I fall in.", "/session fork #3", "I look around.")
+    assert ["I go left." in model.calls[-1].prompt, "I fall in." in model.calls[-1].prompt] == [True, False]
+    [original] = re.findall(r"/session continue (\w+) goes back", ran.out)
+    assert "I fall in." in (await play(resume=original)).out
+
+
+async def test_a_deleted_entry_is_off_the_disk_when_play_ends(play, settings, workplace):
+    (workplace / "mira.json").write_text(json.dumps({"name": "Mira", "description": "Keeps bees."}))
+    await play("/character import mira.json", "/character delete Mira", "y")
+    database = settings.state_dir / "terminal/servers/1.db"
+    assert query(database, "SELECT * FROM tombstones") == []
+    assert b"Keeps bees" not in database.read_bytes()

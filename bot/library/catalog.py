@@ -20,6 +20,8 @@ CACHED_CHARACTERS = 16_000_000
 
 @dataclass(frozen=True, slots=True)
 class Item:
+    """An entry with its place in the library and its portrait."""
+
     listing: Listing  # its id is 0 for a shared file that this server has not played with
     entry: Entry
     portrait: bytes | None
@@ -27,12 +29,16 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class _Parsed:
+    """A stored entry in the cache. `size` counts against CACHED_CHARACTERS."""
+
     entry: Entry
     shared: bool
     size: int
 
 
 class Catalog:
+    """Finds entries by name, and loads them by id."""
+
     def __init__(self, store: Store, shared_files: SharedFiles) -> None:
         self._store = store
         self._shared_files = shared_files
@@ -51,7 +57,7 @@ class Catalog:
             return await self.item(db, kind, name)
 
     async def notice(self, guild: int, kind: Kind, name: str | None) -> None:
-        """Look at the shelf's folders again if this name is unknown: its file may just have been put there."""
+        """Look at the shared folders again if this name is unknown: its file may just have been put there."""
         if name and not self._shared_files.find(kind, name):
             async with self._store.transaction(guild) as db:
                 known = await db.entries.named(kind, name.strip(), Shelving.LISTED)

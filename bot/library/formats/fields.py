@@ -43,6 +43,7 @@ def _as_prose(value: Any) -> Any:
 
 
 def _as_texts(value: Any) -> list[Any]:
+    """One text stands for a list of one. Blank texts are dropped."""
     items = map(as_text, value if isinstance(value, list) else [value])
     return [item for item in items if not isinstance(item, str) or item.strip()]
 

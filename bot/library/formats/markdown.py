@@ -12,6 +12,7 @@ _ACTIVE = re.compile(r"(?<!\\)\\*(<(?=[A-Za-z/!?])|(?<=!)\[)|^( {0,3})(?=#{1,6}(
 
 
 def write_markdown(story_file: StoryFile, stretch: range) -> bytes:
+    """The lines in `stretch`, under the story's title."""
     blocks = [f"# {_literal(story_file.title or story_file.character_name) or 'Story'}"]
     if story_file.recap and stretch.start == 0:
         blocks += ["## Previously", _inert(story_file.recap)]
@@ -26,11 +27,18 @@ def _block(line: Line) -> str:
 
 
 def _literal(name: str) -> str:
+    """A name in which no character is markup."""
     return _MARKUP.sub(r"\\\g<0>", clean_name(name))
 
 
 def _inert(text: str) -> str:
+    """A text with a backslash before each heading, code fence, tag and picture."""
+
     def escaped(found: re.Match[str]) -> str:
-        return f"{found[0]}\\" if found[1] is None else found[0][:-1] * 2 + f"\\{found[1]}"
+        opener = found[1]
+        if opener is None:  # the indent before a heading or a fence
+            return f"{found[0]}\\"
+        backslashes = found[0].removesuffix(opener)  # doubled, or the last would undo ours
+        return f"{backslashes * 2}\\{opener}"
 
     return _ACTIVE.sub(escaped, text)

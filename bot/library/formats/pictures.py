@@ -22,7 +22,8 @@ _TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
 _KEYWORDS = (b"ccv3", b"chara", b"naidata")  # best first; the last marks a NovelAI lorebook
 # The user comment holds the JSON, or its bytes as a list of numbers, of which the first is that of `{`.
 _EXIF_CARD = re.compile(rb'(?P<numbers>123(?:,[0-9]{1,3})++)|(?P<json>\{\s*+"[^\0]*+)')
-_LONGEST_EXIF = 64 * 1024  # that is parsed for a picture's orientation
+_BACKYARD_CARD = re.compile(rb'\{"character":|eyJjaGFyYWN0ZXIi')  # its start, plain and in base64
+_LONGEST_EXIF = 64 * 1024  # of an ordinary picture
 _MOST_EXIF_SEGMENTS = 3
 _LONGEST_KEYWORD = 80
 _CARD = "The card in this picture"
@@ -60,6 +61,15 @@ def embedded_json(picture: IO[bytes]) -> Iterator[bytes]:
     for keyword in _KEYWORDS:
         if keyword in by_keyword:
             yield _json_in(by_keyword[keyword], picture)
+
+
+def is_backyard_picture(picture: IO[bytes]) -> bool:
+    """Whether a PNG's EXIF holds a character in Backyard AI's older format."""
+    for chunk in _chunks(picture):
+        if chunk.kind == b"eXIf":
+            picture.seek(chunk.start)
+            return _BACKYARD_CARD.search(picture.read(_LONGEST_EXIF)) is not None
+    return False
 
 
 def with_cards(png: bytes, cards: dict[str, bytes]) -> bytes:

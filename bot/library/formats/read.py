@@ -17,7 +17,7 @@ from bot.library.formats.detect import read_document
 from bot.library.formats.imported import Imported
 from bot.library.formats.json_yaml import looks_like_json, parse_json, parse_yaml
 from bot.library.formats.limits import MAX_FILE_BYTES
-from bot.library.formats.pictures import embedded_json, is_picture, is_png, portrait_from
+from bot.library.formats.pictures import embedded_json, is_backyard_picture, is_picture, is_png, portrait_from
 from bot.library.formats.story_file import StoryFile
 from bot.library.formats.text import decode, split_filename
 from bot.library.formats.validation import sound_entry
@@ -119,9 +119,13 @@ def _read_picture(file: IO[bytes]) -> Imported:
             document = parse_json(decode(card))
         except BadFileError:
             document = None  # an older copy may follow
-        if found := read_document(document):
-            return _with_picture(replace(found, format=f"{found.format}, {'PNG' if is_png(file) else 'WebP'}"), file)
+        found = read_document(document)
+        if found:
+            container = "PNG" if is_png(file) else "WebP"
+            return _with_picture(replace(found, format=f"{found.format}, {container}"), file)
         problem = BadFileError("The card data in this picture is damaged. Download it again, or use its JSON file.")
+    if is_backyard_picture(file):
+        raise BadFileError("This picture is a card in Backyard AI's older format. Export it there as a `.byaf` file.")
     raise problem
 
 
@@ -150,8 +154,10 @@ def _read_text(file: IO[bytes], extension: str, expected: Kind | None) -> Import
             "This file is a web page, PDF or rich text. Download the raw file, or save it as plain text."
         )
     maybe_yaml = extension in ("yaml", "yml") or _YAML_FIELD.search(text)
-    if maybe_yaml and (found := _read_yaml(text, certain=extension not in ("txt", "md", "markdown"))):
-        return found
+    if maybe_yaml:
+        found = _read_yaml(text, certain=extension not in ("txt", "md", "markdown"))
+        if found:
+            return found
     if extension in ("json", "jsonl", "lorebook"):
         return _known(read_document(parse_json(text)))
     if expected is Kind.RULE:

@@ -70,7 +70,8 @@ def write_story_file(story_file: StoryFile, format: StoryFileFormat, limit: int)
     if len(whole) <= limit:
         return [File(f"{stem}.{extension}", whole)]
     room = limit - len(write(range(0)))  # each part repeats the setup
-    if room > limit // 4 and (parts := _parts(write, everything, len(whole) // room + 1, limit)):
+    parts = _parts(write, everything, len(whole) // room + 1, limit) if room > limit // 4 else None
+    if parts:
         count = str(len(parts))
         return [
             File(f"{stem}-part-{number:0{len(count)}}-of-{count}.{extension}", data)

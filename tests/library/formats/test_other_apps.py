@@ -9,7 +9,7 @@ from bot.library.entries import LoreEntry, Rule
 from bot.library.formats.read import read_entry, read_story_file
 from bot.records import Kind, Persona, Role
 from tests.library.formats import other_apps as apps
-from tests.library.formats.files import MAREN, V1, dumped
+from tests.library.formats.files import MAREN, V1, chunk, dumped, png
 
 
 def read_chat(document):
@@ -52,6 +52,7 @@ def test_a_discord_log_keeps_every_speaker_and_hides_what_is_not_story():
     messages = [
         apps.discord_message("", "Dice", True, type="20", embeds=[{"description": "Ada rolls 4."}]),
         apps.discord_message("Pinned a message.", "Ada", type="ChannelPinnedMessage"),
+        apps.discord_message("// brb", "Bo"),
         apps.discord_message("I knock.", "Bo"),
         *[apps.discord_message("Enter.", "Maren", True)] * 2,
     ]
@@ -129,3 +130,9 @@ def test_ai_dungeon_story_cards_are_lore():
 def test_a_file_that_we_cannot_use_is_not_read_as_something_else(document, cause):
     with pytest.raises(BadFileError, match=cause):
         read_entry(dumped(document), "a.json", None)
+
+
+def test_a_backyard_picture_is_told_how_to_export():
+    data = png(chunk(b"eXIf", b'MM\0*ASCII\0\0\0{"character":{"aiName":"Maren"}}'), early=True)
+    with pytest.raises(BadFileError, match=r"Backyard AI.*byaf"):
+        read_entry(data, "a.png", None)

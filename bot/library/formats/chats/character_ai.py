@@ -13,7 +13,7 @@ from bot.records import Role
 class _Message(Loose):
     """`src` is who wrote it."""
 
-    text: Text
+    text: Text = ""
     is_human: Flag = Field(False, validation_alias=AliasPath("src", "is_human"))
     name: Lenient[Text] = Field("", validation_alias=AliasPath("src", "name"))
 

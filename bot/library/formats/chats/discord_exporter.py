@@ -11,6 +11,7 @@ from bot.records import Role
 
 # The rest are Discord's own notices. The exporter has no names for the answers to commands.
 _WRITTEN_TYPES = ("Default", "Reply", "20", "23")
+_TABLE_TALK = ("//", "((", "ooc:", "(ooc:", "[ooc:")
 _NAME = AliasChoices(AliasPath("author", "nickname"), AliasPath("author", "name"))
 
 
@@ -53,6 +54,6 @@ def _message(message: _Message) -> ChatMessage:
         role=Role.CHARACTER if message.is_bot else Role.PLAYER,
         speaker=message.name,
         text=text,
-        aside=message.type not in _WRITTEN_TYPES,
+        aside=message.type not in _WRITTEN_TYPES or text.lstrip().casefold().startswith(_TABLE_TALK),
         date=message.timestamp,
     )

@@ -88,6 +88,7 @@ def test_the_fields_of_later_versions():
     )
     assert read(dumped(document)).entry.model_dump(exclude=set(MAREN.model_fields_set) - {"greetings"}) == {
         "unused_fields": {"creator_notes_multilingual": {"en": "Enjoy"}},
+        "narrator": False,
         "nickname": "Mar",
         "greetings": ("Shut the door.", "You again."),
         "system_prompt": "Be her.",

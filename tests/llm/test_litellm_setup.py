@@ -4,12 +4,12 @@ import sys
 # litellm makes its coroutine in a thread, and a call that is cancelled meanwhile never awaits it.
 CANCELLED_EARLY = """
 import asyncio, gc, threading, warnings
-from bot.cli.environment import prepare
+from bot.cli.environment import load_settings
 from bot.llm import litellm_setup
 from bot.llm.models import Models
 from bot.llm.request import Request, ChatMessage
 
-settings, litellm = prepare(verbose=True), litellm_setup.load()
+settings, litellm = load_settings(verbose=True), litellm_setup.load()
 entered, cancelled = threading.Event(), threading.Event()
 complete, show = litellm.main.completion, warnings.showwarning
 

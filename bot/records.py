@@ -115,10 +115,15 @@ class Session:
     cost: float | None = 0.0  # None once a model of unknown price has been used
     created_at: float = 0.0
     used_at: float = 0.0
+    token_rate: float = 1.0  # the tokens that its model takes for each one that we count
 
     @property
     def scope(self) -> Scope:
         return Scope(self.guild, self.channel)
+
+    def usable(self, window: int) -> int:
+        """How many tokens, as we count them, of this story fit in a model's window."""
+        return int(window / self.token_rate)
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ SELECT = """
             ORDER BY id LIMIT 1),
         mode, open, length, temperature, note, recap,
         (SELECT coalesce(max(last) + 1, 0) FROM chapters WHERE session = sessions.id),
-        archive_revision, asked_by, tokens, cost, created_at, used_at
+        archive_revision, asked_by, tokens, cost, created_at, used_at, token_rate
     FROM sessions
 """
 
@@ -105,6 +105,9 @@ class SessionQueries(Queries):
         await self._sql.run(
             "UPDATE sessions SET tokens = tokens + ?, cost = cost + ? WHERE id = ?", usage.tokens, usage.cost, id
         )
+
+    async def set_token_rate(self, id: str, rate: float) -> None:
+        await self._sql.run("UPDATE sessions SET token_rate = ? WHERE id = ?", rate, id)
 
     async def credit_note(self, id: str, member: int) -> None:
         await self._sql.run("UPDATE sessions SET note_author = ? WHERE id = ?", member, id)

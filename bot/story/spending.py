@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from bot.errors import LimitError, ModelError, ThreadbardError
 from bot.llm.models import Models
 from bot.llm.request import Completion, Request
-from bot.llm.tokens import count_tokens
+from bot.llm.tokens import count_tokens, updated_rate
 from bot.records import Actor, Session, Usage
 from bot.settings import Settings
 from bot.storage.spending import Call, Day, Ledger
@@ -94,7 +94,10 @@ class Spending:
                 if on_text:
                     on_text(text)
 
-            return await self._models.complete(request, heard, outcome.usages.append)
+            completion = await self._models.complete(request, heard, outcome.usages.append)
+        if outcome.usages and not request.has_pictures:
+            self._records.start(self._learn_token_rate(payer.session, tokens, outcome.usages[-1]))
+        return completion
 
     async def embed(self, guild: int, model: str, texts: Sequence[str]) -> list[list[float]]:
         """Ask an embedding model, or raise LimitError. The tokens are booked by our own count."""
@@ -212,6 +215,13 @@ class Spending:
     def _reached(self, what: str) -> LimitError:
         hours, minutes = divmod(math.ceil(((self._day.number + 1) * DAY - self._clock()) / 60), 60)
         return LimitError(f"{what}. It resets at midnight UTC, in {hours} h {minutes} min. Posts are kept meanwhile.")
+
+    async def _learn_token_rate(self, session: Session, counted: int, usage: Usage) -> None:
+        """Keep how the session's own model counts its text, so that the next prompt fits."""
+        rate = updated_rate(session.token_rate, counted, usage.prompt_tokens)
+        if rate != session.token_rate and usage.model == (session.setup.model or self._settings.model):
+            async with self._store.transaction(session.guild) as db:
+                await db.sessions.set_token_rate(session.id, rate)
 
     async def _record(self, call: Call, session: Session | None, outcome: _Outcome) -> None:
         await self._ledger.finish(call, outcome.usages, answered=outcome.answered)

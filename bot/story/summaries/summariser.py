@@ -53,13 +53,13 @@ class Summariser:
 
     async def capacity(self, payer: Payer) -> int:
         """The tokens of material that one call can take. A tenth is left for quoting it."""
-        window = await self._models.window(self.model(payer.session))
+        window = payer.session.usable(await self._models.window(self.model(payer.session)))
         return int(_material_tokens(window) * 0.9)
 
     async def summarise(self, payer: Payer, brief: str, material: Sequence[str]) -> str:
         """What the material tells. If the answer is a refusal or is cut off, the fallback model is asked."""
         model = self.model(payer.session)
-        window = await self._models.window(model)
+        window = payer.session.usable(await self._models.window(model))
         quoted = _quoted(material, _material_tokens(window))
         tokens = count_tokens(quoted)
         reader_window = await self._models.window(self._loader.model(payer.session.setup.model))

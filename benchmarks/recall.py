@@ -1,228 +1,119 @@
-"""How much of the evidence for a question reaches the prompt, on the LoCoMo conversations.
+"""How much of the evidence for a question is recalled, for each way in which players bring up their past.
 
-    python -m benchmarks.recall FOLDER [--only 42 43] [--budget 600]
+    python -m benchmarks.recall LOCOMO PASSAGES [--fitted] [--budget 600]
 
-FOLDER holds a JSON file for each conversation of LoCoMo (Maharana et al., 2024; github.com/snap-research/locomo),
-whose questions and evidence labels are its authors'. Memory's weights were tuned on conversations 26, 30 and 41.
+LOCOMO holds a JSON file for each conversation of LoCoMo (Maharana et al., 2024; github.com/snap-research/locomo).
+PASSAGES holds `tales.json`, from FairytaleQA (Xu et al., 2022), and `xquad-LANGUAGE.json`, from XQuAD (Artetxe et
+al., 2020). Each of those has `passages`, and `questions` with a `question` and an `answer` that a passage holds.
 
-Each conversation is imported as a chapter, so that none of it is in the prompt unless it is recalled. Each question is
-posted, and the engine builds the prompt for the reply. The score is the share of the question's evidence turns that
-are in that prompt whole, averaged over the questions. No chat model is called.
+Each story is indexed as a session's past, with the local embedder and Chroma. The score is the share of a question's
+evidence that is whole in the prompt's block of recalled passages, averaged over the questions. No chat model is called.
 
 The baseline has the same embedder and budget, a vector for each exchange, and the whole post as its query.
 """
 
 import argparse
 import asyncio
-import json
-import random
-import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import count, takewhile
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import mean
 
 import numpy as np
 
-from bot.cli.wiring import open_engine
-from bot.library.formats.story_file import Line, Span, StoryFile
-from bot.llm.tokens import count_tokens
-from bot.memory.vectors.embedders import LocalEmbedder, Matrix
-from bot.records import Actor, Mode, Role, Scope, Session, Thread
-from bot.sentences import sentences
+from benchmarks.recall_cases import Case, Story, stories
+from bot.llm.models import Models
+from bot.llm.tokens import tokenized_length
+from bot.memory.corpus import Annotation, Corpus, Passage
+from bot.memory.recall import Memory
+from bot.memory.vectors.embedders import LocalEmbedder, Matrix, UnmeteredProvider
 from bot.settings import LOCAL_EMBEDDER, Settings
-from bot.story.engine import Engine
-from bot.story.transcript.posts import Post
-from tests.fakes.frontend import FakeFrontend
+from bot.story.prompt.conversation import recalled_text
 
-PLAYER = Actor(1, "Player", Scope(guild=1, channel=1))
-POST_WORDS = 100
-ANSWERABLE = {1, 2, 3, 4}  # the categories of question; the fifth has no answer in the conversation
-
-NARRATION = """
-The rain had not let up since noon, and the road was little more than a ribbon of mud between the hedges.
-I pull my coat tighter and watch the last of the light drain out of the valley.
-Somewhere below us a door slams, and a dog starts barking at nothing.
-The innkeeper wipes the same cup for the third time, pretending not to listen.
-A cart rattles past with its lantern swinging, and the driver does not look up.
-My boots are soaked through, so I set them by the fire and stretch out my legs.
-Nobody speaks for a while.
-The map on the table has been folded so often that the river has worn away.
-Smoke gathers under the rafters and hangs there like a second ceiling.
-I count the coins again, although I know very well how few there are.
-Out in the harbour the ships creak against their ropes as the tide turns.
-An old woman in the corner is dealing cards to an empty chair.
-The bell in the tower strikes nine, then seems to think better of it.
-I lean back, rub my eyes and try to remember when I last slept in a bed.
-A cold draught slips under the door and sets the candles trembling.
-Two guards stroll across the square, arguing about whose turn it is to pay.
-The soup arrives at last, thin and grey, with a heel of bread beside it.
-Far off, thunder rolls along the mountains and fades.
-I take a slow breath and let my hand fall from the hilt.
-The stairs groan as someone heavy makes his way up to the rooms above.
-Frost has drawn ferns on the inside of the window, and I scrape a hole to look through.
-A boy runs in with a message, sees our faces and runs out again.
-The horses are restless tonight, stamping and blowing in the dark of the stable.
-It smells of wet wool, tallow and onions in here.
-I turn the ring on my finger, an old habit that I have never managed to break.
-The market is packing up, and gulls are fighting over what the fishwives left behind.
-For a moment the clouds part, and the moon lays a white path across the roofs.
-A fiddler tunes his strings by the hearth without ever quite beginning to play.
-I nod to the stranger at the bar, who looks away a little too quickly.
-The wind has changed, and it carries the salt of the marshes with it.
-Wax runs down the bottle and pools on the scarred oak.
-Then I push my plate aside and lower my voice.
-"""
-
-
-@dataclass(frozen=True)
-class Question:
-    text: str
-    evidence: list[Line]
-
-
-@dataclass(frozen=True)
-class Conversation:
-    name: str
-    lines: list[Line]
-    questions: list[Question]
-
-
-def read(path: Path) -> Conversation:
-    data = json.loads(path.read_bytes())
-    sittings = takewhile(bool, (data.get(f"session_{number}") for number in count(1)))
-    lines = {
-        turn["dia_id"]: Line(
-            role=Role.PLAYER if turn["speaker"] == data["speaker_a"] else Role.CHARACTER,
-            speaker=turn["speaker"],
-            text=turn["text"].strip(),
-        )
-        for sitting in sittings
-        for turn in sitting
-    }
-    questions = [
-        Question(entry["question"], evidence)
-        for entry in data["qa"]
-        if entry["category"] in ANSWERABLE and (evidence := [lines[id] for id in entry["evidence"] if id in lines])
-    ]
-    return Conversation(path.stem, list(lines.values()), questions)
-
-
-def spoken(line: Line) -> str:
-    return f"{line.speaker}: {line.text}"
-
-
-def bury(question: str, filler: Sequence[str], chance: random.Random) -> str:
-    """The question, anywhere among enough of the filler's sentences."""
-    unused = chance.sample(filler, len(filler))
-    post: list[str] = []
-    while unused and len(" ".join([*post, question]).split()) < POST_WORDS:
-        post.append(unused.pop())
-    post.insert(chance.randint(0, len(post)), question)
-    return " ".join(post)
-
-
-class Threadbard:
-    def __init__(self, engine: Engine, session: Session) -> None:
-        self._engine = engine
-        self._session = session
-
-    @classmethod
-    async def adopt(cls, engine: Engine, lines: Sequence[Line], thread: int) -> "Threadbard":
-        chapter = Span(first=0, last=len(lines) - 1, summary="Two friends talked.")
-        session = await engine.transfer.adopt(
-            PLAYER, StoryFile(lines=tuple(lines), chapters=(chapter,), mode=Mode.CALLED)
-        )
-        session = await engine.threads.enter(session, Thread(thread, session.id))
-        await engine.background.index(session)
-        return cls(engine, session)
-
-    async def prompt(self, text: str) -> str:
-        post = Post(1, self._session.thread or 0, PLAYER.id, PLAYER.name, text)
-        await self._engine.posts.receive(PLAYER.guild, post)
-        prompt = await self._engine.prompts.build(self._session)
-        await self._engine.edits.delete(PLAYER.guild, [post.id])
-        return "\n".join(turn.text for turn in prompt.request.turns)
+GUILD = 1
 
 
 class Baseline:
-    def __init__(self, embedder: LocalEmbedder, exchanges: Sequence[str], vectors: Matrix, budget: int) -> None:
+    """Plain vector search."""
+
+    def __init__(self, embedder: LocalEmbedder, exchanges: Sequence[str], vectors: Matrix) -> None:
         self._embedder = embedder
         self._exchanges = exchanges
         self._vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-        self._costs = [count_tokens(exchange) + 1 for exchange in exchanges]
-        self._budget = budget
+        self._costs = [tokenized_length(f"{exchange}\n") for exchange in exchanges]
 
     @classmethod
-    async def adopt(cls, embedder: LocalEmbedder, lines: Sequence[Line], budget: int) -> "Baseline":
-        exchanges = ["\n".join(map(spoken, lines[start : start + 2])) for start in range(0, len(lines), 2)]
-        return cls(embedder, exchanges, await embedder.embed(PLAYER.guild, exchanges, urgent=False), budget)
+    async def of(cls, embedder: LocalEmbedder, messages: Sequence[Passage]) -> "Baseline":
+        exchanges = ["\n".join(map(str, messages[start : start + 2])) for start in range(0, len(messages), 2)]
+        return cls(embedder, exchanges, await embedder.embed(GUILD, exchanges, urgent=False))
 
-    async def prompt(self, text: str) -> str:
-        (query,) = await self._embedder.embed(PLAYER.guild, [text], urgent=True)
-        chosen, left = [], self._budget
+    async def recall(self, post: str, budget: int) -> str:
+        (query,) = await self._embedder.embed(GUILD, [post], urgent=True)
+        chosen = []
         for place in np.argsort(-self._vectors @ query):
-            if self._costs[place] <= left:
+            if self._costs[place] <= budget:
                 chosen.append(self._exchanges[place])
-                left -= self._costs[place]
+                budget -= self._costs[place]
         return "\n".join(chosen)
 
 
-async def measure(
-    conversations: Sequence[Conversation], budget: int, state: Path
-) -> dict[tuple[str, str], list[float]]:
-    """Each question's score, by kind of post and method."""
+def corpus_of(story: Story) -> Corpus:
+    async def messages() -> Sequence[Passage]:
+        return story.messages
+
+    async def annotations() -> Sequence[Annotation]:
+        return story.annotations
+
+    return Corpus(GUILD, story.name, version=1, load=messages, load_annotations=annotations)
+
+
+def share_found(case: Case, recalled: str) -> float:
+    return mean(str(part) in recalled for part in case.evidence)
+
+
+async def measure(measured: Iterable[Story], budget: int, folder: Path) -> dict[tuple[str, str], list[float]]:
+    """Each case's score, by row and method."""
     scores = defaultdict(list)
+    settings = Settings(model="openai/unused", embedding_model=LOCAL_EMBEDDER, chroma_url=None)
+    memory = Memory(folder, settings, UnmeteredProvider(Models(settings)))
     embedder = LocalEmbedder()
-    settings = Settings(
-        state_dir=state, recall_tokens=budget, model="openai/unused", embedding_model=LOCAL_EMBEDDER, chroma_url=None
-    )
-    async with open_engine(settings, FakeFrontend(), warm=True) as engine:
-        for number, conversation in enumerate(conversations, 1):
-            methods: dict[str, Threadbard | Baseline] = {
-                "Threadbard": await Threadbard.adopt(engine, conversation.lines, thread=number),
-                "Baseline": await Baseline.adopt(embedder, conversation.lines, budget),
-            }
-            fillers = {"Plain question": [], "Buried in narration": sentences(NARRATION)}
-            if (other := conversations[number % len(conversations)]) is not conversation:
-                talk = (sentence for line in other.lines for sentence in sentences(line.text))
-                fillers["Buried in others' talk"] = [sentence for sentence in talk if re.search(r"[.!?]$", sentence)]
-            for kind, filler in fillers.items():
-                chance = random.Random(conversation.name)
-                for question in conversation.questions:
-                    post = bury(question.text, filler, chance)
-                    for name, method in methods.items():
-                        prompt = await method.prompt(post)
-                        scores[kind, name].append(mean(spoken(line) in prompt for line in question.evidence))
-    embedder.close()
+    try:
+        for story in measured:
+            corpus = corpus_of(story)
+            await memory.index(corpus)
+            baseline = await Baseline.of(embedder, story.messages)
+            for row, cases in story.cases.items():
+                for case in cases:
+                    recalled = await memory.recall(corpus, case.conversation(), budget)
+                    scores[row, "Threadbard"].append(share_found(case, recalled_text(recalled)))
+                    scores[row, "Baseline"].append(share_found(case, await baseline.recall(case.talk[-1], budget)))
+    finally:
+        embedder.close()
+        await memory.close()
     return scores
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument(
-        "--only", nargs="+", metavar="NAME", help="the conversations to use, by file name without .json"
-    )
-    parser.add_argument("--budget", type=int, default=600, help="tokens for recalled passages")
+    parser.add_argument("locomo", type=Path)
+    parser.add_argument("passages", type=Path)
+    parser.add_argument("--fitted", action="store_true", help="use the data that the weights were fitted on")
+    parser.add_argument("--budget", type=int, default=600, help="tokens for recalled passages and their headings")
     arguments = parser.parse_args()
-    paths = {path.stem: path for path in sorted(arguments.folder.glob("*.json"))}
-    if not paths or not paths.keys() >= set(arguments.only or ()):
-        parser.error(f"the conversations in {arguments.folder} are: {', '.join(paths) or 'none'}")
-    conversations = [read(paths[name]) for name in arguments.only or paths]
+    measured = list(stories(arguments.locomo, arguments.passages, held_out=not arguments.fitted))
+    if not measured:
+        parser.error("those folders hold no such stories")
 
-    with tempfile.TemporaryDirectory() as state:
-        scores = asyncio.run(measure(conversations, arguments.budget, Path(state)))
+    with tempfile.TemporaryDirectory() as folder:
+        scores = asyncio.run(measure(measured, arguments.budget, Path(folder)))
 
-    questions = sum(len(conversation.questions) for conversation in conversations)
-    names = ", ".join(conversation.name for conversation in conversations)
-    print(f"Evidence recall within {arguments.budget} tokens: {questions} questions, conversations {names}\n")
-    print("| Post | Threadbard | Baseline |\n| --- | --- | --- |")
-    for kind in dict.fromkeys(kind for kind, _ in scores):
-        print(f"| {kind} | {mean(scores[kind, 'Threadbard']):.1%} | {mean(scores[kind, 'Baseline']):.1%} |")
+    print(
+        f"| Evidence within {arguments.budget} tokens | Questions | Threadbard | Baseline |\n| --- | --- | --- | --- |"
+    )
+    for row in dict.fromkeys(row for row, _ in scores):
+        ours, baseline = scores[row, "Threadbard"], scores[row, "Baseline"]
+        print(f"| {row} | {len(ours)} | {mean(ours):.1%} | {mean(baseline):.1%} |")
 
 
 if __name__ == "__main__":

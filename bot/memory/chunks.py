@@ -6,7 +6,7 @@ from typing import NamedTuple
 import regex
 
 from bot.memory.corpus import Passage
-from bot.sentences import SENTENCE_END
+from bot.sentences import SENTENCE, SENTENCE_END
 
 CHUNK_CHARS = 360
 DENSE_CHUNK_CHARS = 120  # Chinese and Japanese say as much in a third of the characters
@@ -37,6 +37,16 @@ class Chunk(NamedTuple):
     @property
     def passage(self) -> Passage:
         return Passage(self.source.key, self.source.speaker, self.text)
+
+    def touches(self, other: "Chunk") -> bool:
+        """Whether the two overlap, or have only white space between them."""
+        if self.source is not other.source:
+            return False
+        return not self.source.text[min(self.stop, other.stop) : max(self.start, other.start)].strip()
+
+    def sentences(self) -> list["Chunk"]:
+        found = SENTENCE.finditer(self.source.text, self.start, self.stop)
+        return [Chunk(self.source, *sentence.span()) for sentence in found]
 
 
 def digest_of(text: str) -> str:

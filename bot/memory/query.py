@@ -1,46 +1,57 @@
-"""Reads a conversation as many small queries, so that one telling sentence is not drowned by the rest."""
+"""Reads a conversation as a few small queries, so that one telling sentence is not drowned by the rest."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import regex
 
 from bot.memory.corpus import Conversation, Passage
 from bot.memory.index import ChunkIndex
-from bot.memory.keywords.terms import Vocabulary
+from bot.memory.keywords.bm25 import Scores
+from bot.memory.keywords.languages import ENGLISH
+from bot.memory.keywords.terms import Terms, Vocabulary, pairs
 from bot.sentences import is_question, sentences
 
-# For the posts, the last reply, and the two turns before that: how many sentences are searched for.
-QUERIES_BY_TURN = (48, 24, 12, 12)
+# For the posts, the last reply, and the two turns before that: how many sentences become queries.
+QUERIES_BY_TURN = (5, 3, 2, 1)
+CONSIDERED_SENTENCES = 48  # of one turn
 LONGEST_QUERY = 400  # characters
+QUESTION_FACTOR = 2  # a question is chosen before a statement whose words match up to this much better
 
 _PIECE = regex.compile(rf"\S.{{0,{LONGEST_QUERY}}}(?!\S)|\S{{1,{LONGEST_QUERY}}}")
 _WORD = regex.compile(r"(\w+)(?:['’]s\b)?")
-_FIRST_PERSON = frozenset(["i", "me", "my", "mine", "myself"])
-_SECOND_PERSON = frozenset(["you", "your", "yours", "yourself"])
+_FIRST_PERSON = regex.compile(r"(?i)\b(?:i|me|my|mine|myself)\b")
+_SECOND_PERSON = regex.compile(r"(?i)\b(?:you|your|yours|yourself)\b")
 
 
 class Query(NamedTuple):
     """One sentence to search for."""
 
-    terms: frozenset[int]
-    names: frozenset[int]  # those of its terms that are written as proper names, other than the speakers'
     gist: str  # the sentence without the speakers' names, which would outweigh its meaning in a vector
-    subjects: frozenset[str]  # the speakers whom it is about
+    terms: Terms  # distinct
+    weights: Scores  # one for each term
+    word_scores: Scores  # one for each row of the index
+    phrases: Terms
+    subjects: Collection[str]  # the speakers whom it is about
     is_question: bool
     turns_back: int  # 0 for the posts, 1 for the last reply, and so on
 
 
 def read_queries(conversation: Conversation, index: ChunkIndex) -> list[Query]:
-    """A query for each sentence that says something. Later turns come first, and questions within a turn."""
-    vocabulary = Vocabulary(index.language)
-    players = {post.speaker for post in conversation.posts}
+    """The most promising sentences of each of the last turns."""
+    reader = _QueryReader(conversation, index)
     queries = []
-    for turns_back, (turn, limit) in enumerate(zip(_turns(conversation), QUERIES_BY_TURN, strict=False)):
-        for sentence, speaker in _sentences(turn)[:limit]:
-            listeners = players if speaker == conversation.addressee else {conversation.addressee}
-            queries.append(_read(sentence, speaker, listeners, turns_back, index, vocabulary))
-    return [query for query in queries if query.terms]
+    for turns_back, (turn, count) in enumerate(zip(_turns(conversation), QUERIES_BY_TURN, strict=False)):
+        read = [reader.read(sentence, speaker, turns_back) for sentence, speaker in _sentences(turn)]
+        queries += sorted(filter(None, read), key=_promise, reverse=True)[:count]
+    return queries
+
+
+def _promise(query: Query) -> float:
+    """The 1 stands for what the sentence's meaning may find, which is not known yet."""
+    return (1 + float(query.word_scores.max())) * (QUESTION_FACTOR if query.is_question else 1)
 
 
 def _turns(conversation: Conversation) -> Iterator[Sequence[Passage]]:
@@ -59,49 +70,79 @@ def _turns(conversation: Conversation) -> Iterator[Sequence[Passage]]:
 
 
 def _sentences(turn: Sequence[Passage]) -> list[tuple[str, str]]:
-    """Each distinct sentence with its speaker: the questions first, and then the latest first."""
+    """Each distinct sentence with its speaker. Of too many, the questions and the latest are kept."""
     spoken = [
         (piece, message.speaker)
         for message in turn
         for sentence in sentences(message.text)
         for piece in _PIECE.findall(sentence)
     ]
-    return sorted(dict.fromkeys(reversed(spoken)), key=lambda pair: not is_question(pair[0]))
+    return sorted(dict.fromkeys(reversed(spoken)), key=lambda pair: not is_question(pair[0]))[:CONSIDERED_SENTENCES]
 
 
-def _read(
-    sentence: str, speaker: str, listeners: set[str], turns_back: int, index: ChunkIndex, vocabulary: Vocabulary
-) -> Query:
-    subjects: set[str] = set()
-    names: set[int] = set()
+class _QueryReader:
+    """Turns the sentences of one conversation into queries for one index."""
 
-    def drop_name(match: regex.Match[str]) -> str:
-        word = match[1]
-        if word.lower() in _FIRST_PERSON:
-            subjects.add(speaker)
-        if word.lower() in _SECOND_PERSON:
-            subjects.update(listeners)
-        terms = frozenset(vocabulary.terms(word))
-        # "Dragon" may stand for the Dragon Queen, but "dragon" does not.
-        named = [
-            speaker
-            for speaker, name in index.speakers.items()
-            if terms and (terms == name or (terms < name and word.istitle()))
-        ]
-        addressed = sentence.startswith((",", ":"), match.end()) or sentence.endswith(", ", 0, match.start())
-        if not addressed:
-            subjects.update(named)
-        mid_sentence = sentence[: match.start()].rstrip(", ")[-1:].isalnum()
-        if word.istitle() and mid_sentence and not named:
-            names.update(terms)
-        return "" if named else match[0]
+    def __init__(self, conversation: Conversation, index: ChunkIndex) -> None:
+        self._index = index
+        self._vocabulary = Vocabulary(index.language)
+        self._addressee = conversation.addressee
+        self._players = {post.speaker for post in conversation.posts}
 
-    gist = _WORD.sub(drop_name, sentence)
-    return Query(
-        terms=frozenset(vocabulary.terms(sentence)),
-        names=frozenset(names),
-        gist=gist if vocabulary.terms(gist) else sentence,
-        subjects=frozenset(subjects - {""}),
-        is_question=is_question(sentence),
-        turns_back=turns_back,
-    )
+    def read(self, sentence: str, speaker: str, turns_back: int) -> Query | None:
+        """None for a sentence of only small words."""
+        in_order = self._vocabulary.terms(sentence)
+        if not len(in_order):
+            return None
+        gist, named = self._without_names(sentence, in_order)
+        terms = np.unique(in_order)
+        rarities = self._index.words.rarities(terms)
+        weights = rarities / math.sqrt(max(rarities.sum(), 2))  # a long sentence has more chances to match by accident
+        return Query(
+            gist=gist,
+            terms=terms,
+            weights=weights,
+            word_scores=self._index.words.scores(terms, weights),
+            phrases=pairs(self._vocabulary.terms(gist)),
+            subjects=self._index.speakers.keys() & (named | self._meant_by_pronouns(sentence, speaker)) - {""},
+            is_question=is_question(sentence),
+            turns_back=turns_back,
+        )
+
+    def _meant_by_pronouns(self, sentence: str, speaker: str) -> set[str]:
+        meant: set[str] = set()
+        if self._index.language != ENGLISH:
+            return meant
+        if _FIRST_PERSON.search(sentence):
+            meant.add(speaker)
+        if _SECOND_PERSON.search(sentence):
+            meant |= self._players if speaker == self._addressee else {self._addressee}
+        return meant
+
+    def _without_names(self, sentence: str, terms: Terms) -> tuple[str, set[str]]:
+        """The sentence with no speaker's name, and the speakers whom it names other than by addressing them."""
+        named: set[str] = set()
+        if self._index.name_terms.isdisjoint(terms.tolist()):
+            return sentence, named
+
+        def replace_name(word: regex.Match[str]) -> str:
+            speakers = self._speakers_called(word[1])
+            if not speakers:
+                return word[0]
+            if sentence.startswith((",", ":"), word.end()) or sentence.endswith(", ", 0, word.start()):
+                return ""
+            named.update(speakers)
+            if self._index.language != ENGLISH:
+                return ""
+            return "I" if word[0] == word[1] else "my"  # as that speaker would have said it
+
+        gist = _WORD.sub(replace_name, sentence)
+        return (gist if self._vocabulary.packed(gist) else sentence), named
+
+    def _speakers_called(self, word: str) -> list[str]:
+        """The word "Dragon" may stand for the Dragon Queen, but "dragon" does not."""
+        terms = frozenset(self._vocabulary.terms(word).tolist())
+        if not terms:
+            return []
+        speakers = self._index.speakers.items()
+        return [speaker for speaker, name in speakers if terms == name or (terms < name and word.istitle())]

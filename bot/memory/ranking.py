@@ -1,4 +1,4 @@
-"""Chooses the chunks that are worth their tokens."""
+"""Chooses the chunks that go into a prompt, and those that a search shows."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,18 +6,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.memory.corpus import Passage, Recalled
+from bot.memory.features import meaning_scores
 from bot.memory.index import ChunkIndex
 from bot.memory.keywords.bm25 import Scores
 from bot.memory.packing import Packing
 from bot.memory.query import Query
+from bot.memory.recurring import latest_mentions
 from bot.memory.scoring import score
 from bot.memory.vectors.cache import Nearest
 
-# The bar rises steeply as the budget fills, so that faint likenesses bring a passage or two and never a page of them.
-FIRST_BAR, LAST_BAR, BAR_CURVE = 0.25, 1.05, 0.3
-SEARCH_BAR = 0.4  # for a chunk that holds none of the words
-CANDIDATES = 300
-SAME_MATTER = 0.5  # the share of the best chunk's matching words that another mention of its matter holds
+# How well a chunk must match. The bar rises as the budget fills, so that faint likenesses never bring a whole page.
+FIRST_BAR, LAST_BAR = 0.2, 0.7
+CONSIDERED_ROWS = 200
+
+SEARCH_MEANING_WEIGHT = 1.5
+SEARCH_MEANING_BAR = 0.2  # for a chunk that holds none of the words
 
 
 def recall(
@@ -26,15 +29,20 @@ def recall(
     """The best chunks that fit, in story order."""
     if not queries:
         return []
-    by_query = np.array([score(index, query, nearest) for query in queries])
-    scores = by_query.max(axis=0)
+    scored = score(index, queries, nearest)
+    rows = _best_first(index, scored.worth, scored.match >= FIRST_BAR)
     packing = Packing(index, budget, later_messages)
-    for rank, row in enumerate(_best_first(index, scores, scores >= FIRST_BAR)):
-        if scores[row] < FIRST_BAR + (LAST_BAR - FIRST_BAR) * (packing.spent / budget) ** BAR_CURVE:
+    for row in rows:
+        if packing.is_full:
             break
-        packing.add(row)
-        if rank == 0:
-            packing.add(_latest_mention(index, queries[int(by_query[:, row].argmax())], row))
+        if scored.match[row] < FIRST_BAR + (LAST_BAR - FIRST_BAR) * (packing.spent / budget) ** 0.5:
+            continue
+        fitted = packing.add(index.rows[row].chunk)
+        if not fitted and not index.is_whole_message[row]:
+            packing.add(index.excerpt(row, scored.best_query.terms.tolist()))
+        if row == rows[0]:
+            for mention in latest_mentions(index, scored.best_query, rows):
+                packing.add(mention)
     return packing.passages()
 
 
@@ -42,31 +50,25 @@ def search(index: ChunkIndex, queries: Sequence[Query], nearest: Mapping[str, Ne
     """Each matching message's best chunk, best first. Context counts for nothing, as a reader looks for the match."""
     if not queries:
         return []
-    scores = np.max([score(index, query, nearest, reach=0) for query in queries], axis=0)
-    holds_a_word = np.max([score(index, query, {}, reach=0) for query in queries], axis=0) > 0
+    words = np.max([query.word_scores for query in queries], axis=0)
+    meaning = np.max([meaning_scores(index, nearest.get(query.gist, {})) for query in queries], axis=0)
+    by_subject = index.spoken_by({name for query in queries for name in query.subjects})
+    scores = (words + SEARCH_MEANING_WEIGHT * meaning) * (1 + by_subject)
+    matches = (words > 0) | (meaning >= SEARCH_MEANING_BAR)
+    if not matches.any():  # as when the search is for a speaker's name
+        matches = by_subject > 0
     found: dict[int, Passage] = {}
-    for row in _best_first(index, scores, holds_a_word | (scores >= SEARCH_BAR)):
+    for row in _best_first(index, scores, matches):
         passage = index.rows[row].chunk.passage
         found.setdefault(passage.key, passage)
     return list(found.values())[:limit]
 
 
-def _latest_mention(index: ChunkIndex, query: Query, best: int) -> int:
-    """The last chunk about the same matter as the best one, which tells how that matter stands now."""
-    held = index.zeros()
-    for term in query.terms.difference(*index.speakers.values()):
-        rarity, own = index.keywords.match(term)
-        if own[best]:
-            held += rarity * (own > 0)
-    if not held[best]:
-        return best
-    return int(np.flatnonzero(held > SAME_MATTER * held[best])[-1])
-
-
 def _best_first(index: ChunkIndex, scores: Scores, eligible: NDArray[np.bool]) -> list[int]:
-    """Of equals the latest comes first, and a repetition is left out."""
+    """Of equals the latest comes first, and of a line that is repeated only the latest is kept."""
     passing = np.flatnonzero(eligible)
-    distinct: dict[str, int] = {}
-    for row in passing[np.argsort(scores[passing], kind="stable")][::-1][:CANDIDATES].tolist():
-        distinct.setdefault(str(index.rows[row].chunk.passage), row)
+    distinct: dict[tuple[str, str], int] = {}
+    for row in passing[np.argsort(scores[passing], kind="stable")][::-1][:CONSIDERED_ROWS].tolist():
+        line = index.rows[row].chunk.source.speaker, index.rows[row].digests[0]
+        distinct[line] = max(row, distinct.get(line, row))
     return list(distinct.values())

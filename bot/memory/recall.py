@@ -1,58 +1,37 @@
-"""Recall: keywords and vectors together, and keywords alone whenever vectors cannot be had in time."""
+"""The way in to memory: recall and search, by keywords and vectors, or by keywords alone when vectors fail."""
 
 import asyncio
 import importlib
-from collections.abc import Callable, Collection, Hashable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from weakref import WeakValueDictionary
-
-from cachetools import LRUCache
 
 from bot.llm.tokens import count_tokens
 from bot.memory import ranking
 from bot.memory.corpus import Conversation, Corpus, Passage, Recalled
-from bot.memory.index import ChunkIndex, IndexedCorpus, build_index
-from bot.memory.keywords.terms import KnownTerms
+from bot.memory.corpus_cache import CorpusCache
 from bot.memory.query import read_queries
+from bot.memory.term_files import TermFiles
 from bot.memory.vectors.backends import Address
 from bot.memory.vectors.embedders import Provider, embedder_for
+from bot.memory.vectors.indexing import Indexer, Progress
 from bot.memory.vectors.search import VectorSearch, log_fallback
-from bot.memory.vectors.store import IN_PLAY, VectorStore
+from bot.memory.vectors.store import VectorStore
 from bot.memory.worker import Worker
 from bot.settings import Settings
 
-BATCH = 32  # chunks embedded and stored at a time; Chroma holds the interpreter's lock while it writes
-CACHED_CHUNKS = 60_000  # about a kilobyte each
-
-
-@dataclass
-class _Cached:
-    """What is in memory of one corpus."""
-
-    address: Address
-    version: Hashable = field(default_factory=object)
-    indexed: IndexedCorpus = field(default_factory=lambda: IndexedCorpus(ChunkIndex(), KnownTerms(), {}))
-    reading: asyncio.Lock = field(default_factory=asyncio.Lock)
-    indexing: asyncio.Lock = field(default_factory=asyncio.Lock)
-    aligned: Hashable = field(default_factory=object)  # the version that the vectors were last brought in line with
-    answered: bool = False  # whether they have been seen to work since
-    erased: bool = False
-
-    def weight(self) -> int:
-        """Capped, so that one vast story neither evicts all the others nor is read afresh for every turn."""
-        return min(max(len(self.indexed.chunks), CACHED_CHUNKS // IN_PLAY), CACHED_CHUNKS // 3)
-
 
 class Memory:
+    """Serves every corpus of this process. Its work runs in threads, and indexing waits for turns."""
+
     def __init__(self, folder: Path, settings: Settings, models: Provider) -> None:
-        self._embedder = embedder_for(settings.embedding_model, models)
-        self._vectors = VectorStore(folder, settings.chroma_url, self._embedder.name)
-        self._vector_search = VectorSearch(self._embedder, self._vectors)
         self._worker = Worker("recall", threads=3)  # reading one vast story must not hold up the others
-        # Each lives while it is in use or was lately, and an erasure must reach it in both cases.
-        self._cached: WeakValueDictionary[Address, _Cached] = WeakValueDictionary()
-        self._lately_used: LRUCache[Address, _Cached] = LRUCache(CACHED_CHUNKS, _Cached.weight)
+        self._term_files = TermFiles(folder)
+        self._corpora = CorpusCache(self._term_files, self._worker)
+        self._embedder = embedder_for(settings.embedding_model, models)
+        self._store = VectorStore(folder, settings.chroma_url, self._embedder.name)
+        self._vector_search = VectorSearch(self._embedder, self._store)
+        self._indexer = Indexer(self._embedder, self._store, self._vector_search, self._wait_for_recalls)
+        self._recalls: set[asyncio.Task[list[Recalled]]] = set()
 
     async def recall(
         self, corpus: Corpus, conversation: Conversation, budget: int, visible: Collection[int] | None = None
@@ -64,56 +43,57 @@ class Memory:
         """
         if budget <= 0:
             return []
-        cached = self._cache(corpus)
-        index = (await self._read(cached, corpus)).chunks
-        if visible is not None:
-            index = await self._worker.run(index.only, frozenset(visible))
-        if not index:
-            return []
-        queries = await self._worker.run(read_queries, conversation, index)
-        among = None if visible is None else index.digests
-        nearest = await self._vector_search.nearest(cached.address, [query.gist for query in queries], among)
-        cached.answered = bool(nearest)
-        later_messages = len(conversation.earlier) + len(conversation.posts)
-        return await self._worker.run(ranking.recall, index, queries, nearest, budget, later_messages)
+        task = asyncio.create_task(self._recall(corpus, conversation, budget, visible))
+        self._recalls.add(task)
+        task.add_done_callback(self._recalls.discard)
+        return await task
+
+    async def prepare(self, corpus: Corpus, conversation: Conversation) -> None:
+        """Call when a reply is finished and the corpus is indexed. The next recall then embeds only the new posts."""
+        cached = self._corpora.get(corpus.guild, corpus.name)
+        if cached.indexed.chunks:
+            queries = await self._worker.run(read_queries, conversation, cached.indexed.chunks)
+            await self._wait_for_recalls()
+            await self._vector_search.prepare(cached.vectors, [query.gist for query in queries])
 
     async def search(self, corpus: Corpus, recent: Sequence[Passage], text: str, limit: int) -> list[Passage]:
         """The best matches, best first. `recent` are messages that the corpus does not hold yet."""
-        cached = self._cache(corpus)
-        past = await self._read(cached, corpus)
-        passages = {*(row.chunk.source for row in past.chunks.rows), *recent}
-        index = (await self._worker.run(build_index, passages, (), past.known)).chunks
+        cached = self._corpora.get(corpus.guild, corpus.name)
+        past = await self._corpora.read(cached, corpus)
+        index = (await self._worker.run(past.extended, recent)).chunks
         if not index:
             return []
         queries = await self._worker.run(read_queries, Conversation.of_text(text), index)
-        gists = [query.gist for query in queries] if past.chunks else []
-        nearest = await self._vector_search.nearest(cached.address, gists, None)
+        nearest = {}
+        if past.chunks:
+            nearest = await self._vector_search.nearest(cached.vectors, [query.gist for query in queries])
         return await self._worker.run(ranking.search, index, queries, nearest, limit)
 
-    async def index(self, corpus: Corpus, progress: Callable[[int, int], None] | None = None) -> None:
-        """Bring the vectors in line with the corpus. `progress` hears how many chunks have one, and of how many."""
-        cached = self._cache(corpus)
-        async with cached.indexing:
-            answered, cached.answered = cached.answered, False
-            if answered and cached.aligned == corpus.version:
+    async def index(self, corpus: Corpus, progress: Progress | None = None) -> None:
+        """Bring the saved terms and the vectors in line with the corpus."""
+        cached = self._corpora.get(corpus.guild, corpus.name)
+        state = cached.vectors
+        async with state.indexing:
+            is_in_order = state.answered and state.indexed_version == corpus.version
+            state.answered = False
+            if is_in_order:
                 return  # as after most turns, and opening the index again would hold up other sessions' turns
-            cached.aligned = object()
-            indexed = await self._read(cached, corpus)
-            try:
-                await self._align(cached, indexed, progress or (lambda done, total: None))
-                cached.aligned = corpus.version
-            finally:
-                await self._vectors.seal(cached.address)
+            state.indexed_version = object()
+            indexed = await self._corpora.read(cached, corpus)
+            await self._corpora.save_terms(cached)
+            texts = await self._worker.run(indexed.texts_by_digest)
+            await self._indexer.index(state, texts, progress or _ignore_progress)
+            state.indexed_version = corpus.version
+
+    def note_fork(self, guild: int, name: str, source: str) -> None:
+        """Say that a new corpus repeats texts of another, whose terms and vectors its indexing then copies."""
+        self._corpora.get(guild, name).vectors.forked_from = Address.of(guild, source)
 
     async def erase(self, guild: int, names: Collection[str] | None) -> None:
         """Remove those corpora, or all of the server's, from memory and disk."""
         addresses = None if names is None else {Address.of(guild, name) for name in names}
-        for address, cached in list(self._cached.items()):
-            if address.guild == guild and (addresses is None or address in addresses):
-                cached.erased = True
-                del self._cached[address]
-                self._lately_used.pop(address, None)
-        await self._vectors.erase(guild, addresses)
+        await self._corpora.erase(guild, addresses)
+        await self._store.erase(guild, addresses)
 
     def warm_up(self) -> None:
         """Do now what would delay the first turn. Blocks."""
@@ -127,38 +107,31 @@ class Memory:
     async def close(self) -> None:
         self._embedder.close()
         self._worker.close()
-        await self._vectors.close()
+        self._term_files.close()
+        await self._store.close()
 
-    def _cache(self, corpus: Corpus) -> _Cached:
-        address = Address.of(corpus.guild, corpus.name)
-        return self._cached.get(address) or self._cached.setdefault(address, _Cached(address))
+    async def _recall(
+        self, corpus: Corpus, conversation: Conversation, budget: int, visible: Collection[int] | None
+    ) -> list[Recalled]:
+        cached = self._corpora.get(corpus.guild, corpus.name)
+        indexed = await self._corpora.read(cached, corpus)
+        index = indexed.chunks
+        if visible is not None:
+            index = await self._worker.run(indexed.visible_part, visible)
+        if not index:
+            return []
+        queries = await self._worker.run(read_queries, conversation, index)
+        among = None if index is indexed.chunks else index.digests
+        nearest = await self._vector_search.nearest(cached.vectors, [query.gist for query in queries], among)
+        cached.vectors.answered = bool(nearest)
+        later_messages = len(conversation.earlier) + len(conversation.posts)
+        return await self._worker.run(ranking.recall, index, queries, nearest, budget, later_messages)
 
-    async def _read(self, cached: _Cached, corpus: Corpus) -> IndexedCorpus:
-        async with cached.reading:
-            if cached.version != corpus.version:
-                passages, annotations = await corpus.load(), await corpus.load_annotations()
-                cached.indexed = await self._worker.run(build_index, passages, annotations, cached.indexed.known)
-                cached.version = corpus.version
-            if not cached.erased:
-                self._lately_used[cached.address] = cached
-            return cached.indexed
+    async def _wait_for_recalls(self) -> None:
+        """Wait for those that are under way now."""
+        if self._recalls:
+            await asyncio.wait(self._recalls)
 
-    async def _align(self, cached: _Cached, indexed: IndexedCorpus, progress: Callable[[int, int], None]) -> None:
-        """No await may come between a look at `erased` and a write: an erasure then always lands after the write."""
-        if cached.erased:
-            return
-        wanted = indexed.text_of()
-        held = await self._vectors.retain(cached.address, wanted)
-        missing = [digest for digest in wanted if digest not in held]
-        if wanted:
-            progress(len(held), len(wanted))
-        for start in range(0, len(missing), BATCH):
-            await self._vector_search.give_way()
-            digests = missing[start : start + BATCH]
-            texts = [wanted[digest] for digest in digests]
-            vectors = await self._embedder.embed(cached.address.guild, texts, urgent=False)
-            if cached.erased:
-                return
-            await self._vectors.add(cached.address, digests, vectors)
-            self._vector_search.recovered()
-            progress(len(held) + start + len(digests), len(wanted))
+
+def _ignore_progress(done: int, total: int) -> None:
+    pass

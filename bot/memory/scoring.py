@@ -1,57 +1,73 @@
-"""Scores each chunk for a conversation, by keywords and vectors together.
+"""Weighs the features of each chunk, for all of a conversation's queries together."""
 
-Check any change of weight with `benchmarks/recall.py`. A chunk that alone holds a query's two words scores 1.4.
-"""
-
-import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from bot.memory.features import measure
 from bot.memory.index import ChunkIndex
 from bot.memory.keywords.bm25 import Scores
 from bot.memory.query import Query
 from bot.memory.vectors.cache import Nearest
 
-REACH = 2  # chunks on either side that count as context: an answer seldom repeats the words of its question
-WORDS_NEARBY = 0.7  # what a word is worth when only the context holds it
-PROPER_NAME = 2  # a name seldom matches by accident
-MEANING = 1.5
-MEANING_NEARBY = 0.2
-SUBJECT = 0.8  # favours the words of whomever the query is about
-QUESTION = 1.7
-TURN_WEIGHTS = (1, 0.6, 0.5, 0.35)
+# What each feature adds to the log odds that a chunk is evidence. `benchmarks/fit_recall.py` finds these.
+WEIGHTS = {
+    "words_just_before": 1.39,
+    "words_in_scene": 2.57,
+    "words_in_chapter": 1.59,
+    "phrases": 1.86,
+    "answers_a_match": 0.86,
+    "meaning": 2.81,
+    "meaning_nearby": 4.95,
+    "meaning_before": 1.07,
+    "line_by_another": -2.12,
+    "new_words": 0.43,
+    "changes_subject": 1.15,
+    "asks": -0.61,
+    "size": 0.37,
+}
+
+# What a query's kind adds to the log odds that it is the one that matters.
+TURN_ODDS = (0, -2, -2.5, -4)  # by how many turns back it was said
+QUESTION_ODDS = 2.5
+QUESTION_MATCH = 2
+ONE_WORD_ODDS = -1.5  # as in "Go on" and "You tell me"
+# At 0, a query counts by how well it matches. At 1, one that matches little counts as much as any other.
+LEVELLING = 0.2
+SIZE_PENALTY = 0.8  # at 1, chunks would go strictly by their odds for each token
 
 
-def score(index: ChunkIndex, query: Query, nearest: Mapping[str, Nearest], reach: int = REACH) -> Scores:
-    scores = _by_words(index, query, reach)
-    if cosines := nearest.get(query.gist):
-        scores += MEANING * _by_meaning(index, cosines, reach)
-    scores *= 1 + SUBJECT * index.spoken_by(query.subjects)
-    return scores * (QUESTION if query.is_question else 1) * TURN_WEIGHTS[query.turns_back]
+class Scored(NamedTuple):
+    """Each array has an element for each row of the index."""
+
+    worth: Scores  # how likely the chunk is to be wanted, for its size
+    match: Scores  # how well it and its context match any one query
+    best_query: Query  # the one that found the chunk of most worth
 
 
-def _by_words(index: ChunkIndex, query: Query, reach: int) -> Scores:
-    scores, sought = index.zeros(), 0.0
-    for term in query.terms:
-        rarity, own = index.keywords.match(term)
-        nearby = _around(own, reach).max(axis=0)
-        weight = rarity * (PROPER_NAME if term in query.names else 1)
-        scores += weight * (WORDS_NEARBY * nearby + (1 - WORDS_NEARBY) * own)
-        sought += rarity
-    return scores / math.sqrt(max(sought, 2))  # a long sentence has more chances to match by accident
+def score(index: ChunkIndex, queries: Sequence[Query], nearest: Mapping[str, Nearest]) -> Scored:
+    """There must be at least one query."""
+    log_worths = np.full((len(queries), len(index)), -np.inf)
+    match = index.zeros()
+    for number, query in enumerate(queries):
+        rows, features, candidate_match = measure(index, query, nearest.get(query.gist, {}))
+        if not len(rows):
+            continue
+        odds = np.sum([weight * features[name] for name, weight in WEIGHTS.items()], axis=0)
+        odds += _query_odds(query) - LEVELLING * np.logaddexp.reduce(odds)
+        log_worths[number, rows] = odds - SIZE_PENALTY * features["size"]
+        match[rows] = np.maximum(match[rows], candidate_match * (QUESTION_MATCH if query.is_question else 1))
+    worths = np.exp(log_worths - log_worths.max(initial=0))
+    worth = worths.sum(axis=0)
+    best_query = queries[int(worths[:, worth.argmax()].argmax())]
+    return Scored(worth.astype(np.float32), match, best_query)
 
 
-def _by_meaning(index: ChunkIndex, cosines: Nearest, reach: int) -> Scores:
-    """How far a chunk stands out from the ordinary ones, as each embedding model has its own range of cosines."""
-    ordinary = min(list(cosines.values())[: len(index.digests) // 2 + 1])
-    room = max(1 - ordinary, 0.01)
-    own = index.scores_by_row({digest: max(cosine - ordinary, 0) / room for digest, cosine in cosines.items()})
-    nearby: Scores = _around(own, reach).sum(axis=0) - own
-    return own + MEANING_NEARBY * nearby
-
-
-def _around(scores: Scores, reach: int) -> Scores:
-    """A row for each shift of the scores within reach."""
-    margin = np.zeros(reach, np.float32)
-    return np.lib.stride_tricks.sliding_window_view(np.concatenate([margin, scores, margin]), len(scores))
+def _query_odds(query: Query) -> float:
+    odds = TURN_ODDS[query.turns_back]
+    if query.is_question:
+        odds += QUESTION_ODDS
+    if len(query.terms) == 1:
+        odds += ONE_WORD_ODDS
+    return odds

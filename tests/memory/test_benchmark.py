@@ -1,6 +1,7 @@
 import json
 
-from benchmarks.recall import measure, read
+from benchmarks.recall import measure
+from benchmarks.recall_cases import conversation_stories
 from tests.memory.stories import story
 
 
@@ -12,7 +13,8 @@ async def test_the_benchmark_counts_only_evidence_that_is_recalled(tmp_path):
         {"question": "Who stole the moon?", "evidence": ["D1:7"], "category": 5},
     ]
     path = tmp_path / "1.json"
-    path.write_text(json.dumps({"speaker_a": "Ann", "session_1": turns, "qa": questions}))
-    scores = await measure([read(path)], 30, tmp_path / "state")
+    path.write_text(json.dumps({"session_1": turns, "qa": questions}))
+    scores = await measure([next(conversation_stories(path))], 30, tmp_path / "vectors")
     assert scores["Plain question", "Threadbard"] == scores["Plain question", "Baseline"] == [1, 0.5]
-    assert scores["Buried in narration", "Threadbard"] == [1, 0.5]
+    assert scores["Follow-up to the reply", "Threadbard"] == [1, 0.5]
+    assert scores["Follow-up to the reply", "Baseline"][0] == 0

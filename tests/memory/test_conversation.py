@@ -38,11 +38,12 @@ async def test_i_and_you_are_the_speakers(memory, post, speaker):
     assert [passage.speaker for passage in await memory.recall(corpus(passages), talk(post), 14)] == [speaker]
 
 
-async def test_the_latest_mention_of_a_matter_is_among_the_passages(memory):
+@pytest.mark.parametrize("left", ["my purse is down to 5.", "only 5 crowns are left."])
+async def test_the_latest_mention_of_a_matter_is_among_the_passages(memory, left):
     passages = story(200)
-    for key in range(4, 150, 6):
-        passages[key] = Passage(key, "Ann", f"I count the crowns in my purse: {key} crowns.")
-    latest = "After the toll, the ferry and a night's lodging for us both, my purse is down to 5 crowns."
+    for key in range(4, 150, 12):
+        passages[key] = Passage(key, "Ann", f"There are {key} crowns in my purse.")
+    latest = f"After the toll, the ferry and a night's lodging for us both, {left}"
     passages[180] = Passage(180, "Ann", latest)
     assert texts(await memory.recall(corpus(passages), talk("How many crowns are in my purse?"), 100))[-1] == latest
 
@@ -72,3 +73,8 @@ async def test_an_annotation_leads_to_its_message_and_is_hidden_with_it(memory):
     assert "It is under the mill." in texts(await ask(memory, past, PARAPHRASE, 100))
     hidden = await ask(memory, past, "Where is the sword?", 100, visible=range(6, 40))
     assert {passage.key for passage in hidden}.isdisjoint([5, 6, 7])
+
+
+async def test_a_hidden_message_between_two_others_lends_them_nothing(memory):
+    assert {4, 5, 6} <= {passage.key for passage in await ask(memory, corpus(story()), "The sword?", 300)}
+    assert await ask(memory, corpus(story()), "The sword?", 300, visible=set(range(40)) - {5}) == []

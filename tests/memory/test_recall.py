@@ -1,6 +1,6 @@
 import pytest
 
-from bot.llm.tokens import count_tokens
+from bot.llm.tokens import tokenized_length
 from bot.memory.corpus import Corpus, Passage
 from tests.memory.stories import PARAPHRASE, SWORD, ask, corpus, story, texts
 
@@ -61,7 +61,7 @@ async def test_a_name_is_found_in_other_scripts(memory, fact, dull, post):
     await memory.index(past)
     found = texts(await ask(memory, past, post, 900))
     assert fact in found
-    assert len(found) <= 5
+    assert len(found) <= 9
 
 
 @pytest.mark.parametrize("query", ["", "...", "And so?", "Please explain quantum chromodynamics.", "\ud800"])
@@ -76,7 +76,7 @@ async def test_passages_fit_the_budget_in_story_order(memory, budget):
     wordy = [f"The amber crown {number} gleams.{' ' * 300}\n\nA jade throne {number} looms." for number in range(9)]
     passages = story(200) + [Passage(200 + key, "Ann", text) for key, text in enumerate([*wordy, " ".join(wordy)])]
     found = await ask(memory, corpus(reversed(passages)), "Who has the amber crown and the jade throne?", budget)
-    assert sum(count_tokens(str(passage)) + 1 for passage in found) <= budget
+    assert sum(tokenized_length(f"{passage}\n\n") for passage in found) <= budget
     assert [passage.key for passage in found] == sorted(passage.key for passage in found)
     assert all(passage.text in passages[passage.key].text for passage in found)
     assert found or budget < 100

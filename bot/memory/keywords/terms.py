@@ -1,45 +1,73 @@
-"""Turns text into search terms."""
+"""Turns text into search terms: the hashes of its words' stems."""
 
-from array import array
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 from zlib import crc32
 
+import numpy as np
 import regex
+from numpy.typing import NDArray
 
 from bot.memory.keywords.languages import ENGLISH, stop_words
 from bot.memory.keywords.word_forms import UNSPACED, Stemming
 
-Terms: TypeAlias = "array[int]"  # 32-bit hashes of stems
+Terms = NDArray[np.uint32]
+
+TERM_BYTES = 4
+VERSION = 1  # raise it when a text's terms change, as they are kept on disk
 
 _NEGATION = regex.compile(r"(?i)\b[a-z]{1,6}n['’]t\b")  # removed whole, as Don and a haven are worth finding
 _HAN = regex.compile(r"\p{Han}")
 
 
 class KnownTerms(NamedTuple):
-    """The terms of texts that have been stemmed already."""
+    """The packed terms of texts that have been stemmed already."""
 
     language: str = ENGLISH
     by_digest: Mapping[str, bytes] = {}
 
+    def fingerprint(self) -> int:
+        """Tells, within one process, whether two hold the same terms."""
+        return hash((self.language, *self.by_digest))
 
-class Vocabulary(dict[str, bytes]):
+
+class Vocabulary:
     """Works out each distinct word once. Make one for a job and drop it, as it holds story text."""
 
     def __init__(self, language: str) -> None:
         self._stemming = Stemming(language)
+        self._packed: dict[str, bytes] = {}
 
     def terms(self, text: str) -> Terms:
-        return array("I", b"".join(map(self.__getitem__, text.split())))
+        """In the text's order."""
+        return unpack(self.packed(text))
 
-    def __missing__(self, word: str) -> bytes:
-        self[word] = array("I", [crc32(stem.encode()) for stem in self._stems(word)]).tobytes()
-        return self[word]
+    def packed(self, text: str) -> bytes:
+        """The terms in the form in which they are kept."""
+        words = text.split()
+        for word in set(words).difference(self._packed):
+            hashes = (crc32(stem.encode()) for stem in self._stems(word))
+            self._packed[word] = b"".join(term.to_bytes(TERM_BYTES, "little") for term in hashes)
+        return b"".join([self._packed[word] for word in words])
 
     def _stems(self, text: str) -> Iterator[str]:
         for word in self._stemming.words(_NEGATION.sub("", text)):
             if UNSPACED.match(word):  # any pair of characters may be a word, and so may one ideograph
                 yield from (word[i : i + 2] for i in range(len(word) - 1))
                 yield from _HAN.findall(word)
-            elif self._stemming.language_of_word(word) != ENGLISH or word not in stop_words(ENGLISH):
+            elif not self._is_stop_word(word):
                 yield self._stemming.stem(word)
+
+    def _is_stop_word(self, word: str) -> bool:
+        """The published lists also hold words that matter, such as "house", so only their shortest are trusted."""
+        language = self._stemming.language_of_word(word)
+        return word in stop_words(language) and (language == ENGLISH or len(word) <= 3)
+
+
+def unpack(packed: bytes) -> Terms:
+    return np.frombuffer(packed, "<u4")
+
+
+def pairs(terms: Terms) -> Terms:
+    """A term for each two that follow each other, by which a phrase is found."""
+    return terms[:-1] * np.uint32(31) + terms[1:]

@@ -23,7 +23,7 @@ COLLECTION = "vectors"
 
 
 class Address(NamedTuple):
-    """Which corpus, in a form that is fit for a path or a collection's name."""
+    """Names a corpus, in a form that is fit for a path or a collection's name."""
 
     guild: int
     label: str
@@ -78,7 +78,7 @@ class FolderBackend:
             )
 
     def seal(self, address: Address) -> None:
-        """Make what was written last beyond this process."""
+        """Checksum the index, so that the next start can trust it."""
         if address in self._unsealed:
             self._unsealed.remove(address)
             with suppress(FileNotFoundError):  # a lost folder is rebuilt

@@ -1,41 +1,84 @@
-"""Small collections held in memory, so that a busy bot does not open a database for every turn."""
+"""Copies of small collections in memory, so that a busy bot does not open a database for every turn."""
 
+import threading
 from collections.abc import Collection, Sequence
+from typing import Self
 
 import numpy as np
+from cachetools import LRUCache
+from numpy.typing import NDArray
 
+from bot.memory.vectors.backends import Address
 from bot.memory.vectors.embedders import Matrix
 
 Nearest = dict[str, float]  # cosines by digest, nearest first
 
+CACHED_BYTES = 32 * 2**20
+CORPORA_IN_PLAY = 200  # however small they are, nothing of more than these is kept in memory
 DIGEST_BYTES = 80
 TINY = 1e-12
 
 
 class VectorCopy:
-    """A byte for each dimension, which moves a cosine by less than 0.01."""
+    """A collection with a byte for each dimension, which moves a cosine by less than 0.01. It never changes."""
 
-    def __init__(self, digests: Sequence[str], vectors: Matrix) -> None:
-        self._digests = digests
-        self._bytes = np.rint(127 * vectors / np.abs(vectors).max(axis=1, keepdims=True).clip(min=TINY)).astype(np.int8)
-        self.dimensions: int = vectors.shape[1]
+    def __init__(self, digests: Sequence[str], rounded: NDArray[np.int8]) -> None:
+        self.digests = digests
+        self.rounded = rounded
+        self._lengths = np.linalg.norm(rounded.astype(np.float32), axis=1).clip(min=TINY)
 
-    def size(self) -> int:
-        return int(self._bytes.nbytes) + DIGEST_BYTES * len(self._digests)
+    @classmethod
+    def of(cls, digests: Sequence[str], vectors: Matrix) -> Self:
+        largest = np.abs(vectors).max(axis=1, keepdims=True).clip(min=TINY)
+        return cls(digests, np.rint(127 * vectors / largest).astype(np.int8))
+
+    @property
+    def dimensions(self) -> int:
+        return int(self.rounded.shape[1])
+
+    def extended(self, digests: Sequence[str], vectors: Matrix) -> "VectorCopy":
+        added = VectorCopy.of(digests, vectors)
+        return VectorCopy([*self.digests, *digests], np.concatenate([self.rounded, added.rounded]))
 
     def nearest(self, queries: Matrix, count: int, among: Collection[str] | None = None) -> list[Nearest]:
-        digests, vectors = self._digests, self._bytes
-        if among is not None:
-            rows = [row for row, digest in enumerate(digests) if digest in among]
-            digests, vectors = [digests[row] for row in rows], vectors[rows]
+        units = queries / np.linalg.norm(queries, axis=1, keepdims=True).clip(min=TINY)
         # Unlike `@`, einsum starts no threads, which would spin on cores that the replies need.
-        cosines = np.einsum("qd,vd->qv", _unit(queries), _unit(vectors.astype(np.float32)))
-        return [
-            {digests[place]: row[place] for place in places}
-            for row, places in zip(cosines.tolist(), np.argsort(-cosines)[:, :count].tolist(), strict=True)
-        ]
+        cosines = np.einsum("qd,vd->qv", units, self.rounded.astype(np.float32)) / self._lengths
+        allowed = np.arange(len(self.digests))
+        if among is not None:
+            allowed = np.flatnonzero([digest in among for digest in self.digests])
+        found = []
+        for row in cosines:
+            places = allowed[np.argsort(-row[allowed])[:count]]
+            digests = [self.digests[place] for place in places.tolist()]
+            found.append(dict(zip(digests, row[places].tolist(), strict=True)))
+        return found
 
 
-def _unit(vectors: Matrix) -> Matrix:
-    units: Matrix = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=TINY)
-    return units
+class VectorCache:
+    """The copies that were used last. Any thread may call it."""
+
+    def __init__(self) -> None:
+        self._copies: LRUCache[Address, VectorCopy] = LRUCache(CACHED_BYTES, _weight)
+        self._lock = threading.Lock()
+
+    def get(self, address: Address) -> VectorCopy | None:
+        with self._lock:
+            return self._copies.get(address)
+
+    def put(self, address: Address, copy: VectorCopy) -> None:
+        with self._lock:
+            self._copies[address] = copy
+
+    def pop(self, address: Address) -> VectorCopy | None:
+        with self._lock:
+            return self._copies.pop(address, None)
+
+    def addresses(self) -> list[Address]:
+        with self._lock:
+            return list(self._copies)
+
+
+def _weight(copy: VectorCopy) -> int:
+    size = int(copy.rounded.nbytes) + DIGEST_BYTES * len(copy.digests)
+    return min(max(size, CACHED_BYTES // CORPORA_IN_PLAY), CACHED_BYTES)

@@ -44,7 +44,9 @@ class UnmeteredProvider:
 
 
 class HostedEmbedder:
-    at_once = 32  # lookups
+    """An embedding model that litellm calls."""
+
+    concurrent_searches = 32
 
     def __init__(self, provider: Provider, name: str) -> None:
         self._provider = provider
@@ -64,8 +66,10 @@ class HostedEmbedder:
 
 
 class LocalEmbedder:
+    """A small English model that runs in this process."""
+
     name = REPO
-    at_once = 4
+    concurrent_searches = 4
 
     def __init__(self) -> None:
         self._foreground, self._background = Worker("embed-query"), Worker("embed-index")

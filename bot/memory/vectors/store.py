@@ -1,5 +1,6 @@
 """Each corpus's vectors in Chroma, named by their chunks' digests. No text is stored."""
 
+import asyncio
 import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -7,12 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from cachetools import LRUCache
 from pydantic import HttpUrl
 
 from bot.errors import StorageError
 from bot.memory.vectors.backends import Address, FolderBackend, ServerBackend
-from bot.memory.vectors.cache import Nearest, VectorCopy
+from bot.memory.vectors.cache import Nearest, VectorCache, VectorCopy
 from bot.memory.vectors.chroma_client import is_damage
 from bot.memory.vectors.embedders import Matrix
 from bot.memory.worker import Arguments, Result, Worker
@@ -25,16 +25,10 @@ log = logging.getLogger(__name__)
 NEAREST = 120
 PAGE = 5_000  # Chroma refuses much larger calls
 LARGEST_COPY = 1_500  # vectors; reading more would cost a turn more than many openings of their index
-COPIED_BYTES = 32 * 2**20
-IN_PLAY = 200  # corpora, however small, of which anything is kept in memory
 
 
 class _DamagedError(Exception):
     """The collection was of no use, and has been dropped."""
-
-
-def _weight(copy: VectorCopy) -> int:
-    return min(max(copy.size(), COPIED_BYTES // IN_PLAY), COPIED_BYTES)
 
 
 def _held(collection: "chromadb.Collection", digests: list[str]) -> list[str]:
@@ -44,20 +38,30 @@ def _held(collection: "chromadb.Collection", digests: list[str]) -> list[str]:
 
 
 class VectorStore:
-    """Calls take effect in the order in which they are made."""
+    """Chroma is called from one thread, so changes take effect in the order in which they are made."""
 
     def __init__(self, folder: Path, url: HttpUrl | None, embedder: str) -> None:
         self._folders = FolderBackend(folder)
         self._backend = ServerBackend(str(url)) if url else self._folders
         self._metadata = {"embedder": embedder}
         self._worker = Worker("chroma")
-        self._copies: LRUCache[Address, VectorCopy] = LRUCache(COPIED_BYTES, _weight)  # only the worker touches it
+        self._copies = VectorCache()  # only the worker changes it
 
     async def exist(self, address: Address) -> bool:
+        if self._backend is self._folders:
+            return self._folders.has(address)  # at once, rather than behind other corpora's writes
         return await self._run(self._backend.has, address)
 
     async def nearest(self, address: Address, queries: Matrix, among: Collection[str] | None) -> list[Nearest]:
+        """For each query, the nearest vectors of those whose digests are `among`, or of all."""
+        copy = self._copies.get(address)
+        if copy and copy.dimensions == queries.shape[1]:
+            return await asyncio.to_thread(copy.nearest, queries, NEAREST, among)
         return await self._run(self._nearest, address, queries, among)
+
+    async def get(self, address: Address, digests: Sequence[str]) -> dict[str, Matrix]:
+        """The vectors of those digests that have one."""
+        return await self._run(self._get, address, digests)
 
     async def retain(self, address: Address, digests: Collection[str]) -> set[str]:
         """Remove all other vectors, and tell which are left."""
@@ -75,7 +79,7 @@ class VectorStore:
 
     async def close(self) -> None:
         if not self._worker.closed:
-            with suppress(StorageError):  # what could not be settled is rebuilt
+            with suppress(StorageError):  # what could not be sealed is rebuilt
                 await self._run(self._backend.close)
             self._worker.close()
 
@@ -93,15 +97,17 @@ class VectorStore:
     def _find(self, address: Address, *, to_write: bool = False) -> "chromadb.Collection | None":
         """Another embedder's collection counts as none."""
         if to_write:
-            self._copies.pop(address, None)
+            self._copies.pop(address)
         collection = self._backend.find(address, to_write=to_write)
         return collection if collection and collection.metadata == self._metadata else None
 
     def _nearest(self, address: Address, queries: Matrix, among: Collection[str] | None) -> list[Nearest]:
         with self._dropping_damage(address):
-            if (copy := self._copies.get(address) or self._copy(address)) and copy.dimensions == queries.shape[1]:
+            copy = self._copies.get(address) or self._copy(address)
+            if copy and copy.dimensions == queries.shape[1]:
                 return copy.nearest(queries, NEAREST, among)
-            if not (collection := self._find(address)):
+            collection = self._find(address)
+            if not collection:
                 return []
             ids = None if among is None else _held(collection, list(among))
             if ids == []:
@@ -113,47 +119,67 @@ class VectorStore:
         ]
 
     def _copy(self, address: Address) -> VectorCopy | None:
-        """A server's collections are always open, and need none."""
-        if self._backend is not self._folders or not (collection := self._find(address)):
+        """Read a small collection into memory. A server's collections are always open, and need no copy."""
+        if self._backend is not self._folders:
             return None
-        if collection.get(offset=LARGEST_COPY, limit=1, include=[])["ids"]:  # `count` would read them all
+        collection = self._find(address)
+        if not collection or collection.get(offset=LARGEST_COPY, limit=1, include=[])["ids"]:  # `count` reads them all
             return None
-        if not (held := collection.get(include=["embeddings"]))["ids"]:
+        held = collection.get(include=["embeddings"])
+        if not held["ids"]:
             return None
-        self._copies[address] = VectorCopy(held["ids"], np.asarray(held["embeddings"], np.float32))
-        return self._copies[address]
+        copy = VectorCopy.of(held["ids"], np.asarray(held["embeddings"], np.float32))
+        self._copies.put(address, copy)
+        return copy
+
+    def _get(self, address: Address, digests: Sequence[str]) -> dict[str, Matrix]:
+        with self._dropping_damage(address):
+            collection = self._find(address)
+            if not collection:
+                return {}
+            held = collection.get(list(digests), include=["embeddings"])
+        return dict(zip(held["ids"], np.asarray(held["embeddings"], np.float32), strict=True))
 
     def _retain(self, address: Address, digests: Collection[str]) -> set[str]:
         with suppress(_DamagedError), self._dropping_damage(address):
-            if digests and (collection := self._find(address)):
-                held = set(collection.get(include=[])["ids"])
-                stale = [digest for digest in held if digest not in digests]
-                if stale and (collection := self._find(address, to_write=True)):
-                    for start in range(0, len(stale), PAGE):
-                        collection.delete(stale[start : start + PAGE])
-                return held.difference(stale)
-            self._drop(address)
+            collection = self._find(address) if digests else None
+            if not collection:
+                self._drop(address)
+                return set()
+            held = set(collection.get(include=[])["ids"])
+            stale = [digest for digest in held if digest not in digests]
+            if stale:
+                self._find(address, to_write=True)
+                for start in range(0, len(stale), PAGE):
+                    collection.delete(stale[start : start + PAGE])
+            return held.difference(stale)
         return set()
 
     def _add(self, address: Address, digests: Sequence[str], vectors: Matrix) -> None:
+        copy = self._copies.get(address)
         with self._dropping_damage(address):
-            collection = self._find(address, to_write=True) or self._backend.create(address, self._metadata)
+            existing = self._find(address, to_write=True)
+            collection = existing or self._backend.create(address, self._metadata)
             collection.upsert(list(digests), vectors)
         self._backend.require_saved(address)
+        if existing and copy and len(copy.digests) + len(digests) <= LARGEST_COPY:
+            self._copies.put(address, copy.extended(digests, vectors))
 
     def _drop(self, address: Address) -> None:
-        self._copies.pop(address, None)
+        self._copies.pop(address)
         self._backend.drop(address)
 
     def _erase(self, guild: int, addresses: Collection[Address] | None) -> None:
-        for address in list(self._copies):
+        for address in self._copies.addresses():
             if address.guild == guild and (addresses is None or address in addresses):
-                del self._copies[address]
-        for home in dict.fromkeys([self._folders, self._backend]):  # folders may be left from before a move to a server
+                self._copies.pop(address)
+        for backend in dict.fromkeys(
+            [self._folders, self._backend]
+        ):  # folders may be left from before a move to a server
             if addresses is None:
-                home.drop_guild(guild)
+                backend.drop_guild(guild)
             for address in addresses or ():
-                home.drop(address)
+                backend.drop(address)
 
     @contextmanager
     def _dropping_damage(self, address: Address) -> Iterator[None]:

@@ -47,6 +47,11 @@ class Background:
         self._summaries.schedule(session)
         self._vectors.schedule(session)
 
+    def schedule_fork(self, fork: Session, source: Session) -> None:
+        """Like `schedule`, but what the source has embedded and stemmed is copied."""
+        self._memory.note_fork(fork.guild, fork.id, source.id)
+        self.schedule(fork)
+
     async def compact(self, actor: Actor) -> Compacted:
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.OWNER)
@@ -61,6 +66,7 @@ class Background:
             self.schedule(layout.story.session)
 
     async def index(self, session: Session, progress: Callable[[int, int], None] | None = None) -> None:
+        layout = None
         with suppress(TooLargeError):  # it cannot be played for now, but its past can be searched
             layout = await self._prompts.fit(session)
             if (world := layout.story.setup.world) and layout.frame.has_long_lore:
@@ -69,6 +75,8 @@ class Background:
             session = await reload_session(db, session)
         if session.archive_revision:  # also when its past has become empty, to drop the vectors
             await self._memory.index(corpora.past(self._store, session), progress)
+        if layout:
+            await self._prompts.prepare(layout)
 
     async def progress(self, session: Session) -> Progress:
         async with self._store.transaction(session.guild) as db:

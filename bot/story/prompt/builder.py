@@ -113,6 +113,15 @@ class PromptBuilder:
         request = Request(story.setup.model, turns, layout.reply_tokens, story.session.temperature)
         return Prompt(layout, request, tokens, recalled, triggered)
 
+    async def prepare(self, layout: Layout) -> None:
+        """Do ahead of the next turn what its recall will need of the messages so far."""
+        session, world = layout.story.session, layout.story.setup.world
+        talk = _talk(layout, direction="")
+        if layout.frame.recall_share:
+            await self._memory.prepare(corpora.past(self._store, session), talk)
+        if world and layout.frame.has_long_lore:
+            await self._memory.prepare(corpora.long_lore(session, world.lore), talk)
+
     async def fit(self, session: Session, options: PromptOptions = PLAIN) -> Layout:
         """For background work. A backlog, such as an import, is trimmed. A little too much is left to compaction."""
         layout = await self.measure(session, options)
@@ -122,7 +131,7 @@ class PromptBuilder:
         async with self._store.transaction(session.guild) as db:
             now = await reload_session(db, session)
             story = await self._loader.load(db, now, options.before)
-        window = await self._models.window(story.setup.model)
+        window = now.usable(await self._models.window(story.setup.model))
         reply_tokens = min(REPLY_TOKENS[now.length], window // 5)
         budget = window - reply_tokens
         if options.ceiling:

@@ -76,7 +76,7 @@ class Transfer:
                 pins=[pin for pin in await db.pins.of(source.id) if pin.since <= last],
             )
             session = await _fill(db, session, contents)
-        self._background.schedule(session)
+        self._background.schedule_fork(session, source)
         return session
 
     async def adopt(self, actor: Actor, story_file: StoryFile, options: SessionOptions | None = None) -> Session:

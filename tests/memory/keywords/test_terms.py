@@ -24,4 +24,4 @@ def test_the_forms_of_a_word_are_one_term(forms):
 
 
 def test_small_words_are_no_terms():
-    assert not Vocabulary("english").terms("I don't, and she won’t: it's what they'd do.")
+    assert not Vocabulary("english").packed("I don't, and she won’t: it's what they'd do.")

@@ -66,7 +66,7 @@ async def test_a_copy_in_memory_follows_its_index(memory):
     await memory.index(past)
     assert SWORD in texts(await ask(memory, past, PARAPHRASE, 100))
     await memory.erase(1, None)
-    assert not memory._vectors._copies
+    assert not memory._store._copies.addresses()
 
 
 async def test_a_folder_lost_in_play_is_rebuilt(memory, folder):
@@ -152,7 +152,7 @@ async def test_a_stalled_embedder_is_given_up(hosted, models, monkeypatch, caplo
 
 
 async def test_waiting_in_line_does_not_cost_a_turn_its_vectors(open_memory, models, monkeypatch, caplog):
-    monkeypatch.setattr("bot.memory.vectors.embedders.HostedEmbedder.at_once", 1)
+    monkeypatch.setattr("bot.memory.vectors.embedders.HostedEmbedder.concurrent_searches", 1)
     memory, past = open_memory(models, embedding_model="openai/embedder"), corpus(story())
     await memory.index(past)
     models.gate.clear()

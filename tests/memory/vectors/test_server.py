@@ -40,7 +40,7 @@ async def test_processes_share_a_server(open_memory, url, folder):
     assert [await index(one, past) for past in (a, b, other)] == [40, 0, 0]
     await two.erase(1, None)
     assert [await index(one, past) for past in (a, b, other)] == [40, 40, 0]
-    assert not folder.exists()
+    assert {path.suffix for path in folder.glob("*/*")} == {".terms"}
 
 
 async def test_a_silent_server_leaves_keywords(open_memory, monkeypatch, folder):

@@ -1,0 +1,102 @@
+"""One version of a corpus, cut into chunks and stemmed."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from operator import attrgetter
+
+from cachetools import LRUCache
+
+from bot.memory.chunks import digest_of, split
+from bot.memory.corpus import Annotation, Passage
+from bot.memory.index import ChunkIndex, Row
+from bot.memory.keywords.languages import SAMPLE_CHARACTERS, language_of
+from bot.memory.keywords.terms import KnownTerms, Vocabulary, unpack
+
+SAMPLED_PASSAGES = 20
+KEPT_PARTS = 6  # one for each reader from whom something is hidden
+
+
+class IndexedCorpus:
+    """Its chunks never change once it is built, and any thread may use it."""
+
+    def __init__(
+        self,
+        passages: Iterable[Passage] = (),
+        annotations: Sequence[Annotation] = (),
+        known: KnownTerms | None = None,
+    ) -> None:
+        """Only the texts that `known` lacks are stemmed."""
+        self._passages = sorted(passages, key=attrgetter("key"))
+        self._annotations = annotations
+        self._annotation_texts: dict[str, str] = {}
+        reader = _TermReader(_language(self._passages), known or KnownTerms())
+        annotations_by_key = defaultdict(list)
+        for key, text in annotations:
+            annotations_by_key[key].append(text)
+
+        rows = []
+        for passage in self._passages:
+            own_rows = [Row.of(chunk, *reader.read(chunk.text)) for chunk in split(passage)]
+            for text in annotations_by_key.get(passage.key, ()):
+                self._annotate(own_rows, text, reader)
+            rows += own_rows
+        self.chunks = ChunkIndex(rows, reader.language)
+        self.known = KnownTerms(reader.language, reader.by_digest)
+        self._keys = frozenset(passage.key for passage in self._passages)
+        self._parts: LRUCache[frozenset[int], ChunkIndex] = LRUCache(KEPT_PARTS)
+        self._parts_lock = threading.Lock()
+
+    def visible_part(self, keys: Collection[int]) -> ChunkIndex:
+        """The index as it would be had the story held only those messages."""
+        hidden = self._keys.difference(keys)
+        if not hidden:
+            return self.chunks
+        with self._parts_lock:
+            if hidden not in self._parts:
+                rows = [row for row in self.chunks.rows if row.chunk.source.key not in hidden]
+                self._parts[hidden] = ChunkIndex(rows, self.chunks.language)
+            return self._parts[hidden]
+
+    def extended(self, passages: Collection[Passage]) -> "IndexedCorpus":
+        return IndexedCorpus({*self._passages, *passages}, self._annotations, self.known)
+
+    def texts_by_digest(self) -> dict[str, str]:
+        """Every text that should have a vector."""
+        return {row.digests[0]: row.chunk.text for row in self.chunks.rows} | self._annotation_texts
+
+    def _annotate(self, rows: list[Row], text: str, reader: "_TermReader") -> None:
+        """Add the annotation to that row of its message with which it shares the most terms."""
+        if not rows or not text.strip():
+            return
+        digest, terms = reader.read(text)
+        self._annotation_texts[digest] = text
+        wanted = set(unpack(terms).tolist())
+        shared = [len(wanted.intersection(unpack(row.terms).tolist())) for row in rows]
+        best = shared.index(max(shared))
+        rows[best] = rows[best]._replace(digests=(*rows[best].digests, digest), terms=rows[best].terms + terms)
+
+
+class _TermReader:
+    """Finds the terms of texts, and remembers them by digest."""
+
+    def __init__(self, language: str, known: KnownTerms) -> None:
+        self.language = language
+        self.by_digest: dict[str, bytes] = {}
+        self._known = known.by_digest if known.language == language else {}
+        self._vocabulary = Vocabulary(language)
+
+    def read(self, text: str) -> tuple[str, bytes]:
+        """The text's digest and its packed terms."""
+        digest = digest_of(text)
+        terms = self._known.get(digest)
+        if terms is None:
+            terms = self._vocabulary.packed(text)
+        self.by_digest[digest] = terms
+        return digest, terms
+
+
+def _language(passages: Sequence[Passage]) -> str:
+    """Sampled from all over the story, which may well have begun with a greeting in another language."""
+    sample = passages[:: len(passages) // SAMPLED_PASSAGES + 1]
+    return language_of(" ".join(passage.text[: SAMPLE_CHARACTERS // len(sample)] for passage in sample))

@@ -26,12 +26,13 @@ For the small built-in model, which needs no key, just press Enter.
 KEYLESS = ("ollama", "ollama_chat", BUILTIN_MODEL)
 
 
-async def guide() -> bool:
-    """True once the bot is set up, and False if its operator would rather play."""
+async def run_wizard() -> bool:
+    """Ask the questions. Returns True once the bot is set up, and False if its operator would rather play."""
     editor = LineEditor()
     print(WELCOME)
-    while (choice := await _ask(editor, "Which? [1] ") or "1") not in ("1", "2"):
-        pass
+    choice = ""
+    while choice not in ("1", "2"):
+        choice = await _ask(editor, "Which? [1] ") or "1"
     if choice == "2":
         return False
     print(TOKEN_STEPS)
@@ -44,15 +45,19 @@ async def guide() -> bool:
 
 
 async def _token(editor: LineEditor) -> str:
+    """Ask until Discord accepts the token, and its application may read messages."""
     token = ""
+    while not token:
+        token = await _ask(editor, "Token: ", secret=True)
     while True:
-        token = await _ask(editor, "Token (Enter to check again): " if token else "Token: ", secret=True) or token
         try:
-            if token:
-                (await look_up(token)).require_intent()
-                return token
+            application = await look_up(token)
+            application.require_intent()
         except ThreadbardError as error:
             print(error)
+        else:
+            return token
+        token = await _ask(editor, "Token (Enter to check again): ", secret=True) or token
 
 
 async def _model(editor: LineEditor) -> dict[str, str]:
@@ -96,6 +101,7 @@ async def _address(editor: LineEditor, prompt: str) -> str:
 
 
 async def _ask(editor: LineEditor, prompt: str, *, secret: bool = False) -> str:
-    if (answer := await editor.read(prompt, secret=secret)) is None:
+    answer = await editor.read(prompt, secret=secret)
+    if answer is None:
         raise SettingsError("The set-up was left unfinished. Run `threadbard` again, or edit .env.")
     return answer

@@ -53,14 +53,16 @@ async def discord():
 
 @pytest.fixture
 def run(settings, monkeypatch, capsys):
-    """Runs a command's module in this process, with these lines as its input."""
+    """Runs a command's module in this process, with these lines as its input and the program's umask."""
 
     async def run(module, *lines, settings=settings, **options):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("\n".join(lines).encode())))
         capsys.readouterr()
         return Ran(await module.command(settings, **options), *capsys.readouterr())
 
-    return run
+    previous = os.umask(0o077)
+    yield run
+    os.umask(previous)
 
 
 @pytest.fixture

@@ -12,8 +12,8 @@ from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output.plain_text import PlainTextOutput
 
 from bot.cli import loop
-from bot.cli.commands import backup, health, restore
-from bot.cli.setup_wizard import guide
+from bot.cli.commands import backup, erase, health, restore
+from bot.cli.setup_wizard import run_wizard
 from bot.cli.state_dir import StateDir
 from bot.errors import SettingsError, StorageError, ThreadbardError
 from tests.fakes.process import BotProcess
@@ -36,6 +36,8 @@ async def test_the_bot_runs_is_backed_up_and_stops(discord, settings, environmen
         assert (await run(backup, folder=tmp_path / "copy")).code == 0
         with pytest.raises(StorageError, match="Stop it first"):
             await run(restore, folder=tmp_path / "copy", yes=True)
+        assert "Erased from server" in (await run(erase, user=alice.id, yes=True)).out
+        assert not [path for path in state.servers.iterdir() if b"astrolabe" in path.read_bytes()]
         assert await bot.stop() == 0
 
     assert "oauth2/authorize" in bot.output
@@ -108,9 +110,9 @@ def keys(prompts):
         yield keys
 
 
-async def test_the_guide_checks_the_token_and_keeps_the_answers_private(discord, keys, prompts, workplace, capsys):
+async def test_the_wizard_checks_the_token_and_keeps_the_answers_private(discord, keys, prompts, workplace, capsys):
     discord.gateway.privileged = Intents.none()
-    guiding = asyncio.create_task(guide())
+    guiding = asyncio.create_task(run_wizard())
     keys.send_text(f"\rwrong\r{discord.token}\r")
     await discord.until(lambda: discord.calls_to("get_application"))
     discord.gateway.privileged = Intents(message_content=True)
@@ -138,15 +140,15 @@ async def test_the_guide_checks_the_token_and_keeps_the_answers_private(discord,
         ("lm_studio/bard\r\rhttp://localhost:1/v1\r\r", ["MODEL=lm_studio/bard", "API_BASE=http://localhost:1/v1"]),
     ],
 )
-async def test_the_guide_asks_for_what_each_kind_of_model_needs(discord, keys, workplace, typed, saved):
+async def test_the_wizard_asks_for_what_each_kind_of_model_needs(discord, keys, workplace, typed, saved):
     keys.send_text(f"\r{discord.token}\r{typed}")
-    assert await guide()
+    assert await run_wizard()
     assert (workplace / ".env").read_text().splitlines()[1:] == [f"THREADBARD_{line}" for line in saved]
 
 
-async def test_the_guide_writes_nothing_for_a_player_or_when_left(keys, workplace):
+async def test_the_wizard_writes_nothing_for_a_player_or_when_left(keys, workplace):
     keys.send_text("2\r1\r\x03")
-    assert not await guide()
+    assert not await run_wizard()
     with pytest.raises(SettingsError, match="unfinished"):
-        await guide()
+        await run_wizard()
     assert not list(workplace.iterdir())

@@ -75,14 +75,17 @@ async def _try_token(settings: Settings, report: Report) -> str:
 
 
 async def _try_databases(state: StateDir, report: Report) -> str:
-    databases, sound = state.databases(), 0
+    databases = state.databases()
+    if not databases:
+        return "There are none yet."
+    sound = 0
     for path, schema in databases.items():
         try:
             await check_database(path, schema)
             sound += 1
         except StorageError as error:
             report.fault(str(path.relative_to(state.root)), str(error))
-    return f"{sound:,} of {len(databases):,} passed the integrity check." if databases else "There are none yet."
+    return f"{sound:,} of {len(databases):,} passed the integrity check."
 
 
 async def _try_library(state: StateDir, report: Report) -> str:
@@ -90,6 +93,5 @@ async def _try_library(state: StateDir, report: Report) -> str:
     await asyncio.to_thread(shared_files.refresh)
     for problem in shared_files.problems:
         report.fault("Library file", problem)
-    return (
-        f"{state.library} offers {counted(sum(len(shared_files.entries(kind)) for kind in Kind), 'entry', 'entries')}."
-    )
+    entries = sum(len(shared_files.entries(kind)) for kind in Kind)
+    return f"{state.library} offers {counted(entries, 'entry', 'entries')}."

@@ -32,9 +32,9 @@ async def command(settings: Settings) -> int:
                 "guided set-up, or try `threadbard play`, which needs no token."
             )
         from bot.cli.commands import play
-        from bot.cli.setup_wizard import guide
+        from bot.cli.setup_wizard import run_wizard
 
-        if not await guide():
+        if not await run_wizard():
             return await play.command(load_settings(verbose=False))
         settings = load_settings(verbose=True)
     _raise_open_file_limit()

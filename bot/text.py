@@ -1,7 +1,27 @@
 """Small ways of wording things that every layer needs."""
 
+import re
 import time
 from collections.abc import Sequence
+
+CODE = r"```.*?```|`[^`\n]++`"
+COMMENT = r"<!--.*?(?:--!?>|\Z)"
+_CODE_OR_COMMENT = re.compile(rf"(?P<code>{CODE})|(?<!\s)\s*+{COMMENT}|{COMMENT}", re.DOTALL)
+
+
+def without_comments(text: str) -> str:
+    """A character's text as players see it. Cards keep what is for the model alone in HTML comments."""
+    if "<!--" not in text:
+        return text
+    return _CODE_OR_COMMENT.sub(_code_or_gap, text).strip() or "…"
+
+
+def _code_or_gap(found: re.Match[str]) -> str:
+    """The space before a comment stays only where no other follows it."""
+    if found["code"]:
+        return found[0]
+    before = found[0].partition("<!--")[0]
+    return "" if found.string[found.end() : found.end() + 1].isspace() else before
 
 
 def excerpt(text: str, length: int) -> str:

@@ -6,12 +6,15 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, ConfigDict
 
 from bot.records import Kind
+from bot.text import excerpt
 
 NAME_LENGTH = 80
 COMMANDS = {Kind.CHARACTER: "/character", Kind.WORLD: "/world", Kind.RULE: "/rules"}
 
 
 class Frozen(BaseModel):
+    """A model that is copied, and never changed."""
+
     model_config = ConfigDict(frozen=True)
 
 
@@ -22,6 +25,26 @@ class Logic(IntEnum):
     NOT_ALL = 1
     NONE = 2
     ALL = 3
+
+
+class Position(IntEnum):
+    """Where in the prompt an entry stands, by SillyTavern's numbers."""
+
+    BEFORE_CHARACTER = 0
+    AFTER_CHARACTER = 1
+    BEFORE_NOTE = 2
+    AFTER_NOTE = 3
+    AT_DEPTH = 4
+    BEFORE_EXAMPLES = 5
+    AFTER_EXAMPLES = 6
+
+
+class CharacterFilter(Frozen):
+    """The characters for whom an entry is sent or, with `exclude`, those for whom it is not."""
+
+    names: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    exclude: bool = False
 
 
 class LoreEntry(Frozen):
@@ -40,10 +63,41 @@ class LoreEntry(Frozen):
     scan_depth: int | None = None  # recent messages searched for the keys; None for the default
     exclude_recursion: bool = False  # other entries cannot trigger this one
     prevent_recursion: bool = False  # this one triggers no others
+    recursion_level: int = 0  # above 0, only other entries trigger it, and lower levels have their turn first
     probability: int = 100  # percent
+    position: Position = Position.BEFORE_CHARACTER
+    depth: int = 4  # the messages that follow an entry at `Position.AT_DEPTH`
+    groups: tuple[str, ...] = ()  # of the entries in a group, one is sent
+    group_weight: int = 100
+    group_override: bool = False  # it wins by its order, and not by chance
+    group_scoring: bool = False  # it gives way to a member with more of its keys mentioned
+    sticky: int = 0  # once sent, it stays for this many messages
+    cooldown: int = 0  # and then stays away for this many
+    delay: int = 0  # it is not sent until the story has this many
+    character_filter: CharacterFilter | None = None
+    unused_fields: dict[str, Any] = {}  # what its file said beyond these; kept for an export
+
+    @property
+    def label(self) -> str:
+        """What people know it by."""
+        return excerpt(self.title or ", ".join(self.keys) or self.content[:200], 40)
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether it matters when it was last sent."""
+        return bool(self.sticky or self.cooldown)
+
+    @property
+    def chat_depth(self) -> int | None:
+        """How many messages follow it, if it stands among them. The author's note follows them all."""
+        if self.position in (Position.BEFORE_NOTE, Position.AFTER_NOTE):
+            return 0
+        return self.depth if self.position is Position.AT_DEPTH else None
 
 
 class Character(Frozen):
+    """Whom the model plays."""
+
     kind: ClassVar = Kind.CHARACTER
 
     name: str
@@ -63,9 +117,12 @@ class Character(Frozen):
     tags: tuple[str, ...] = ()
     extensions: dict[str, Any] = {}
     unused_fields: dict[str, Any] = {}  # of its card, such as `character_version`; kept for an export
+    unused_book_fields: dict[str, Any] = {}  # likewise, of its card's lorebook
 
 
 class World(Frozen):
+    """A setting, or a lorebook."""
+
     kind: ClassVar = Kind.WORLD
 
     name: str
@@ -74,9 +131,12 @@ class World(Frozen):
     scene: str = ""
     system_prompt: str = ""
     entries: tuple[LoreEntry, ...] = ()
+    unused_fields: dict[str, Any] = {}  # of its file, such as `description`; kept for an export
 
 
 class Rule(Frozen):
+    """A named instruction on style."""
+
     kind: ClassVar = Kind.RULE
 
     name: str

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from bot.errors import NotFoundError, ThreadbardError
 from bot.library.entries import Entry, LoreEntry, World
-from bot.library.formats.lorebooks import split_keys
+from bot.library.formats.lore_entries import split_keys
 from bot.remedies import Remedy
 
 

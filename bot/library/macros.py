@@ -1,16 +1,20 @@
 """The macros of character cards and lorebooks, such as `{{char}}`."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from decimal import Decimal
 from random import Random
 from zlib import crc32
 
 from bot.errors import ThreadbardError
-from bot.library import dice
+from bot.library import clock, dice
 
 # Macros may hold macros, to this depth. The bound and the possessive repeats keep matching linear.
 NESTING = 3
+# What variables and other texts may add to one text. Without a bound, a variable could double itself many times over.
+INSERTED_CHARACTERS = 32_000
 
 
 def _argument(depth: int) -> str:
@@ -18,37 +22,79 @@ def _argument(depth: int) -> str:
     return rf"(?:[^{{}}]++|\{{(?!\{{)|\}}(?!\}}){nested})*+"
 
 
+# What a story can supply as `texts`. Those that it does not supply give nothing.
+TEXTS = (
+    *("description", "personality", "scenario", "persona", "mesexamples", "charprompt", "charjailbreak"),
+    *("charversion", "model", "lastmessage", "lastusermessage", "lastcharmessage"),
+)
+# A player's pronouns are not known, so they are neutral. The short names are JanitorAI's.
+_PRONOUNS = {
+    **dict.fromkeys(("sub", "pronoun.subjective", "pronounsubjective"), "they"),
+    **dict.fromkeys(("obj", "pronoun.objective", "pronounobjective"), "them"),
+    **dict.fromkeys(("poss", "pronoun.pos_det", "pronounposdet"), "their"),
+    **dict.fromkeys(("poss_p", "pronoun.pos_pro", "pronounpospro"), "theirs"),
+    **dict.fromkeys(("ref", "pronoun.reflexive", "pronounreflexive"), "themselves"),
+}
+_CHARACTER = ("char", "bot", "group", "charifnotgroup")
+_WORDS = (*_CHARACTER, "user", "original", "trim", "newline", "noop", *TEXTS, *_PRONOUNS, *clock.FORMATS)
+
 _ARGUMENT = _argument(NESTING)
+_CALLS = (
+    r"//|(?:random|pick|comment|hidden_key|reverse|(?:set|get|add|inc|dec)(?:global)?var)(?=\s*+:)"
+    r"|(?:roll|datetimeformat|banned)(?=[\s:])|time_utc(?=[-+:])"
+)
 _MACRO = re.compile(
     r"<(?P<tag>bot|char|user)>"
-    r"|\{\{\s*+(?P<word>char|user|original|trim|newline|noop)\s*+\}\}"
-    rf"|\{{\{{\s*+(?P<call>//|(?:random|pick|comment|hidden_key)(?=\s*+:)|roll(?=[\s:]))(?P<argument>{_ARGUMENT})\}}\}}",
+    rf"|\{{\{{\s*+(?P<word>{'|'.join(map(re.escape, _WORDS))})\s*+\}}\}}"
+    rf"|\{{\{{\s*+(?P<call>{_CALLS})(?P<argument>{_ARGUMENT})\}}\}}",
     re.IGNORECASE | re.ASCII,
 )
 _SEPARATOR = re.compile(rf"\{{\{{{_ARGUMENT}\}}\}}|\\,|::|,")
 _START = re.compile("<start>", re.IGNORECASE)
+_CHANCE = re.compile(r"\{\{\s*+(?:random|roll)", re.IGNORECASE)
+_SETS_VARIABLE = re.compile(r"\{\{\s*+set(?:global)?var", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?[0-9]{1,15}(?:\.[0-9]{1,15})?")
+
+
+@dataclass(frozen=True, slots=True)
+class Macros:
+    """What macros stand for. Chance depends only on the seeds, the text and the place in it."""
+
+    char: str
+    user: str
+    seed: str
+    turn_seed: str = ""  # for `{{random}}` and `{{roll}}`, but not `{{pick}}`
+    now: datetime = field(default_factory=lambda: datetime.now().astimezone())
+    texts: Mapping[str, str] = field(default_factory=dict)  # by the names in `TEXTS`
+    variables: Mapping[str, str] = field(default_factory=dict)  # as each text finds them
+
+    def expand(self, text: str, original: str = "") -> str:
+        """Replace the known macros and drop `<START>`. What a macro gives is never read for macros again."""
+        if not may_hold_macros(text):
+            return text
+        return _Expansion(self, original, dict(self.variables)).of(text)
+
+    def with_variables_of(self, texts: Iterable[str]) -> "Macros":
+        """The same, with the variables that these texts set, so that any other text can read them."""
+        expansion = _Expansion(self, "", dict(self.variables), counts=False)
+        for text in texts:
+            if sets_variables(text):
+                expansion.of(text)
+        return replace(self, variables=expansion.variables)
 
 
 def expand(text: str, *, char: str, user: str, seed: str, original: str = "") -> str:
-    """Replace the known macros and drop `<START>`. What a macro gives is never read for macros again.
+    """Fill in a text's macros where nothing is known but the names."""
+    return Macros(char=char, user=user, seed=seed).expand(text, original)
 
-    Chance depends only on `seed`, the text and the place in it.
-    """
-    if not may_hold_macros(text):
-        return text
-    if _START.search(text):
-        text = "\n\n".join(example_blocks(text))
-    place = f"{seed}:{crc32(text.encode(errors='replace'))}"
-    runs: list[list[str]] = [[]]
-    for piece in _Expansion(char, user, original).pieces(text, place):
-        if piece is None:
-            runs.append([])
-        else:
-            runs[-1].append(piece)
-    texts = ["".join(run) for run in runs]
-    texts[1:] = [run.lstrip("\r\n") for run in texts[1:]]
-    texts[:-1] = [run.rstrip("\r\n") for run in texts[:-1]]
-    return "".join(texts)
+
+def has_chance(text: str) -> bool:
+    """Whether the text is drawn anew for each turn."""
+    return _CHANCE.search(text) is not None
+
+
+def sets_variables(text: str) -> bool:
+    return _SETS_VARIABLE.search(text) is not None
 
 
 def may_hold_macros(text: str) -> bool:
@@ -67,37 +113,100 @@ def hidden_keys(text: str) -> list[str]:
 
 @dataclass(slots=True)
 class _Expansion:
-    char: str
-    user: str
-    original: str
+    """The state that one macro leaves for the next."""
 
-    def pieces(self, text: str, place: str) -> Iterator[str | None]:
+    macros: Macros
+    original: str
+    variables: dict[str, str]
+    counts: bool = True  # whether variables are added to, as well as set
+    room: int = INSERTED_CHARACTERS
+
+    def of(self, text: str) -> str:
+        if _START.search(text):
+            text = "\n\n".join(example_blocks(text))
+        runs: list[list[str]] = [[]]
+        for piece in self._pieces(text, f"{self.macros.seed}:{crc32(text.encode(errors='replace'))}"):
+            if piece is None:
+                runs.append([])
+            else:
+                runs[-1].append(piece)
+        texts = ["".join(run) for run in runs]
+        texts[1:] = [run.lstrip("\r\n") for run in texts[1:]]
+        texts[:-1] = [run.rstrip("\r\n") for run in texts[:-1]]
+        return "".join(texts)
+
+    def _pieces(self, text: str, place: str) -> Iterator[str | None]:
         """The expanded text, with None wherever `{{trim}}` stood."""
         end = 0
         for macro in _MACRO.finditer(text):
             yield text[end : macro.start()]
-            yield from self._replacement(macro, f"{place}:{macro.start()}")
+            if macro["call"]:
+                yield from self._call(_name(macro), _parameter(macro), f"{place}:{macro.start()}")
+            else:
+                yield self._word(_name(macro))
             end = macro.end()
         yield text[end:]
 
-    def _replacement(self, macro: re.Match[str], place: str) -> Iterator[str | None]:
-        match _name(macro):  # comments, hidden keys and `{{noop}}` give nothing
-            case "char" | "bot":
-                yield self.char
+    def _word(self, name: str) -> str | None:
+        match name:
             case "user":
-                yield self.user
+                return self.macros.user
             case "original":
-                yield self.original
-                self.original = ""
+                original, self.original = self.original, ""
+                return original
             case "newline":
-                yield "\n"
+                return "\n"
             case "trim":
-                yield None
-            case "random" | "pick":
-                yield from self.pieces(Random(place).choice(_options(_parameter(macro))), place)
+                return None
+        if name in _CHARACTER:
+            return self.macros.char
+        if name in clock.FORMATS:
+            return clock.formatted(self.macros.now, clock.FORMATS[name])
+        return _PRONOUNS.get(name) or self._inserted(self.macros.texts.get(name, ""))
+
+    def _call(self, name: str, parameter: str, place: str) -> Iterator[str | None]:
+        """Comments, hidden keys and `{{banned}}` give nothing."""
+        turn_place = place + self.macros.turn_seed
+        match name:
+            case "pick":
+                yield from self._pieces(Random(place).choice(_options(parameter)), place)
+            case "random":
+                yield from self._pieces(Random(turn_place).choice(_options(parameter)), place)
             case "roll":
-                formula = "".join(filter(None, self.pieces(_parameter(macro), place)))
-                yield _total(formula, Random(place))
+                yield _total(self._plain(parameter, place), Random(turn_place))
+            case "reverse":
+                yield self._plain(parameter, place)[::-1]
+            case "datetimeformat":
+                yield self._inserted(clock.formatted(self.macros.now, parameter))
+            case "time_utc":
+                yield clock.time_at_offset(self.macros.now, parameter)
+            case _ if name.endswith("var"):
+                variable, _, value = parameter.partition("::")
+                yield self._variable(name[:3], self._plain(variable, place).strip(), self._plain(value, place))
+
+    def _variable(self, action: str, name: str, value: str) -> str:
+        """Set, get, add to, increment or decrement it."""
+        if action == "set":
+            self.variables[name] = value
+        elif action != "get" and self.counts:
+            step = {"inc": "1", "dec": "-1"}.get(action, value)
+            self.variables[name] = _sum(self.variables.get(name, ""), step)
+        return "" if action in ("set", "add") else self._inserted(self.variables.get(name, ""))
+
+    def _plain(self, text: str, place: str) -> str:
+        return "".join(filter(None, self._pieces(text, place)))
+
+    def _inserted(self, text: str) -> str:
+        text = text[: self.room]
+        self.room -= len(text)
+        return text
+
+
+def _sum(value: str, step: str) -> str:
+    """Numbers are added, and anything else is joined."""
+    if _NUMBER.fullmatch(value or "0") and _NUMBER.fullmatch(step):
+        return str(Decimal(value or "0") + Decimal(step))
+    return (value + step)[:INSERTED_CHARACTERS]
 
 
 def _name(macro: re.Match[str]) -> str:

@@ -1,3 +1,6 @@
+from dataclasses import replace
+from datetime import UTC, datetime
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -30,7 +33,7 @@ def test_macros(text, expected):
     assert expand(text) == expected
 
 
-@pytest.mark.parametrize("text", ["{{time}}", "{{random}}", "{{rolling:6}}", "{{char", "{{// open", "a < b }}", "<b>"])
+@pytest.mark.parametrize("text", ["{{odd}}", "{{random}}", "{{rolling:6}}", "{{char", "{{// open", "a < b }}", "<b>"])
 def test_anything_else_stays_as_written(text):
     assert expand(text) == text
 
@@ -91,3 +94,41 @@ def test_example_blocks():
     assert macros.example_blocks("<START>\r\na: 1\nb: 2<start> c: 3\n<START>\n") == ["a: 1\nb: 2", "c: 3"]
     assert macros.example_blocks("no marker") == ["no marker"]
     assert macros.example_blocks(" \n") == []
+
+
+STORY = macros.Macros(
+    char="Ida", user="Bo", seed="s", now=datetime(2031, 3, 2, 15, 4, tzinfo=UTC), texts={"scenario": "A {{char}} hill"}
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("{{sub}} {{obj}} {{poss}} {{poss_p}} {{ref}}", "they them their theirs themselves"),
+        ("{{time}}, {{weekday}}, {{Date}}", "3:04 PM, Sunday, March 2, 2031"),
+        ("{{isodate}} {{isotime}} {{time_UTC-5}}", "2031-03-02 15:04 10:04 AM"),
+        ("{{datetimeformat [Day] Do MMM, h a}}", "Day 2nd Mar, 3 pm"),
+        ('{{scenario}}{{lastMessage}} {{group}} {{reverse:ab}}{{banned "x"}}', "A {{char}} hill Ida ba"),
+        ("{{setvar::mood::cross}}{{char}} is {{getvar::mood}}{{getvar::unset}}.", "Ida is cross."),
+        ("{{setglobalvar::who::{{user}}}}{{addglobalvar::who::!}}{{getglobalvar::who}}", "Bo!"),
+        ("{{incvar::n}} {{addvar::n::2.5}}{{decvar::n}}", "1 2.5"),
+    ],
+)
+def test_macros_of_the_story(text, expected):
+    assert STORY.expand(text) == expected
+
+
+def test_a_variable_set_in_one_text_is_read_in_another_and_counted_once():
+    counter = "{{setvar::mood::cross}}{{incvar::day}}"
+    knowing = STORY.with_variables_of([counter])
+    assert [knowing.expand(text) for text in ("{{getvar::mood}}", counter, counter)] == ["cross", "1", "1"]
+
+
+def test_a_variable_cannot_grow_without_end():
+    text = "{{setvar::a::x}}" + "{{setvar::a::{{getvar::a}}{{getvar::a}}}}{{getvar::a}}" * 100
+    assert 0 < len(STORY.expand(text)) <= macros.INSERTED_CHARACTERS
+
+
+@pytest.mark.parametrize(("text", "count"), [("{{random:a,b}}", 2), ("{{roll:2}}", 2), ("{{pick:a,b}}", 1)])
+def test_each_turn_draws_anew_except_for_a_pick(text, count):
+    assert len({replace(STORY, turn_seed=str(turn)).expand(text) for turn in range(30)}) == count

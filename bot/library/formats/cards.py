@@ -3,7 +3,6 @@
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
-from pydantic_core import to_json
 
 from bot.errors import BadFileError
 from bot.library.entries import Character
@@ -11,7 +10,8 @@ from bot.library.formats import limits
 from bot.library.formats.fields import Flag, Lenient, Loose, Prose, Text, Texts, validated
 from bot.library.formats.imported import Imported
 from bot.library.formats.json_yaml import Document
-from bot.library.formats.lorebooks import Book, character_book, split_keys
+from bot.library.formats.lore_entries import split_keys, without_bulk
+from bot.library.formats.lorebooks import Book, character_book
 from bot.library.formats.pictures import portrait_from, portrait_from_uri
 from bot.library.formats.text import clean_name
 from bot.library.formats.validation import check_entry
@@ -107,7 +107,7 @@ def read_card(document: Document, format: str, charx: Zip | None = None) -> Impo
     entries, ignored = card.character_book.read()
     unused = {field: value for field, value in document.items() if field not in _READ_FIELDS and value not in _EMPTY}
     limits.check_count(len(unused), limits.MAX_LIST_ITEMS, "fields in this card")
-    extensions, unused_fields = _without_bulk(card.extensions), _without_bulk(unused)
+    extensions, unused_fields = without_bulk(card.extensions), without_bulk(unused)
     if len(extensions) + len(unused_fields) < len(card.extensions) + len(unused):
         ignored.append("bulky data for other apps, which an export will not include")
     depth = _depth_prompt(extensions.pop("depth_prompt", None))
@@ -132,6 +132,7 @@ def read_card(document: Document, format: str, charx: Zip | None = None) -> Impo
         tags=tuple(map(clean_name, card.tags[: limits.MAX_LIST_ITEMS])),
         extensions=extensions,
         unused_fields=unused_fields,
+        unused_book_fields=_book_fields(card),
     )
     check_entry(character)  # before the portrait, which is costly to read
     icons = sorted((asset for asset in card.assets if asset.type == "icon"), key=lambda asset: asset.name != "main")
@@ -143,8 +144,13 @@ def read_card(document: Document, format: str, charx: Zip | None = None) -> Impo
     return Imported(character, _portrait(uri, charx), format, (*ignored, *_ignored_features(card)))
 
 
-def _without_bulk(fields: Document) -> Document:
-    return {name: value for name, value in fields.items() if len(to_json(value)) <= limits.MAX_EXTENSION_BYTES}
+def _book_fields(card: _Card) -> Document:
+    """What a card's lorebook says of itself, where an export would not say the same anyway."""
+    if not card.character_book.entries:
+        return {}
+    usual = character_book(Character(name=card.name))
+    fields = card.character_book.unused_fields()
+    return {name: value for name, value in fields.items() if (name, value) not in usual.items()}
 
 
 def _depth_prompt(value: Any) -> _DepthPrompt:
@@ -228,6 +234,6 @@ def card_document(character: Character, version: int) -> Document:
         "extensions": extensions,
     }
     if character.entries:
-        data["character_book"] = character_book(character.name, character.entries)
+        data["character_book"] = character_book(character)
     header = {"spec": f"chara_card_v{version}", "spec_version": f"{version}.0"}
     return header | {field: data[field] for field in _V1_FIELDS} | {"data": data}

@@ -30,7 +30,7 @@ __all__ = ["MAX_FILE_BYTES", "Imported", "read_entry", "read_story_file"]
 _NOUNS = {Kind.CHARACTER: "a character", Kind.WORLD: "a world or lorebook", Kind.RULE: "a rule"}
 _PROSE = "plain text"
 _YAML_FIELD = re.compile(r"^(id|spec|entries|first_mes|char_name|context|greeting|start_message):", re.MULTILINE)
-_MACRO = re.compile(r"\{\{\s*#?([A-Za-z_]{1,30})")
+_MACRO = re.compile(r"\{\{\s*#?([A-Za-z_][A-Za-z_.]{0,29})")
 _EMPTY = "This file is empty. Download or export it again."
 
 
@@ -188,7 +188,8 @@ def _known(found: Imported | None) -> Imported:
 
 def _unknown_macros(entry: Entry) -> list[str]:
     """One line that names the first few, or none."""
-    text = entry.model_dump_json(exclude={"extensions", "unused_fields", "creator_notes"})
+    unsent = dict.fromkeys(("extensions", "unused_fields", "unused_book_fields", "creator_notes"), True)
+    text = entry.model_dump_json(exclude={**unsent, "entries": {"__all__": {"unused_fields"}}}, exclude_defaults=True)
     names = list(islice(filterfalse(_is_known_macro, dict.fromkeys(map(str.lower, _MACRO.findall(text)))), 6))
     shown = ", ".join(f"{{{{{name}}}}}" for name in names[:5]) + (" and more" if names[5:] else "")
     return [f"macros that stay as written ({shown})"] if names else []

@@ -9,7 +9,7 @@ import zlib
 
 from PIL import Image
 
-from bot.library.entries import Character, Logic, LoreEntry, Rule, World
+from bot.library.entries import Character, CharacterFilter, Logic, LoreEntry, Position, Rule, World
 from bot.library.formats.story_file import Line, PinnedFact, Span, StoryFile
 from bot.records import Length, Mode, Persona, Role
 
@@ -43,7 +43,18 @@ FULL_ENTRY = LoreEntry(
     scan_depth=0,
     exclude_recursion=True,
     prevent_recursion=True,
+    recursion_level=2,
     probability=0,
+    position=Position.AT_DEPTH,
+    depth=0,
+    groups=("bells", "sounds"),
+    group_weight=5,
+    group_override=True,
+    group_scoring=True,
+    sticky=1,
+    cooldown=2,
+    delay=3,
+    character_filter=CharacterFilter(names=("Maren",), tags=("keeper",), exclude=True),
 )
 COAST = World(
     name="The Coast",

@@ -88,6 +88,7 @@ def test_the_fields_of_later_versions():
     )
     assert read(dumped(document)).entry.model_dump(exclude=set(MAREN.model_fields_set) - {"greetings"}) == {
         "unused_fields": {"creator_notes_multilingual": {"en": "Enjoy"}},
+        "unused_book_fields": {},
         "narrator": False,
         "nickname": "Mar",
         "greetings": ("Shut the door.", "You again."),
@@ -192,7 +193,7 @@ def test_portraits_in_charx_and_data_uris():
 def test_features_that_are_not_acted_on_are_named():
     document = card(
         3,
-        scenario="{{Time}} {{getvar::hp}} {{random:a,b}} {{roll:6}} {{// note}} {{USER}}",
+        scenario="{{weather}} {{calc::hp}} {{random:a,b}} {{roll:6}} {{// note}} {{USER}}",
         creator_notes="{{unsent}}",
         group_only_greetings=["All of you?"],
         assets=[ICON | {"uri": "https://example.invalid/a.png"}],
@@ -206,7 +207,7 @@ def test_features_that_are_not_acted_on_are_named():
         "extra pictures and sounds",
         "greetings for group chats",
         "a linked lorebook that is not in the file (add it with `/world import`)",
-        "macros that stay as written ({{time}}, {{getvar}})",
+        "macros that stay as written ({{weather}}, {{calc}})",
     )
     assert (found.portrait, list(found.entry.extensions)) == (None, ["regex_scripts", "world"])
 

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from bot.library.entries import Logic, LoreEntry, Rule, World
+from bot.library.entries import Logic, LoreEntry, Position, Rule, World
 from bot.library.formats.read import read_entry
 from bot.library.formats.write import write_entry
 from bot.records import Kind
-from tests.library.formats.files import COAST, dumped
+from tests.library.formats.files import COAST, card, dumped
 
 BELL = LoreEntry(content="Cracked.", title="Bell", keys=("bell", "toll"), order=7)
 V2 = {"keys": ["bell", "toll"], "content": "Cracked.", "comment": "Bell", "insertion_order": 7}
@@ -18,6 +18,14 @@ NOVELAI = {"keys": ["bell", "toll"], "text": "Cracked.", "displayName": "Bell", 
 
 def read(document):
     return read_entry(dumped(document), "Coast.json", Kind.WORLD)
+
+
+def acted_on(entries):
+    return tuple(entry.model_copy(update={"unused_fields": {}}) for entry in entries)
+
+
+def exported(document):
+    return json.loads(write_entry(read_entry(dumped(document), "a.json", None).entry, None).data)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +43,8 @@ def read(document):
 )
 def test_every_kind_of_book_gives_the_same_world(document, format):
     found = read(document)
-    assert (found.entry, found.format, found.ignored) == (World(name="Coast", entries=(BELL,)), format, ())
+    assert (found.entry.name, found.format, found.ignored) == ("Coast", format, ())
+    assert acted_on(found.entry.entries) == (BELL,)
 
 
 @pytest.mark.parametrize(
@@ -46,6 +55,13 @@ def test_every_kind_of_book_gives_the_same_world(document, format):
         ({"keys": None, "constant": 1}, {"keys": (), "constant": True}),
         ({"keys": r"a, /b{1,2}\//i ,c"}, {"keys": ("a", r"/b{1,2}\//i", "c")}),
         ({"keys": [1984, "a, b"]}, {"keys": ("1984", "a, b")}),
+        ({"keys": "蜂蜜，蜂箱、/a，b/"}, {"keys": ("蜂蜜", "蜂箱", "/a，b/")}),
+        ({"keys": ["蜂蜜，蜂箱", "/a，b/"]}, {"keys": ("蜂蜜", "蜂箱", "/a，b/")}),
+        ({"position": "after_char"}, {"position": Position.AFTER_CHARACTER}),
+        ({"position": "after_char", "extensions": {"position": 4, "depth": 0}}, {"position": 4, "depth": 0}),
+        ({"content": "@@depth 1\nCracked."}, {"position": Position.AT_DEPTH, "depth": 1}),
+        ({"group": "a, b", "delayUntilRecursion": "true"}, {"groups": ("a", "b"), "recursion_level": 1}),
+        ({"extensions": {"sticky": "3", "cooldown": -1, "delay": None}}, {"sticky": 3}),
         ({"selective": False, "secondary_keys": ["fog"]}, {}),
         ({"selective": True, "keysecondary": ["fog"], "selectiveLogic": 3}, {"secondary_keys": ("fog",), "logic": 3}),
         ({"extensions": {"selectiveLogic": "1", "content": "Not this"}}, {"logic": Logic.NOT_ALL}),
@@ -62,7 +78,7 @@ def test_every_kind_of_book_gives_the_same_world(document, format):
     ],
 )
 def test_entry_settings(fields, expected):
-    assert read({"entries": [V2 | fields]}).entry.entries == (BELL.model_copy(update=expected),)
+    assert acted_on(read({"entries": [V2 | fields]}).entry.entries) == (BELL.model_copy(update=expected),)
 
 
 def test_a_books_settings_are_its_entries_defaults():
@@ -78,14 +94,13 @@ def test_numbered_entries_keep_their_order_in_a_file_with_sorted_keys():
 
 def test_features_that_are_not_acted_on_are_named_once():
     idle = INFO | {"group": "", "sticky": 0, "vectorized": False, "position": 1, "characterFilter": {"names": []}}
-    used = V2 | {"position": "before_char", "extensions": {"position": 4, "group": "weather", "cooldown": 2}}
+    used = V2 | {"position": "before_char", "extensions": {"position": 4, "role": 2, "vectorized": True}}
     assert read({"entries": [idle]}).ignored == ()
-    assert read({"token_budget": 500, "entries": [used, used, {"content": "@@depth 3\nKeyless"}]}).ignored == (
+    assert read({"token_budget": 500, "entries": [used, used, {"content": "@@is_greeting 3\nKeyless"}]}).ignored == (
         "the lorebook's own token budget",
-        "lore inclusion groups",
-        "timed lore effects (sticky, cooldown, delay)",
-        "where in the prompt a lore entry is placed",
-        "lore decorators that place or time an entry",
+        "vector matching of lore entries",
+        "lore sent as the character's own words",
+        "some lore decorators",
         "lore entries that have no keys and are not always on",
     )
 
@@ -102,7 +117,8 @@ entries:
 """
     found = read_entry(text, "x.yml", None)
     entry = LoreEntry(content="Tide", keys=("on", "1.10"), constant=True)
-    assert (found.entry, found.alias) == (World(name="The Coast", lore="Salt.", entries=(entry,)), "coast")
+    world = World(name="The Coast", lore="Salt.", entries=(entry,), unused_fields={"usual": {"constant": "yes"}})
+    assert (found.entry, found.alias) == (world, "coast")
 
 
 @pytest.mark.parametrize(
@@ -135,3 +151,54 @@ def test_an_exported_world_is_world_info():
     expected = {"uid": 0, "keysecondary": ["fog"], "selective": True, "selectiveLogic": 2, "disable": True, "order": 0}
     assert expected.items() <= entry.items()
     assert entry["key"] == list(COAST.entries[0].keys)
+
+
+def test_world_info_comes_back_with_every_setting_acted_on_or_not():
+    entry = {
+        "uid": 7,
+        "displayIndex": 3,
+        "key": ["bell"],
+        "content": "@@is_greeting 1\nCracked.",
+        "addMemo": True,
+        "keysecondary": ["fog"],
+        "selective": False,
+        "probability": 30,
+        "useProbability": False,
+        "position": 4,
+        "depth": 4,
+        "role": 2,
+        "group": "a,b",
+        "groupWeight": 100,
+        "sticky": 0,
+        "cooldown": 3,
+        "caseSensitive": None,
+        "matchWholeWords": None,
+        "delayUntilRecursion": True,
+        "automationId": "ring",
+        "characterFilter": {"isExclude": True, "names": ["Ida"], "tags": []},
+        "extensions": {"other": [1]},
+    }
+    book = exported({"description": "Bells", "token_budget": 9, "entries": {"7": entry}})
+    assert {name: book["entries"]["7"][name] for name in entry} == entry
+    assert (book["description"], book["token_budget"]) == ("Bells", 9)
+
+
+def test_a_cards_book_comes_back_with_every_setting_acted_on_or_not():
+    extensions = {"position": 4, "depth": 2, "role": 1, "group_override": True, "automation_id": "ring", "other": 1}
+    entry = V2 | {"id": 5, "name": "Old bell", "priority": 3, "use_regex": True, "position": "after_char"}
+    fields = {"name": "Bells", "scan_depth": 9, "recursive_scanning": False, "extensions": {"a": 1}}
+    book = exported(card(character_book=fields | {"entries": [entry | {"extensions": extensions}]}))
+    book = book["data"]["character_book"]
+    assert fields.items() <= book.items()
+    assert entry.items() <= book["entries"][0].items()
+    assert extensions.items() <= book["entries"][0]["extensions"].items()
+
+
+def test_a_worlds_lore_is_exported_as_an_entry_that_is_always_on():
+    book = exported({"name": "Hill", "lore": "Bees are told.", "entries": {"1": V2 | {"uid": 1}}})
+    assert [(entry["content"], entry["constant"]) for entry in book["entries"].values()] == [
+        ("Cracked.", False),
+        ("Bees are told.", True),
+    ]
+    book["entries"]["1"]["content"] = "Changed elsewhere."
+    assert read(book).entry == World(name="Hill", lore="Changed elsewhere.", entries=(BELL,))

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from cachetools import LRUCache
 
 from bot.errors import NotFoundError
-from bot.library.entries import COMMANDS, Character, Entry, Rule, World
+from bot.library.entries import Character, Entry, Rule, World
 from bot.library.formats.read import Imported
 from bot.library.shared_files import SharedFiles
 from bot.records import Kind, Listing, Shelving
+from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
 from bot.text import excerpt, join_names
 
+_LIST_REMEDIES = {Kind.CHARACTER: Remedy.LIST_CHARACTERS, Kind.WORLD: Remedy.LIST_WORLDS, Kind.RULE: Remedy.LIST_RULES}
 MODELS: dict[Kind, type[Entry]] = {Kind.CHARACTER: Character, Kind.WORLD: World, Kind.RULE: Rule}
 CACHED_CHARACTERS = 16_000_000
 
@@ -83,8 +85,10 @@ class Catalog:
             return item
         names = [listed.name for listed in await self._listings(db, kind)]
         close = difflib.get_close_matches(name, names, 3) or [n for n in names if name.casefold() in n.casefold()][:3]
-        advice = f"Close to it: {join_names(close)}." if close else f"`{COMMANDS[kind]} list` shows them all."
-        raise NotFoundError(f"There is no {kind} named “{excerpt(name, 80)}” here. {advice}")
+        missing = f"There is no {kind} named “{excerpt(name, 80)}” here."
+        if close:
+            raise NotFoundError(f"{missing} Close to it: {join_names(close)}.")
+        raise NotFoundError(missing, _LIST_REMEDIES[kind])
 
     async def take(self, db: Transaction, kind: Kind, name: str) -> int:
         """The id by which a session can play with it. A shared file is copied, so that its removal breaks nothing."""

@@ -10,6 +10,7 @@ from bot.library.formats.read import Imported
 from bot.library.formats.validation import sound_entry
 from bot.library.lore_editing import NumberedLore, find_lore, new_lore, numbered_lore, with_lore, without_lore
 from bot.records import Actor, Kind, Listing, Shelving
+from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
 
 MAX_ENTRIES = 5000
@@ -110,7 +111,8 @@ def _may_change(actor: Actor, item: Item) -> bool:
 def _changeable(actor: Actor, item: Item) -> Item:
     if not _may_change(actor, item):
         raise ForbiddenError(
-            f"Only its author, or someone with Manage Server, can change “{item.entry.name}”. "
-            "For a version of your own, export it and import it under another name."
+            f"Only its author or an admin can change “{item.entry.name}”. "
+            "For a version of your own, export it and import it under another name.",
+            Remedy.NEEDS_ADMIN,
         )
     return item

@@ -10,23 +10,28 @@ from bot.library.formats.fields import Lenient, Loose, Text, validated
 from bot.library.formats.imported import Imported
 from bot.library.formats.json_yaml import Document
 from bot.library.formats.lorebooks import read_world
+from bot.remedies import Remedy
 
-_PLAY_THEM = "To play as one of them, use `/persona set`, or just post through your proxy."
+_PLURALKIT = "a PluralKit export, which lists a system's members."
+_TUPPERBOX = "a Tupperbox export, which lists a player's tuppers."
+_SILLYTAVERN_PERSONAS = "a backup of SillyTavern's personas."
+_MARINARA_PERSONA = "a Marinara persona."
+_OF_PERSONAS = (_PLURALKIT, _TUPPERBOX, _SILLYTAVERN_PERSONAS, _MARINARA_PERSONA)
 # By fields that a file has together: what it is, and what to do instead.
 _UNUSABLE = {
-    ("members", "switches"): f"a PluralKit export, which lists a system's members. {_PLAY_THEM}",
-    ("tuppers",): f"a Tupperbox export, which lists a player's tuppers. {_PLAY_THEM}",
+    ("members", "switches"): _PLURALKIT,
+    ("tuppers",): _TUPPERBOX,
     ("prompts", "prompt_order"): "a SillyTavern preset. Copy the prompts that you want into a text file, as a rule.",
     ("input_sequence", "output_sequence"): "a SillyTavern instruct template, which Threadbard has no need of.",
     ("story_string",): "a SillyTavern context template, which Threadbard has no need of.",
-    ("personas", "persona_descriptions"): "a backup of SillyTavern's personas. Set yours with `/persona set`.",
+    ("personas", "persona_descriptions"): _SILLYTAVERN_PERSONAS,
     ("savedsettings", "actions"): "a KoboldAI save. SillyTavern can import it, and export it as a chat.",
     ("storyContainerVersion",): "a NovelAI story. Export its lorebook by itself, and import that.",
 }
 _UNUSABLE_TYPES = {
     "risuAllChats": "all of a RisuAI character's chats. Export one chat by itself, and import that.",
     "marinara_lorebook": "a lorebook in Marinara's own format. Import it as SillyTavern World Info instead.",
-    "marinara_persona": "a Marinara persona. Set yours with `/persona set`.",
+    "marinara_persona": _MARINARA_PERSONA,
     "marinara_preset": "a Marinara preset. Copy the prompts that you want into a text file, as a rule.",
 }
 
@@ -36,7 +41,8 @@ def refuse_unusable(document: Document) -> None:
     kinds = [kind for fields, kind in _UNUSABLE.items() if all(field in document for field in fields)]
     kinds += [kind for type, kind in _UNUSABLE_TYPES.items() if document.get("type") == type]
     if kinds:
-        raise BadFileError(f"This file is {kinds[0]}")
+        remedy = Remedy.SET_PERSONA if kinds[0] in _OF_PERSONAS else None
+        raise BadFileError(f"This file is {kinds[0]}", remedy)
 
 
 class _SystemPrompt(Loose):

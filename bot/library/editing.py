@@ -1,14 +1,23 @@
 """Changes to a server's library, and who may make them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from bot.errors import ForbiddenError, NameTakenError, ThreadbardError
 from bot.library.catalog import Catalog, Item, body_of, same_name
-from bot.library.entries import Entry
+from bot.library.entries import Entry, Rule
 from bot.library.formats.read import Imported
 from bot.library.formats.validation import sound_entry
-from bot.library.lore_editing import NumberedLore, find_lore, new_lore, numbered_lore, with_lore, without_lore
+from bot.library.lore_editing import (
+    NumberedLore,
+    edited_lore,
+    find_lore,
+    new_lore,
+    numbered_lore,
+    with_lore,
+    with_lore_replaced,
+    without_lore,
+)
 from bot.records import Actor, Kind, Listing, Shelving
 from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
@@ -18,6 +27,8 @@ MAX_BYTES = 2**30
 
 
 class LibraryEditor:
+    """Adds, changes and deletes the entries of a server's library."""
+
     def __init__(self, store: Store, catalog: Catalog) -> None:
         self._store = store
         self._catalog = catalog
@@ -57,14 +68,36 @@ class LibraryEditor:
         await self._store.checkpoint(actor.guild)
         return entry
 
+    async def create_rule(self, actor: Actor, name: str, prompt: str, *, mature: bool = False) -> Entry:
+        if not (name.strip() and prompt.strip()):
+            raise ThreadbardError("A rule needs a name and an instruction.")
+        try:
+            return await self.add(actor, Imported(Rule(name=name, prompt=prompt.strip(), mature=mature)))
+        except NameTakenError as clash:
+            raise ThreadbardError(f"{clash} Choose another name.") from None
+
+    async def set_portrait(self, actor: Actor, name: str, portrait: bytes) -> Item:
+        """A shared file's character becomes this server's own copy."""
+        async with self._store.transaction(actor.guild) as db:
+            before = _changeable(actor, await self._catalog.item(db, Kind.CHARACTER, name))
+            item = Item(replace(before.listing, shelving=Shelving.LISTED), before.entry, portrait)
+            await self.shelve(db, item)
+        await self._store.checkpoint(actor.guild)
+        return item
+
     async def add_lore(self, actor: Actor, world: str, text: str, keys: str = "") -> NumberedLore:
         entry = new_lore(text, keys)
         saved = await self.edit(actor, Kind.WORLD, world, lambda old: with_lore(old, entry))
         return numbered_lore(saved)[-1]
 
-    async def removable_lore(self, actor: Actor, world: str, reference: str) -> NumberedLore:
-        """Find the lore entry that the actor means to remove, to show it to them first."""
+    async def editable_lore(self, actor: Actor, world: str, reference: str) -> NumberedLore:
+        """Find the lore entry that the actor means to change or remove, to show it to them first."""
         return find_lore((await self.editable(actor, Kind.WORLD, world)).entry, reference)
+
+    async def edit_lore(self, actor: Actor, lore: NumberedLore, changed: Mapping[str, str]) -> NumberedLore:
+        entry = edited_lore(lore.entry, changed)
+        saved = await self.edit(actor, Kind.WORLD, lore.world, lambda old: with_lore_replaced(old, lore.entry, entry))
+        return next(numbered for numbered in numbered_lore(saved) if numbered.entry == entry)
 
     async def remove_lore(self, actor: Actor, lore: NumberedLore) -> None:
         await self.edit(actor, Kind.WORLD, lore.world, lambda old: without_lore(old, lore.entry))

@@ -8,10 +8,11 @@ from bs4 import BeautifulSoup, Tag
 from bs4.builder import HTMLTreeBuilder
 from markdownify import ATX, MarkdownConverter
 
-from bot.text import CODE, COMMENT
+from bot.text import CODE, COMMENT, without_comments
 
 MARKUP_LENGTH = 100_000  # of which a greeting's words are often a small part
 MOST_TAGS = 2_000
+PREVIEW_LENGTH = 10_000
 
 _BASE64 = r"(?:[\w+/=%-]++|(?<=[\w+/]{60})\n(?=[\w+/=]{60}))*+"  # on one line, or wrapped
 _EMBEDDED_FILE = re.compile(r"data:[\w/+.;=-]{0,100};base64," + _BASE64, re.ASCII)
@@ -59,6 +60,11 @@ def as_markdown(text: str) -> str:
     except RecursionError:  # hundreds of tags that are never closed
         markdown = soup.get_text(" ")
     return page.restored(markdown.replace("\xa0", " ")).strip()
+
+
+def preview(greeting: str) -> str:
+    """How a greeting begins, as players would see it."""
+    return without_comments(as_markdown(without_embedded_files(greeting)[:PREVIEW_LENGTH]))
 
 
 class _Page:

@@ -1,5 +1,6 @@
-"""Importing and deleting library entries, which works alike for characters, worlds and rules."""
+"""Importing, showing and deleting library entries, which works alike for characters, worlds and rules."""
 
+import io
 from dataclasses import replace
 from functools import partial
 
@@ -14,7 +15,7 @@ from bot.text import counted
 from cogs.command_support.access import actor_of
 from cogs.command_support.personas import set_persona
 from cogs.ui.answers import answer
-from cogs.ui.entry_cards import import_card
+from cogs.ui.entry_cards import SHOWN_LENGTH, import_card
 from cogs.ui.files import read_attachment
 from cogs.ui.markup import plain
 from cogs.ui.views import MemberView, confirm
@@ -42,6 +43,14 @@ async def import_entry(
     except NameTakenError as clash:
         detail = f"{plain(str(clash), 500)} {REPLACING}"
         await confirm(interaction, "Replace it?", detail, lambda press: _add(engine, press, imported, overwrite=True))
+
+
+async def answer_with_whole_text(interaction: Interaction, embed: discord.Embed, text: str) -> None:
+    """Answer with a card, and with its text as a file if the card cannot hold it all."""
+    if len(text) <= SHOWN_LENGTH:
+        await answer(interaction, embed=embed)
+    else:
+        await answer(interaction, embed=embed, file=discord.File(io.BytesIO(text.encode()), "whole-text.txt"))
 
 
 async def ask_to_delete_entry(engine: Engine, interaction: Interaction, kind: Kind, name: str) -> None:

@@ -10,6 +10,7 @@ from discord.ext import commands
 
 from bot.errors import NameTakenError, ThreadbardError
 from bot.library.entries import NAME_LENGTH, Character, World
+from bot.library.formats.pictures import read_portrait
 from bot.library.formats.read import Imported
 from bot.library.formats.write import write_entry
 from bot.records import Kind, Listing
@@ -163,6 +164,21 @@ class CharacterCommands(LibraryCommands, commands.GroupCog, group_name="characte
     """Whom the model plays."""
 
     blank = Character(name="")
+
+    @app_commands.command()
+    async def portrait(self, interaction: Interaction, name: EntryName, picture: discord.Attachment) -> None:
+        """Give a character a portrait, or a new one.
+
+        Args:
+            name: Its name.
+            picture: A PNG, JPEG, WebP or GIF.
+        """
+        actor, editor = actor_of(interaction), self.engine.library_editor
+        await editor.editable(actor, self.kind, name)  # before the download
+        portrait = await files.read_attachment(picture, lambda file, _filename: read_portrait(file))
+        item = await editor.set_portrait(actor, name, portrait)
+        text = "Saved. New sessions show it, and `/character select` brings it into a running one."
+        await send_card(partial(answer, interaction, text), entry_card(item.entry, item.listing.author), portrait)
 
 
 class WorldCommands(LibraryCommands, commands.GroupCog, group_name="world"):

@@ -6,14 +6,16 @@ from typing import TypeAlias
 from discord import Interaction, app_commands
 from discord.ext import commands
 
-from bot.library.lore_editing import NumberedLore, numbered_lore
+from bot.library.lore_editing import NumberedLore, find_lore, numbered_lore
 from bot.records import Kind
-from bot.story.prompt.inspection import label
 from cogs.command_support import completion
 from cogs.command_support.access import actor_of
 from cogs.command_support.completion import WorldName
+from cogs.command_support.entries import answer_with_whole_text
 from cogs.command_support.family import CommandFamily
-from cogs.ui.answers import answer
+from cogs.ui.answers import answer, expect_form
+from cogs.ui.entry_cards import lore_card, lore_form_fields
+from cogs.ui.forms import open_form
 from cogs.ui.markup import plain
 from cogs.ui.views import confirm, show_pages
 
@@ -23,7 +25,7 @@ async def _entries(request: completion.Request) -> completion.Choices:
     world = await request.engine.catalog.find(request.actor.guild, Kind.WORLD, name)
     return (
         completion.Choice(
-            label=f"{lore.number}. {label(lore.entry)}: {lore.entry.content[:200]}", value=str(lore.number)
+            label=f"{lore.number}. {lore.entry.label}: {lore.entry.content[:200]}", value=str(lore.number)
         )
         for lore in numbered_lore(world.entry)
     )
@@ -48,6 +50,35 @@ class LoreCommands(CommandFamily, commands.GroupCog, group_name="lore"):
         await answer(interaction, f"Added to **{plain(added.world)}**:\n{_line(added)}")
 
     @app_commands.command()
+    async def show(self, interaction: Interaction, world: WorldName, entry: EntryNumber) -> None:
+        """Show a lore entry, with its keys and settings.
+
+        Args:
+            world: The world.
+            entry: Its number, its title or one of its keys.
+        """
+        found = await self.engine.catalog.find(actor_of(interaction).guild, Kind.WORLD, world)
+        lore = find_lore(found.entry, entry)
+        await answer_with_whole_text(interaction, lore_card(lore), lore.entry.content)
+
+    @app_commands.command()
+    async def edit(self, interaction: Interaction, world: WorldName, entry: EntryNumber) -> None:
+        """Change a lore entry in a form. The sessions that use its world follow.
+
+        Args:
+            world: The world.
+            entry: Its number, its title or one of its keys.
+        """
+        expect_form(interaction)
+        lore = await self.engine.library_editor.editable_lore(actor_of(interaction), world, entry)
+
+        async def submit(submission: Interaction, changed: dict[str, str]) -> None:
+            saved = await self.engine.library_editor.edit_lore(actor_of(submission), lore, changed)
+            await answer(submission, "Saved. Every session that uses it follows.", embed=lore_card(saved))
+
+        await open_form(interaction, f"Edit entry {lore.number} of {lore.world}", lore_form_fields(lore), submit)
+
+    @app_commands.command()
     async def remove(self, interaction: Interaction, world: WorldName, entry: EntryNumber) -> None:
         """Remove a lore entry from a world.
 
@@ -55,7 +86,7 @@ class LoreCommands(CommandFamily, commands.GroupCog, group_name="lore"):
             world: The world.
             entry: Its number, its title or one of its keys.
         """
-        unwanted = await self.engine.library_editor.removable_lore(actor_of(interaction), world, entry)
+        unwanted = await self.engine.library_editor.editable_lore(actor_of(interaction), world, entry)
 
         async def confirmed(press: Interaction) -> None:
             await self.engine.library_editor.remove_lore(actor_of(press), unwanted)

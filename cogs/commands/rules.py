@@ -14,11 +14,13 @@ from bot.story.sessions.setup import Choices
 from cogs.command_support import completion
 from cogs.command_support.access import actor_of
 from cogs.command_support.completion import RuleName
-from cogs.command_support.entries import ask_to_delete_entry, import_entry
+from cogs.command_support.entries import answer_with_whole_text, ask_to_delete_entry, import_entry
 from cogs.command_support.family import CommandFamily
 from cogs.threads.operations import DiscordThreads
 from cogs.ui.answers import answer
 from cogs.ui.cards import fit_lines
+from cogs.ui.entry_cards import entry_card
+from cogs.ui.forms import Field, open_form
 from cogs.ui.markup import plain
 from cogs.ui.views import show_pages
 
@@ -74,7 +76,40 @@ class RuleCommands(CommandFamily, commands.GroupCog, group_name="rules"):
             rules = [active.get(name) or (await catalog.find(actor.guild, Kind.RULE, name)).entry for name in names]
             return [_rule_line(rule, is_on=rule.name in active) for rule in rules if isinstance(rule, Rule)]
 
-        await show_pages(interaction, "Rules", [*active, *inactive], lines, empty="`/rules import` adds the first.")
+        await show_pages(interaction, "Rules", [*active, *inactive], lines, empty="`/rules create` makes the first.")
+
+    @app_commands.command()
+    async def show(self, interaction: Interaction, name: RuleName) -> None:
+        """Show what a rule says.
+
+        Args:
+            name: The rule.
+        """
+        item = await self.engine.catalog.find(actor_of(interaction).guild, Kind.RULE, name)
+        assert isinstance(item.entry, Rule), "it was looked up by its kind"
+        await answer_with_whole_text(interaction, entry_card(item.entry, item.listing.author), item.entry.prompt)
+
+    @app_commands.command()
+    async def create(self, interaction: Interaction, mature: bool = False) -> None:
+        """Write a new rule in a form.
+
+        Args:
+            mature: Whether it allows mature content, and so works only in age-restricted channels.
+        """
+
+        async def submit(submission: Interaction, typed: dict[str, str]) -> None:
+            rule = await self.engine.library_editor.create_rule(
+                actor_of(submission), typed.get("name", ""), typed.get("prompt", ""), mature=mature
+            )
+            await answer(
+                submission, "Saved. Switch it on with `/rules add`.", embed=entry_card(rule, submission.user.id)
+            )
+
+        fields = {
+            "name": Field("Name", required=True, length=NAME_LENGTH),
+            "prompt": Field("Prompt", hint="How the model should write, as an instruction to it.", required=True),
+        }
+        await open_form(interaction, "New rule", fields, submit)
 
     @app_commands.command(name="import")
     async def import_rule(

@@ -6,11 +6,16 @@ import discord
 
 from bot.library.entries import NAME_LENGTH, Character, Entry, LoreEntry, Rule, World
 from bot.library.formats.read import Imported
+from bot.library.lore_editing import NumberedLore
+from bot.library.markup import preview
 from bot.llm.tokens import CHARACTERS_PER_TOKEN
 from bot.text import join_names
 from cogs.ui.cards import card, fit_lines, nonzero_counts
 from cogs.ui.forms import Field
 from cogs.ui.markup import plain, prose
+
+PREVIEWED_GREETINGS = 30
+SHOWN_LENGTH = 3500  # of a rule or a lore entry
 
 
 def entry_card(entry: Entry, author: int | None) -> discord.Embed:
@@ -18,7 +23,7 @@ def entry_card(entry: Entry, author: int | None) -> discord.Embed:
     added = {"Added by": f"<@{author}>" if author else ""}
     match entry:
         case Character():
-            greetings = [f"{n}. {plain(_with_name(entry, text), 120)}" for n, text in enumerate(entry.greetings, 1)]
+            greetings = _greeting_lines(entry)
             fields = {
                 "Personality": prose(_with_name(entry, entry.personality), 600),
                 "Scenario": prose(_with_name(entry, entry.scenario), 600),
@@ -31,14 +36,35 @@ def entry_card(entry: Entry, author: int | None) -> discord.Embed:
             return card(plain(entry.name), prose(_with_name(entry, entry.description), 2000), fields | added)
         case World():
             fields = {
-                "Start message": prose(entry.start_message, 1000),
+                "Start message": prose(preview(entry.start_message), 1000),
                 "Scene": prose(entry.scene, 600),
                 "System prompt": prose(entry.system_prompt, 600),
                 "Lore": _lore_count(entry.entries),
             }
             return card(plain(entry.name), prose(entry.lore, 2500), fields | added)
         case Rule():
-            return card(plain(entry.name), prose(entry.prompt, 2500), added)
+            mature = {"Mature": "It works only in age-restricted channels." if entry.mature else ""}
+            return card(plain(entry.name), prose(entry.prompt, SHOWN_LENGTH), mature | added)
+
+
+def lore_card(lore: NumberedLore) -> discord.Embed:
+    """A card that shows a lore entry and its settings."""
+    fields = {
+        "Keys": plain(lore.trigger, 800),
+        "Settings": fit_lines([f"- {plain(setting, 150)}" for setting in lore.settings]),
+    }
+    title = f"{plain(lore.world)}, entry {lore.number}: {plain(lore.entry.label)}"
+    return card(title, prose(lore.entry.content, SHOWN_LENGTH), fields)
+
+
+def lore_form_fields(lore: NumberedLore) -> dict[str, Field]:
+    """The form for a lore entry. One that is always on shows no keys, as it needs none."""
+    keys = "" if lore.entry.constant else ", ".join(lore.entry.keys)
+    return {
+        "title": Field("Title", lore.entry.title, "For people. It is never sent.", length=200),
+        "keys": Field("Keys", keys, "Words that bring it up, separated by commas. With none, it is always sent."),
+        "text": Field("Text", lore.entry.content, "What the model should know.", required=True),
+    }
 
 
 def import_card(imported: Imported, entry: Entry, next_step: str) -> discord.Embed:
@@ -77,6 +103,14 @@ def apply_form(entry: Entry, changed: Mapping[str, str]) -> Entry:
     if isinstance(entry, Character) and "greeting" in update:
         update["greetings"] = tuple(filter(None, (update.pop("greeting"), *entry.greetings[1:])))
     return entry.model_copy(update=update)
+
+
+def _greeting_lines(character: Character) -> list[str]:
+    """Those beyond the first few are only counted, since the card has no room for them."""
+    lines = [f"{number}." for number in range(1, len(character.greetings) + 1)]
+    for index, text in enumerate(character.greetings[:PREVIEWED_GREETINGS]):
+        lines[index] += f" {plain(_with_name(character, preview(text)), 120)}"
+    return lines
 
 
 def _with_name(character: Character, text: str) -> str:

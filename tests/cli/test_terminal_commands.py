@@ -5,6 +5,7 @@ import re
 
 from bot.cli.terminal.commands import COMMANDS
 from bot.cli.terminal.remedies import REMEDIES
+from tests.library.formats.files import picture
 from tests.storage.disk import query
 
 
@@ -48,6 +49,22 @@ async def test_lore_is_added_listed_and_removed(play, model):
     assert all("Nobody whistles." in call.prompt for call in model.calls)
     assert re.search(r"is removed.*\d+ +always on +Nobody whistles\.", ran.out, re.DOTALL)
     assert ran.err == "The Nine-Day Ebb has no such entry. /lore list shows their numbers.\n"
+
+
+async def test_lore_is_edited_and_shown_and_a_rule_is_written(play, model):
+    ran = await play(
+        *("/lore add The well hums. keys:well", "/lore edit well text:The well sings. keys:- title:Song"),
+        *("/lore show song", "/rules create Terse prompt:Write one line.", "/rules show terse", "/rules add Terse"),
+        "Hello.",
+    )
+    assert all(words in model.calls[0].prompt for words in ("The well sings.", "Write one line."))
+    assert re.search(r"/lore show song.*Text +The well sings\..*Prompt +Write one line\.", ran.out, re.DOTALL)
+
+
+async def test_a_character_is_given_a_portrait(play, workplace):
+    (workplace / "face.png").write_bytes(picture())
+    await play("/character portrait Narrator picture:face.png", "/character export Narrator")
+    assert (workplace / "Narrator.png").exists()
 
 
 async def test_a_fork_knows_nothing_of_what_came_later(play, model):

@@ -9,6 +9,7 @@ from enum import Enum, auto
 from tests.cogs.tavern import MIRA, json_file
 from tests.fakes.discord import File
 from tests.fakes.model import Reply
+from tests.library.formats.files import picture
 
 SECRET = "quince"  # in the story's title, posts, note and pins
 
@@ -68,6 +69,10 @@ def _card(scene):
 
 def _text(scene):
     return File(f"{_unique(scene)}.txt", b"It rains.")
+
+
+def _picture(scene):
+    return File("face.png", picture())
 
 
 def _last_persona(scene):
@@ -159,9 +164,15 @@ COMMON = [
     *_library("character", "Ada", "Mira", "Description"),
     *_library("world", "Avalon", "The Nine-Day Ebb", "Lore"),
     Row("/lore list", ANYONE, Reach.SERVER, "Apples grow", {"world": "Avalon"}),
+    Row("/character portrait", AUTHORS, Reach.SERVER, "Saved", {"name": "Ada", "picture": _picture}),
+    Row("complete character portrait", ANYONE, Reach.SERVER, "Ada", {"name": ""}),
+    Row("/lore show", ANYONE, Reach.SERVER, "Apples grow", {"world": "Avalon", "entry": "1"}),
+    Row("/lore edit", AUTHORS, Reach.SERVER, "Saved", {"world": "Avalon", "entry": "1"}, fill={"Title": _unique}),
     Row("/lore add", AUTHORS, Reach.SERVER, "Added to", {"world": "Avalon", "text": _unique}),
     Row("/lore remove", AUTHORS, Reach.SERVER, "Confirm", {"world": "Avalon", "entry": "1"}),
     Row("/rules list", ANYONE, Reach.SERVER, "Aloof"),
+    Row("/rules show", ANYONE, Reach.SERVER, "Added by", {"name": "Aloof"}),
+    Row("/rules create", ANYONE, Reach.ANYWHERE, "Saved", fill={"Name": _unique, "Prompt": _unique}),
     Row("/rules delete", AUTHORS, Reach.SERVER, "Confirm", {"name": "Aloof"}),
     Row("/rules import", ANYONE, Reach.ANYWHERE, "Imported", {"file": _text}),
     Row("/session new", ANYONE, Reach.ANYWHERE, "begins", {"character": "Mira"}),
@@ -182,18 +193,21 @@ COMMON = [
     Row("/admin usage", ADMINS, Reach.ANYWHERE, "Last 30 days"),
     Row("/admin limits", ADMINS, Reach.ANYWHERE, "199 a day", {"member_replies": 199}),
     Row("complete admin delete channel", ADMINS, Reach.SERVER, "Deleted channel", {"deleted": ""}),
-    Row("complete lore remove", ANYONE, Reach.SERVER, "Apples grow", {"world": "Avalon", "entry": ""}),
+    *(
+        Row(f"complete lore {command}", ANYONE, Reach.SERVER, "Apples grow", {"world": "Avalon", "entry": ""})
+        for command in ("show", "edit", "remove")
+    ),
     *(
         Row(f"complete {command}", ANYONE, reach, proof, {option: ""})
         for commands, option, reach, proof in [
             (["session new", "session import"], "character", Reach.SERVER, "Ada"),
             (
-                ["session new", "session import", "lore add", "lore remove", "lore list"],
+                ["session new", "session import", "lore add", "lore show", "lore edit", "lore remove", "lore list"],
                 "world",
                 Reach.SERVER,
                 "Avalon",
             ),
-            (["rules add", "rules delete"], "name", Reach.SERVER, "Aloof"),
+            (["rules add", "rules show", "rules delete"], "name", Reach.SERVER, "Aloof"),
             (["session new"], "model", Reach.ANYWHERE, "openai/fake"),
             (["model"], "name", Reach.ANYWHERE, "openai/fake"),
         ]

@@ -11,6 +11,7 @@ from typing import IO
 
 from PIL import Image, ImageOps
 
+from bot.errors import BadFileError
 from bot.library.formats import limits
 
 PNG = b"\x89PNG\r\n\x1a\n"
@@ -104,6 +105,17 @@ def portrait_from(picture: bytes | IO[bytes]) -> bytes | None:
     buffer = io.BytesIO()
     image.save(buffer, "PNG")
     return buffer.getvalue()
+
+
+def read_portrait(picture: bytes | IO[bytes]) -> bytes:
+    """The portrait in a file that is meant as one. Raises BadFileError where there is none."""
+    portrait = portrait_from(picture)
+    if not portrait:
+        raise BadFileError(
+            "I cannot read this file as a picture. Use a PNG, JPEG, WebP or GIF of at most "
+            f"{limits.MAX_PICTURE_BYTES // limits.MB} MB and {limits.MAX_PIXELS // 1_000_000} megapixels."
+        )
+    return portrait
 
 
 def portrait_from_uri(uri: str) -> bytes | None:

@@ -4,7 +4,7 @@ import json
 
 from tests.cogs.tavern import MIRA, json_file
 from tests.fakes.discord import File, checks
-from tests.library.formats.files import png_card
+from tests.library.formats.files import picture, png_card
 
 ADA = MIRA | {"name": "Ada", "description": "Ada mends clocks."}
 LONG = "Tick tock. " * 500
@@ -16,11 +16,11 @@ async def create(member, channel, kind, **fields):
 
 async def test_a_card_is_imported_shown_played_and_exported(tavern):
     alice, hall = tavern.alice, tavern.hall
-    data = ADA | {"creator_notes": "Be kind to her.", "scenario": "It is {{weekday}}."}
+    data = ADA | {"creator_notes": "Be kind to her.", "scenario": "It is {{weather}}."}
     imported = await alice.slash(
         hall, "character import", file=File("a.png", png_card({"spec": "chara_card_v2", "data": data}))
     )
-    assert all(words in imported.text for words in ("Imported Ada", "a portrait", "Be kind to her.", "weekday"))
+    assert all(words in imported.text for words in ("Imported Ada", "a portrait", "Be kind to her.", "weather"))
     shown = await tavern.bob.slash(hall, "character show", name="ADA")
     assert (shown.files[0].name, alice.mention in shown.text) == ("portrait.png", True)
 
@@ -127,6 +127,40 @@ async def test_lore_comes_up_by_its_keys(tavern):
     await alice.click(first, "Confirm")
     listed = (await alice.slash(hall, "lore list", world="Avalon")).text
     assert ("cracked" in listed, "always rains" in listed) == (False, True)
+
+
+async def test_a_lore_entry_is_shown_whole_and_edited_without_losing_its_settings(tavern):
+    alice, hall = tavern.alice, tavern.hall
+    entries = [{"keys": ["bell"], "content": LONG, "sticky": 3}]
+    await alice.slash(hall, "world import", file=json_file("Avalon.json", {"entries": entries}))
+    shown = await tavern.bob.slash(hall, "lore show", world="Avalon", entry="bell")
+    assert ("stays for 3 messages" in shown.text, shown.files[0].data) == (True, LONG.encode())
+
+    first, second = [await alice.slash(hall, "lore edit", world="Avalon", entry="1") for _ in range(2)]
+    saved = await alice.submit(first, {"Keys": "钟，gong", "Text": "The gong is dented."})
+    assert all(words in saved.text for words in ("钟, gong", "dented", "stays for 3 messages"))
+    assert "in the meantime" in (await alice.submit(second, {"Text": "It is whole."})).text
+    await tavern.play(await tavern.open(world="Avalon"), "I strike the gong.")
+    assert "dented" in tavern.prompt
+
+
+async def test_a_rule_is_written_in_a_form_and_shown(tavern):
+    alice, thread = tavern.alice, await tavern.open()
+    await create(alice, thread, "rules", Name="Terse", Prompt="Write one line.")
+    assert "Choose another name" in (await create(alice, thread, "rules", Name="terse", Prompt="No.")).text
+    assert "Write one line." in (await tavern.bob.slash(thread, "rules show", name="terse")).text
+    await alice.slash(thread, "rules add", name="Terse")
+    await tavern.play(thread, "Hello.")
+    assert "Write one line." in tavern.prompt
+
+
+async def test_a_character_made_in_a_form_is_given_a_portrait(tavern):
+    alice, hall = tavern.alice, tavern.hall
+    await create(alice, hall, "character", Name="Ada")
+    refused = await alice.slash(hall, "character portrait", name="Ada", picture=File("a.png", b"no picture"))
+    assert "cannot read this file as a picture" in refused.text
+    await alice.slash(hall, "character portrait", name="Ada", picture=File("a.jpg", picture(format="JPEG")))
+    assert (await alice.slash(hall, "character export", name="Ada")).files[0].name == "Ada.png"
 
 
 async def test_rules_go_on_and_off_and_mature_ones_need_an_age_restricted_channel(tavern):

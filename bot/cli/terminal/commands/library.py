@@ -1,12 +1,16 @@
 """`/character`, `/world` and `/rules`: the library, and what a session plays with."""
 
+import asyncio
 from functools import partial
 
 from bot.cli.terminal import files
-from bot.cli.terminal.command import CommandGroup
+from bot.cli.terminal.command import CommandGroup, split_options
 from bot.cli.terminal.entries import find_or_import, import_file
 from bot.cli.terminal.game import GUILD, Game
+from bot.errors import ThreadbardError
+from bot.library.formats.pictures import read_portrait
 from bot.library.formats.write import write_entry
+from bot.library.markup import preview
 from bot.records import Kind
 from bot.text import counted, excerpt
 
@@ -32,8 +36,9 @@ async def select(kind: Kind, game: Game, text: str) -> None:
 async def show(kind: Kind, game: Game, name: str) -> None:
     entry = (await game.engine.catalog.find(GUILD, kind, name)).entry
     fields = {field.replace("_", " ").capitalize(): getattr(entry, field, "") for field in SHOWN_FIELDS}
+    fields["Start message"] = preview(fields["Start message"])
     for number, greeting in enumerate(getattr(entry, "greetings", ()), 1):
-        fields[f"Greeting {number}"] = excerpt(greeting, 160)
+        fields[f"Greeting {number}"] = excerpt(preview(greeting), 160)
     lore = getattr(entry, "entries", ())
     if lore:
         fields["Lorebook"] = counted(len(lore), "entry", "entries")
@@ -61,9 +66,31 @@ for kind in Kind.CHARACTER, Kind.WORLD:
     group.add(f"/{kind} export", "NAME", "Save it as a file", partial(export, kind))
     group.add(f"/{kind} delete", "NAME", "Remove it from the library", partial(delete, kind))
 
+
+@group.command("/character portrait", "NAME picture:FILE")
+async def set_portrait(game: Game, text: str) -> None:
+    """Give it a portrait, for its exported card."""
+    name, options = split_options(text, "picture")
+    if "picture" not in options:
+        raise ThreadbardError("Name the portrait's file with picture:FILE.")
+    file = await asyncio.to_thread(files.read, options["picture"])
+    portrait = await asyncio.to_thread(read_portrait, file.data)
+    item = await game.engine.library_editor.set_portrait(game.actor, name, portrait)
+    game.display.note(f"{file.name} is now the portrait of {item.entry.name}.")
+
+
 group.add("/rules list", "", "The library's rules", partial(list_entries, Kind.RULE))
+group.add("/rules show", "NAME", "Read one", partial(show, Kind.RULE))
 group.add("/rules import", "FILE", "Add one to the library", partial(import_file, Kind.RULE))
 group.add("/rules add", "X", "Switch one on", partial(select, Kind.RULE))
+
+
+@group.command("/rules create", "NAME prompt:TEXT")
+async def create_rule(game: Game, text: str) -> None:
+    """Write a new one."""
+    name, options = split_options(text, "prompt")
+    rule = await game.engine.library_editor.create_rule(game.actor, name, options.get("prompt", ""))
+    game.display.note(f"The rule “{rule.name}” is in the library. /rules add switches it on.")
 
 
 @group.command("/rules remove", "NAME")

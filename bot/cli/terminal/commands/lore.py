@@ -2,10 +2,11 @@
 
 from bot.cli.terminal.command import CommandGroup, split_options
 from bot.cli.terminal.game import GUILD, Game
-from bot.errors import NotFoundError
+from bot.errors import NotFoundError, ThreadbardError
 from bot.library.entries import Entry
-from bot.library.lore_editing import NumberedLore, numbered_lore
+from bot.library.lore_editing import NumberedLore, find_lore, numbered_lore
 from bot.records import Kind
+from bot.story.sessions.setup import NONE
 from bot.text import excerpt
 
 group = CommandGroup("Lore")
@@ -15,11 +16,7 @@ group = CommandGroup("Lore")
 async def list_lore(game: Game, text: str) -> None:
     """The lore entries of this session's world, or of that one."""
     name, options = split_options(text, "world")
-    name = options.get("world", name)
-    if name:
-        world = (await game.engine.catalog.find(GUILD, Kind.WORLD, name)).entry
-    else:
-        world = await _world_in_play(game)
+    world = await _world(game, options.get("world", name))
     rows = [_row(lore) for lore in numbered_lore(world)]
     game.display.table(rows, empty=f"{world.name} has no lore entries. /lore add writes the first.")
 
@@ -34,18 +31,55 @@ async def add(game: Game, text: str) -> None:
     game.display.table([_row(added)])
 
 
+@group.command("/lore show", "ENTRY [world:NAME]")
+async def show(game: Game, text: str) -> None:
+    """Read one, by its number, title or key."""
+    reference, options = split_options(text, "world")
+    _show(game, find_lore(await _world(game, options.get("world", "")), reference))
+
+
+@group.command("/lore edit", "ENTRY [text:TEXT] [keys:A, B] [title:TITLE] [world:NAME]")
+async def edit(game: Game, text: str) -> None:
+    """Change one; a single dash clears its keys or title."""
+    reference, options = split_options(text, "text", "keys", "title", "world")
+    world = options.pop("world", "") or await _editable_world_in_play(game)
+    if not options:
+        raise ThreadbardError("Say what is to change, with text:, keys: or title:.")
+    changed = {name: "" if value == NONE else value for name, value in options.items()}
+    lore = await game.engine.library_editor.editable_lore(game.actor, world, reference)
+    _show(game, await game.engine.library_editor.edit_lore(game.actor, lore, changed))
+
+
 @group.command("/lore remove", "ENTRY [world:NAME]")
 async def remove(game: Game, text: str) -> None:
     """Remove one, by its number, title or key."""
     reference, options = split_options(text, "world")
     world = options.get("world") or await _editable_world_in_play(game)
-    unwanted = await game.engine.library_editor.removable_lore(game.actor, world, reference)
+    unwanted = await game.engine.library_editor.editable_lore(game.actor, world, reference)
     game.display.table([_row(unwanted)])
     if not await game.keyboard.confirm("Remove this entry for good?"):
         game.display.note("Nothing was removed.")
         return
     await game.engine.library_editor.remove_lore(game.actor, unwanted)
     game.display.note(f"The entry is removed from {unwanted.world}.")
+
+
+def _show(game: Game, lore: NumberedLore) -> None:
+    fields = {
+        "Entry": f"{lore.number} of {lore.world}",
+        "Title": lore.entry.title,
+        "Keys": lore.trigger,
+        "Settings": "; ".join(lore.settings),
+        "Text": lore.entry.content,
+    }
+    game.display.fields(fields)
+
+
+async def _world(game: Game, name: str) -> Entry:
+    """The library's world of that name, or with no name this session's."""
+    if name:
+        return (await game.engine.catalog.find(GUILD, Kind.WORLD, name)).entry
+    return await _world_in_play(game)
 
 
 async def _world_in_play(game: Game) -> Entry:

@@ -9,7 +9,6 @@ from bot.records import Kind
 from bot.text import excerpt
 
 NAME_LENGTH = 80
-COMMANDS = {Kind.CHARACTER: "/character", Kind.WORLD: "/world", Kind.RULE: "/rules"}
 
 
 class Frozen(BaseModel):

@@ -210,7 +210,7 @@ def _ignored_features(card: _Card) -> list[str]:
     }
     present["extra pictures and sounds"] |= len(card.assets) > 1 or any(asset.type != "icon" for asset in card.assets)
     present["greetings for group chats"] = bool(card.group_only_greetings)
-    present["a linked lorebook that is not in the file (add it with `/world import`)"] = bool(
+    present["a linked lorebook that is not in the file (import it as a world)"] = bool(
         card.extensions.get("world") and not card.character_book.entries
     )
     return [feature for feature, found in present.items() if found]

@@ -7,7 +7,7 @@ from itertools import filterfalse, islice
 from typing import IO
 
 from bot.errors import BadFileError
-from bot.library.entries import COMMANDS, Entry, Rule, World
+from bot.library.entries import Entry, Rule, World
 from bot.library.formats import limits
 from bot.library.formats.archive import is_archive, read_archive
 from bot.library.formats.backyard import is_backyard, read_backyard
@@ -24,9 +24,15 @@ from bot.library.formats.validation import sound_entry
 from bot.library.formats.zips import Zip, is_zip
 from bot.library.macros import expand
 from bot.records import Kind
+from bot.remedies import Remedy
 
 __all__ = ["MAX_FILE_BYTES", "Imported", "read_entry", "read_story_file"]
 
+_IMPORT_REMEDIES = {
+    Kind.CHARACTER: Remedy.IMPORT_CHARACTER,
+    Kind.WORLD: Remedy.IMPORT_WORLD,
+    Kind.RULE: Remedy.IMPORT_RULE,
+}
 _NOUNS = {Kind.CHARACTER: "a character", Kind.WORLD: "a world or lorebook", Kind.RULE: "a rule"}
 _PROSE = "plain text"
 _YAML_FIELD = re.compile(r"^(id|spec|entries|first_mes|char_name|context|greeting|start_message):", re.MULTILINE)
@@ -43,7 +49,7 @@ def read_entry(source: bytes | IO[bytes], filename: str, expected: Kind | None) 
     elif is_picture(file):
         found = _read_picture(file)
     elif format := chat_format(file):
-        raise BadFileError(f"This file is {format.name}. Use `/session import`.")
+        raise BadFileError(f"This file is {format.name}.", Remedy.IMPORT_SESSION)
     else:
         found = _read_text(file, extension, expected)
     if expected not in (None, found.entry.kind):
@@ -91,9 +97,11 @@ def _size(file: IO[bytes]) -> int:
 
 def _wrong_kind(found: Imported, wanted: str) -> BadFileError:
     if found.format == _PROSE:
-        return BadFileError(f"This file is plain text, not {wanted}. To use it as lore, try `/world import`.")
+        return BadFileError(
+            f"This file is plain text, not {wanted}. It can be the lore of a world.", Remedy.IMPORT_WORLD
+        )
     kind = found.entry.kind
-    return BadFileError(f"This file is {_NOUNS[kind]} ({found.format}), not {wanted}. Use `{COMMANDS[kind]} import`.")
+    return BadFileError(f"This file is {_NOUNS[kind]} ({found.format}), not {wanted}.", _IMPORT_REMEDIES[kind])
 
 
 def _read_zip(folder: Zip) -> Imported:
@@ -103,7 +111,7 @@ def _read_zip(folder: Zip) -> Imported:
     if is_backyard(folder):
         return read_backyard(folder)
     if is_archive(folder):
-        raise BadFileError("This file is the archive of a session. Use `/session import`.")
+        raise BadFileError("This file is the archive of a session.", Remedy.IMPORT_SESSION)
     raise BadFileError(
         "This zip is neither a CHARX card nor an archive of Backyard AI or Threadbard. Unpack it and import its files."
     )

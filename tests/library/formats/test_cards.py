@@ -206,7 +206,7 @@ def test_features_that_are_not_acted_on_are_named():
         "regex scripts",
         "extra pictures and sounds",
         "greetings for group chats",
-        "a linked lorebook that is not in the file (add it with `/world import`)",
+        "a linked lorebook that is not in the file (import it as a world)",
         "macros that stay as written ({{weather}}, {{calc}})",
     )
     assert (found.portrait, list(found.entry.extensions)) == (None, ["regex_scripts", "world"])

@@ -8,6 +8,7 @@ from bot.errors import BadFileError
 from bot.library.entries import LoreEntry, Rule
 from bot.library.formats.read import read_entry, read_story_file
 from bot.records import Kind, Persona, Role
+from bot.remedies import Remedy
 from tests.library.formats import other_apps as apps
 from tests.library.formats.files import MAREN, V1, chunk, dumped, png
 
@@ -24,8 +25,9 @@ def test_a_chat_gives_its_posts_and_replies(app):
     assert [line.speaker for line in lines] == (["Ada", "Maren"] if has_names else ["", ""])
     has_dates = app not in ("Character.AI", "text-generation-webui")
     assert lines[0].at == (datetime.fromisoformat(apps.AT) if has_dates else None)
-    with pytest.raises(BadFileError, match=f"{app}.*`/session import`"):
+    with pytest.raises(BadFileError, match=app) as caught:
         read_entry(dumped(apps.CHATS[app]), "a.json", Kind.CHARACTER)
+    assert caught.value.remedy is Remedy.IMPORT_SESSION
 
 
 def test_of_several_character_ai_chats_the_longest_is_taken_and_that_is_said():

@@ -5,11 +5,12 @@ import zlib
 
 import pytest
 
-from bot.errors import BadFileError
+from bot.errors import BadFileError, explain
 from bot.library.formats import limits
 from bot.library.formats.read import read_entry, read_story_file
 from bot.library.formats.write import StoryFileFormat, write_entry, write_story_file
 from bot.records import Kind
+from cogs.ui.remedies import REMEDIES
 from tests.library.formats.files import (
     COAST,
     card,
@@ -35,7 +36,7 @@ LAUGHS = b"id: x\na0: &a0 [ha]\n" + b"".join(b"a%d: &a%d [%s]\n" % (n + 1, n + 1
 def refusal(read, *arguments):
     with pytest.raises(BadFileError) as caught:
         read(*arguments)
-    return str(caught.value)
+    return explain(caught.value, REMEDIES)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from bot.memory.corpus import Corpus
 from bot.memory.indexed_corpus import IndexedCorpus
 from bot.memory.keywords.terms import KnownTerms
+from bot.memory.query import QueryCache
 from bot.memory.term_files import TermFiles
 from bot.memory.vectors.backends import Address
 from bot.memory.vectors.cache import CORPORA_IN_PLAY
@@ -26,6 +27,7 @@ class CachedCorpus:
     vectors: VectorState
     version: Hashable = field(default_factory=object)
     indexed: IndexedCorpus = field(default_factory=IndexedCorpus)
+    queries: QueryCache = field(default_factory=QueryCache)
     reading: asyncio.Lock = field(default_factory=asyncio.Lock)
     saved_terms: int | None = None  # the fingerprint of those in its file
 
@@ -57,6 +59,7 @@ class CorpusCache:
                 passages, annotations = await corpus.load(), await corpus.load_annotations()
                 known = await self._known_terms(cached)
                 cached.indexed = await self._worker.run(IndexedCorpus, passages, annotations, known)
+                cached.queries = QueryCache()
                 cached.version = corpus.version
             if not cached.vectors.erased:
                 self._lately_used[cached.vectors.address] = cached

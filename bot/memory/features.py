@@ -32,7 +32,9 @@ def measure(index: ChunkIndex, query: Query, cosines: Nearest) -> Candidates:
     by_subject = index.spoken_by(query.subjects)
     match = query.word_scores + ROUGH_MEANING_WEIGHT * meaning
     rough = _with_context(match) * (1 + by_subject)
-    rows = np.sort(np.argsort(-rough, kind="stable")[: min(CANDIDATES, np.count_nonzero(rough))])
+    rows = np.flatnonzero(rough)
+    if len(rows) > CANDIDATES:
+        rows = np.sort(rows[np.argpartition(-rough[rows], CANDIDATES)[:CANDIDATES]])
 
     before, after = _distances(index, index.words, query.terms, rows)
     either = np.minimum(before, after)

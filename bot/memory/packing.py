@@ -7,7 +7,8 @@ from bot.memory.index import ChunkIndex
 
 HEADING_TOKENS = 6  # for each age that is named
 ROUND_AGES = [0, *(step * 10**power for power in range(7) for step in (1, 2, 5))]
-MOST_MISFITS = 20  # after so many chunks that were too large, the budget counts as full
+SMALLEST_PASSAGE = 5  # tokens
+MOST_MISFITS = 16  # after so many chunks that were too large, the budget counts as full
 
 
 class Packing:
@@ -25,7 +26,7 @@ class Packing:
 
     @property
     def is_full(self) -> bool:
-        return self._misfits >= MOST_MISFITS
+        return self._misfits >= MOST_MISFITS or self._budget - self.spent < SMALLEST_PASSAGE
 
     def add(self, chunk: Chunk) -> bool:
         """Take the chunk if it fits, and tell whether it did."""

@@ -1,11 +1,13 @@
 """Reads a conversation as a few small queries, so that one telling sentence is not drowned by the rest."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+import threading
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import regex
+from cachetools import LRUCache
 
 from bot.memory.corpus import Conversation, Passage
 from bot.memory.index import ChunkIndex
@@ -14,8 +16,9 @@ from bot.memory.keywords.languages import ENGLISH
 from bot.memory.keywords.terms import Terms, Vocabulary, pairs
 from bot.sentences import is_question, sentences
 
-# For the posts, the last reply, and the two turns before that: how many sentences become queries.
-QUERIES_BY_TURN = (5, 3, 2, 1)
+# How many sentences become queries, for each message of: the posts, the last reply, and the turn before that.
+QUERIES_BY_TURN = (3, 3, 1)
+MOST_QUERIES = 8  # of one turn
 CONSIDERED_SENTENCES = 48  # of one turn
 LONGEST_QUERY = 400  # characters
 QUESTION_FACTOR = 2  # a question is chosen before a statement whose words match up to this much better
@@ -24,6 +27,10 @@ _PIECE = regex.compile(rf"\S.{{0,{LONGEST_QUERY}}}(?!\S)|\S{{1,{LONGEST_QUERY}}}
 _WORD = regex.compile(r"(\w+)(?:['’]s\b)?")
 _FIRST_PERSON = regex.compile(r"(?i)\b(?:i|me|my|mine|myself)\b")
 _SECOND_PERSON = regex.compile(r"(?i)\b(?:you|your|yours|yourself)\b")
+# The opening of "Do you remember where I hid it?" or "I wonder who has it", which says nothing of the matter.
+_RECOLLECTING = regex.compile(
+    r"(?i)\W*(?:\w+\W+){0,4}?(?:remember|recall|wonder|(?:remind|tell) (?:me|us)|think\w* (?:back|about|of))\w*\W+"
+)
 
 
 class Query(NamedTuple):
@@ -35,23 +42,39 @@ class Query(NamedTuple):
     word_scores: Scores  # one for each row of the index
     phrases: Terms
     subjects: Collection[str]  # the speakers whom it is about
-    is_question: bool
-    turns_back: int  # 0 for the posts, 1 for the last reply, and so on
+    asks: bool  # it is a question, or tries to remember
+    turns_back: int = 0  # 0 for the posts, 1 for the last reply, and so on
+
+
+class QueryCache:
+    """The queries of the turns that were read last, as a turn is searched with several times. Any thread may use it."""
+
+    def __init__(self) -> None:
+        self._by_turn: LRUCache[Hashable, list[Query]] = LRUCache(len(QUERIES_BY_TURN) + 2)
+        self._lock = threading.Lock()
+
+    def read(self, conversation: Conversation, index: ChunkIndex) -> list[Query]:
+        """The most promising sentences of each of the last turns."""
+        reader = _QueryReader(conversation.addressee, index)
+        queries = []
+        for turns_back, (turn, count) in enumerate(zip(_turns(conversation), QUERIES_BY_TURN, strict=False)):
+            key = index, conversation.addressee, *turn
+            with self._lock:
+                if key not in self._by_turn:
+                    self._by_turn[key] = reader.read_turn(turn)
+                chosen = self._by_turn[key][: count * len(turn)]
+            queries += [query._replace(turns_back=turns_back) for query in chosen]
+        return queries
 
 
 def read_queries(conversation: Conversation, index: ChunkIndex) -> list[Query]:
-    """The most promising sentences of each of the last turns."""
-    reader = _QueryReader(conversation, index)
-    queries = []
-    for turns_back, (turn, count) in enumerate(zip(_turns(conversation), QUERIES_BY_TURN, strict=False)):
-        read = [reader.read(sentence, speaker, turns_back) for sentence, speaker in _sentences(turn)]
-        queries += sorted(filter(None, read), key=_promise, reverse=True)[:count]
-    return queries
+    """Like `QueryCache.read`, for a conversation that is read only once."""
+    return QueryCache().read(conversation, index)
 
 
 def _promise(query: Query) -> float:
     """The 1 stands for what the sentence's meaning may find, which is not known yet."""
-    return (1 + float(query.word_scores.max())) * (QUESTION_FACTOR if query.is_question else 1)
+    return (1 + float(query.word_scores.max())) * (QUESTION_FACTOR if query.asks else 1)
 
 
 def _turns(conversation: Conversation) -> Iterator[Sequence[Passage]]:
@@ -81,16 +104,25 @@ def _sentences(turn: Sequence[Passage]) -> list[tuple[str, str]]:
 
 
 class _QueryReader:
-    """Turns the sentences of one conversation into queries for one index."""
+    """Turns sentences into queries for one index."""
 
-    def __init__(self, conversation: Conversation, index: ChunkIndex) -> None:
+    def __init__(self, addressee: str, index: ChunkIndex) -> None:
         self._index = index
         self._vocabulary = Vocabulary(index.language)
-        self._addressee = conversation.addressee
-        self._players = {post.speaker for post in conversation.posts}
+        self._addressee = addressee
 
-    def read(self, sentence: str, speaker: str, turns_back: int) -> Query | None:
+    def read_turn(self, turn: Sequence[Passage]) -> list[Query]:
+        """Its most promising queries, best first."""
+        queries = (self._read(sentence, speaker) for sentence, speaker in _sentences(turn))
+        return sorted(filter(None, queries), key=_promise, reverse=True)[:MOST_QUERIES]
+
+    def _read(self, sentence: str, speaker: str) -> Query | None:
         """None for a sentence of only small words."""
+        asks = is_question(sentence)
+        opening = _RECOLLECTING.match(sentence)
+        if opening and self._vocabulary.packed(sentence[opening.end() :]):
+            sentence = sentence[opening.end() :]
+            asks = True
         in_order = self._vocabulary.terms(sentence)
         if not len(in_order):
             return None
@@ -105,8 +137,7 @@ class _QueryReader:
             word_scores=self._index.words.scores(terms, weights),
             phrases=pairs(self._vocabulary.terms(gist)),
             subjects=self._index.speakers.keys() & (named | self._meant_by_pronouns(sentence, speaker)) - {""},
-            is_question=is_question(sentence),
-            turns_back=turns_back,
+            asks=asks,
         )
 
     def _meant_by_pronouns(self, sentence: str, speaker: str) -> set[str]:
@@ -116,7 +147,10 @@ class _QueryReader:
         if _FIRST_PERSON.search(sentence):
             meant.add(speaker)
         if _SECOND_PERSON.search(sentence):
-            meant |= self._players if speaker == self._addressee else {self._addressee}
+            if speaker == self._addressee:
+                meant |= self._index.speakers.keys() - {speaker}
+            else:
+                meant.add(self._addressee)
         return meant
 
     def _without_names(self, sentence: str, terms: Terms) -> tuple[str, set[str]]:

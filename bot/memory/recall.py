@@ -52,7 +52,7 @@ class Memory:
         """Call when a reply is finished and the corpus is indexed. The next recall then embeds only the new posts."""
         cached = self._corpora.get(corpus.guild, corpus.name)
         if cached.indexed.chunks:
-            queries = await self._worker.run(read_queries, conversation, cached.indexed.chunks)
+            queries = await self._worker.run(cached.queries.read, conversation, cached.indexed.chunks)
             await self._wait_for_recalls()
             await self._vector_search.prepare(cached.vectors, [query.gist for query in queries])
 
@@ -120,7 +120,7 @@ class Memory:
             index = await self._worker.run(indexed.visible_part, visible)
         if not index:
             return []
-        queries = await self._worker.run(read_queries, conversation, index)
+        queries = await self._worker.run(cached.queries.read, conversation, index)
         among = None if index is indexed.chunks else index.digests
         nearest = await self._vector_search.nearest(cached.vectors, [query.gist for query in queries], among)
         cached.vectors.answered = bool(nearest)

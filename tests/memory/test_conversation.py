@@ -31,7 +31,10 @@ async def test_a_new_subject_comes_before_the_old_one(memory):
     assert [passage.key for passage in found] == [20]
 
 
-@pytest.mark.parametrize(("post", "speaker"), [("What do I fear?", "Ann"), ("What do you fear?", "Bard")])
+@pytest.mark.parametrize(
+    ("post", "speaker"),
+    [("What do I fear?", "Ann"), ("What do you fear?", "Bard"), ("Do you remember what I fear?", "Ann")],
+)
 async def test_i_and_you_are_the_speakers(memory, post, speaker):
     passages = story(fact="I fear wolves.")
     passages[20] = Passage(20, "Ann", "I fear storms.")

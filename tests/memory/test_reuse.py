@@ -7,7 +7,7 @@ import pytest
 from bot.memory.corpus import Conversation, Passage
 from bot.memory.keywords.terms import Vocabulary
 from bot.memory.vectors.indexing import BATCH
-from tests.memory.stories import SWORD, ask, corpus, index, story, texts
+from tests.memory.stories import PARAPHRASE, SWORD, ask, corpus, index, story, texts
 
 
 @pytest.fixture
@@ -33,6 +33,15 @@ async def test_a_restart_stems_again_only_if_the_file_is_damaged(open_memory, fo
     stemmed.clear()
     assert SWORD in texts(await ask(open_memory(), corpus(story(8)), "Where is the sword?", 100))
     assert (SWORD in stemmed) == damaged
+
+
+async def test_the_first_turn_after_a_restart_opens_no_database(open_memory, monkeypatch):
+    first = open_memory()
+    await first.index(corpus(story(fact="I sold it.")))
+    await first.index(corpus(story()))
+    await first.close()
+    monkeypatch.delattr("bot.memory.vectors.chroma_client.ChromaClient.in_folder")
+    assert SWORD in texts(await ask(open_memory(), corpus(story()), PARAPHRASE, 100))
 
 
 async def test_a_fork_copies_what_it_shares_and_nothing_later(hosted, provider, folder, stemmed):

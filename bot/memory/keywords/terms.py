@@ -14,9 +14,10 @@ from bot.memory.keywords.word_forms import UNSPACED, Stemming
 Terms = NDArray[np.uint32]
 
 TERM_BYTES = 4
-VERSION = 1  # raise it when a text's terms change, as they are kept on disk
+VERSION = 2  # raise it when a text's terms change, as they are kept on disk
 
 _NEGATION = regex.compile(r"(?i)\b[a-z]{1,6}n['’]t\b")  # removed whole, as Don and a haven are worth finding
+_ALPHABETIC = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _HAN = regex.compile(r"\p{Han}")
 
 
@@ -52,9 +53,8 @@ class Vocabulary:
 
     def _stems(self, text: str) -> Iterator[str]:
         for word in self._stemming.words(_NEGATION.sub("", text)):
-            if UNSPACED.match(word):  # any pair of characters may be a word, and so may one ideograph
-                yield from (word[i : i + 2] for i in range(len(word) - 1))
-                yield from _HAN.findall(word)
+            if UNSPACED.match(word):
+                yield from _fragments(word)
             elif not self._is_stop_word(word):
                 yield self._stemming.stem(word)
 
@@ -62,6 +62,12 @@ class Vocabulary:
         """The published lists also hold words that matter, such as "house", so only their shortest are trusted."""
         language = self._stemming.language_of_word(word)
         return word in stop_words(language) and (language == ENGLISH or len(word) <= 3)
+
+
+def _fragments(run: str) -> list[str]:
+    """With no spaces to go by, any two syllables may be a word, or any three letters, or one ideograph."""
+    length = 3 if _ALPHABETIC.match(run) else 2
+    return [run[start : start + length] for start in range(len(run) - length + 1)] + _HAN.findall(run)
 
 
 def unpack(packed: bytes) -> Terms:

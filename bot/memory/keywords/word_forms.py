@@ -5,6 +5,7 @@ import unicodedata
 import regex
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
+from bot.memory.keywords.english import BASE_FORMS
 from bot.memory.keywords.languages import ENGLISH
 
 # For each script, the language that is assumed for a word in it, and then the others that use it.
@@ -82,6 +83,8 @@ class Stemming:
     def stem(self, word: str) -> str:
         language = self.language_of_word(word)
         match language:
+            case "english":
+                return self._snowball(language, BASE_FORMS.get(word, word))
             case "russian":
                 return _FLEETING_VOWEL.sub("", _RUSSIAN_ENDINGS.sub("", word))
             case "polish" | "czech":
@@ -97,7 +100,7 @@ class Stemming:
 
     def language_of_word(self, word: str) -> str:
         """The texts' own language, unless the word is in a script that it does not use."""
-        script = _SCRIPT.match(word)
+        script = None if word.isascii() else _SCRIPT.match(word)
         if not script:
             return ENGLISH if self._language in _NOT_IN_LATIN else self._language
         languages = _LANGUAGES_BY_SCRIPT[str(script.lastgroup)]

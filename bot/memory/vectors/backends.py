@@ -57,6 +57,7 @@ class FolderBackend:
             self.drop(address)
             return None
         if to_write:
+            self.copy_path(address).unlink(missing_ok=True)
             unseal(self._path(address))
             self._unsealed.add(address)
         return self._use(address).find(COLLECTION)
@@ -67,6 +68,10 @@ class FolderBackend:
         collection = self._use(address).create(COLLECTION, metadata)
         self._unsealed.add(address)
         return collection
+
+    def copy_path(self, address: Address) -> Path:
+        """Where a copy of the collection may be saved. It is removed before any change, and with the collection."""
+        return self._path(address) / "copy"
 
     def require_saved(self, address: Address) -> None:
         """Raise, and drop the collection, unless its vectors have reached the disk."""

@@ -1,7 +1,9 @@
-"""Copies of small collections in memory, so that a busy bot does not open a database for every turn."""
+"""Copies of small collections, in memory and in a file, so that a busy bot does not open a database for every turn."""
 
 import threading
 from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -32,6 +34,18 @@ class VectorCopy:
         largest = np.abs(vectors).max(axis=1, keepdims=True).clip(min=TINY)
         return cls(digests, np.rint(127 * vectors / largest).astype(np.int8))
 
+    @classmethod
+    def load(cls, path: Path, embedder: str) -> Self | None:
+        """None if the file is missing, damaged, or of another embedder."""
+        with suppress(Exception), path.open("rb") as file, np.load(file) as saved:
+            if saved["embedder"] == embedder:
+                return cls(saved["digests"].astype(str).tolist(), saved["rounded"])
+        return None
+
+    def save(self, path: Path, embedder: str) -> None:
+        with path.open("wb") as file:
+            np.savez(file, embedder=embedder, digests=np.array(self.digests, np.bytes_), rounded=self.rounded)
+
     @property
     def dimensions(self) -> int:
         return int(self.rounded.shape[1])
@@ -49,7 +63,10 @@ class VectorCopy:
             allowed = np.flatnonzero([digest in among for digest in self.digests])
         found = []
         for row in cosines:
-            places = allowed[np.argsort(-row[allowed])[:count]]
+            places = allowed
+            if len(allowed) > count:
+                places = allowed[np.argpartition(-row[allowed], count)[:count]]
+            places = places[np.argsort(-row[places])]
             digests = [self.digests[place] for place in places.tolist()]
             found.append(dict(zip(digests, row[places].tolist(), strict=True)))
         return found

@@ -43,6 +43,7 @@ class VectorStore:
     def __init__(self, folder: Path, url: HttpUrl | None, embedder: str) -> None:
         self._folders = FolderBackend(folder)
         self._backend = ServerBackend(str(url)) if url else self._folders
+        self._embedder = embedder
         self._metadata = {"embedder": embedder}
         self._worker = Worker("chroma")
         self._copies = VectorCache()  # only the worker changes it
@@ -72,7 +73,7 @@ class VectorStore:
 
     async def seal(self, address: Address) -> None:
         """Call after a series of changes. Without it, a crash costs the collection."""
-        await self._run(self._backend.seal, address)
+        await self._run(self._seal, address)
 
     async def erase(self, guild: int, addresses: Collection[Address] | None) -> None:
         await self._run(self._erase, guild, addresses)
@@ -103,7 +104,7 @@ class VectorStore:
 
     def _nearest(self, address: Address, queries: Matrix, among: Collection[str] | None) -> list[Nearest]:
         with self._dropping_damage(address):
-            copy = self._copies.get(address) or self._copy(address)
+            copy = self._copy(address)
             if copy and copy.dimensions == queries.shape[1]:
                 return copy.nearest(queries, NEAREST, among)
             collection = self._find(address)
@@ -119,18 +120,36 @@ class VectorStore:
         ]
 
     def _copy(self, address: Address) -> VectorCopy | None:
-        """Read a small collection into memory. A server's collections are always open, and need no copy."""
+        """A small collection's copy, from the quickest source. Those on a server have none."""
         if self._backend is not self._folders:
             return None
+        copy = (
+            self._copies.get(address)
+            or VectorCopy.load(self._folders.copy_path(address), self._embedder)
+            or self._read_copy(address)
+        )
+        if copy:
+            self._copies.put(address, copy)
+        return copy
+
+    def _read_copy(self, address: Address) -> VectorCopy | None:
         collection = self._find(address)
         if not collection or collection.get(offset=LARGEST_COPY, limit=1, include=[])["ids"]:  # `count` reads them all
             return None
         held = collection.get(include=["embeddings"])
         if not held["ids"]:
             return None
-        copy = VectorCopy.of(held["ids"], np.asarray(held["embeddings"], np.float32))
-        self._copies.put(address, copy)
-        return copy
+        return VectorCopy.of(held["ids"], np.asarray(held["embeddings"], np.float32))
+
+    def _seal(self, address: Address) -> None:
+        self._backend.seal(address)
+        path = self._folders.copy_path(address)
+        if not self._folders.has(address) or path.exists():
+            return
+        with self._dropping_damage(address):
+            copy = self._copy(address)
+        if copy:
+            copy.save(path, self._embedder)
 
     def _get(self, address: Address, digests: Sequence[str]) -> dict[str, Matrix]:
         with self._dropping_damage(address):

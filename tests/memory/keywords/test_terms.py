@@ -8,6 +8,8 @@ from bot.memory.keywords.terms import Vocabulary
     [
         "paint painted Painting paints",
         "Borin BORIN Borin's *Borin*, Ｂｏｒｉｎ",
+        "hide hid hidden hiding",
+        "wolf wolves",
         "Don Don’s",
         "Will Will's",
         "Иван Ивана Ивану Иваном Иване",

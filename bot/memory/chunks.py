@@ -55,5 +55,6 @@ def digest_of(text: str) -> str:
 
 
 def split(passage: Passage) -> list[Chunk]:
+    """Chunks that together hold all of the passage but for white space."""
     pattern = _DENSE_CHUNK if _DENSE.search(passage.text) else _CHUNK
     return [Chunk(passage, *match.span()) for match in pattern.finditer(passage.text)]

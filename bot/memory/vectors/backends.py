@@ -104,6 +104,7 @@ class FolderBackend:
             self._close(address)
 
     def _reopen(self, address: Address) -> bool:
+        """Open a database from the disk, and tell whether it works."""
         if not is_intact(self._path(address)):
             return False
         try:
@@ -113,6 +114,7 @@ class FolderBackend:
         return True
 
     def _use(self, address: Address) -> ChromaClient:
+        """The open database. The one that was used longest ago is closed to make room."""
         if address not in self._open:
             if len(self._open) >= OPEN_FOLDERS:
                 self._close(next(iter(self._open)))

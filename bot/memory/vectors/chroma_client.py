@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, Self
 if TYPE_CHECKING:
     from chromadb import Collection
 
-SERVER_TIMEOUT_SECONDS = 5  # seconds
+SERVER_TIMEOUT_SECONDS = 5
 
 
 class ChromaClient:
-    """Stands in for Chroma's client, which has no timeout and goes on caching a database that failed to open."""
+    """Replaces Chroma's own client, which has no timeout and goes on caching a database that failed to open."""
 
     def __init__(self, **values: Any) -> None:
         from chromadb.api import ServerAPI
@@ -63,7 +63,8 @@ class ChromaClient:
 
     def close(self) -> None:
         self._system.stop()
-        if session := getattr(self._api, "_session", None):
+        session = getattr(self._api, "_session", None)  # only a server's client has one
+        if session:
             session.close()
 
     def _collection(self, model: Any) -> "Collection":

@@ -60,7 +60,7 @@ class VectorSearch:
             return
         try:
             await self._embed(state, texts, urgent=False)
-        except ThreadbardError as error:
+        except Exception as error:
             log_fallback(error)
 
     def recovered(self) -> None:

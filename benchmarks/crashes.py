@@ -74,7 +74,7 @@ class Trial:
         return self.hall.threads[-1]
 
     async def summarised(self) -> None:
-        query = "SELECT summary FROM chapters"
+        query = "SELECT text FROM derived WHERE kind = 'chapter'"
         summaries = await self.discord.until(lambda: all(found := self.stored(query)) and found)
         assert all(summary.endswith(END) for summary in summaries), "a summary is cut short"
 
@@ -150,7 +150,7 @@ class Compaction(Trial):
         await self.discord.until(self.is_indexed)
 
     async def survey(self) -> str:
-        self.was_saved = bool(self.stored("SELECT 1 FROM chapters"))
+        self.was_saved = bool(self.stored("SELECT 1 FROM derived WHERE kind = 'chapter'"))
         return "the summary was saved" if self.was_saved else "no summary yet"
 
     async def check(self) -> None:
@@ -158,7 +158,7 @@ class Compaction(Trial):
             await self.alice.slash(self.thread, "compact")
         await self.summarised()
         assert self.texts() == list(self.LINES), "the originals have changed"
-        assert len(self.stored("SELECT 1 FROM chapters")) == 1, "the chapter is doubled"
+        assert len(self.stored("SELECT 1 FROM derived WHERE kind = 'chapter'")) == 1, "the chapter is doubled"
         assert "quince" in (await self.alice.slash(self.thread, "memory search", query="lantern")).text
         await self.replied(await self.alice.say(self.thread, "Where is the lantern?"))
         await self.discord.until(self.is_indexed)

@@ -1,13 +1,41 @@
 """Plain records that every layer shares."""
 
+import sys
 from dataclasses import dataclass
 from enum import StrEnum
 
+END = sys.maxsize  # a message id that comes after all others
+FIRST_CAST_MEMBER = 1  # the id of the character that a session starts with
+MOST_CAST_MEMBERS = 8
+NO_CHARACTER = 0  # whom a whisper is for, if it names nobody in the cast
+WHOLE = ""  # the view of someone who has missed none of the messages
+
 
 class Role(StrEnum):
+    """What kind of line of the story a message is."""
+
     PLAYER = "player"
     CHARACTER = "character"
     EVENT = "event"  # a dice roll or imported narration: part of the story, spoken by nobody
+    EXIT = "exit"  # a character leaves the scene
+    ENTRANCE = "entrance"  # a character enters it
+
+
+class CastRole(StrEnum):
+    """What a character knows when they join a cast."""
+
+    REGULAR = "regular"  # all that has been said openly
+    NEWCOMER = "newcomer"  # nothing
+    NARRATOR = "narrator"  # everything, then and later
+
+
+class DerivedKind(StrEnum):
+    """The kinds of text that are made from messages."""
+
+    CHAPTER = "chapter"  # the summary of messages that have left the prompt
+    OVERVIEW = "overview"  # a summary of several chapters' summaries
+    RECAP = "recap"  # carried over from the session before
+    JOURNAL = "journal"  # a chapter's journal lines
 
 
 class MessageState(StrEnum):
@@ -29,29 +57,39 @@ class ReplyKind(StrEnum):
 
 
 class Seat(StrEnum):
+    """A member's standing at a session's table."""
+
     PLAYING = "playing"
     WATCHING = "watching"  # may join by posting
     REMOVED = "removed"
 
 
 class Shelving(StrEnum):
+    """How a library entry is kept."""
+
     LISTED = "listed"
     SHARED = "shared"  # a copy of a file that every server is offered, in case the file goes
     UNLISTED = "unlisted"  # kept only while a session plays with it
 
 
 class Mode(StrEnum):
+    """When posts get a reply."""
+
     ALWAYS = "always"
     CALLED = "called"
 
 
 class Length(StrEnum):
+    """How long replies should be."""
+
     SHORT = "short"
     MEDIUM = "medium"
     LONG = "long"
 
 
 class Kind(StrEnum):
+    """The kinds of library entry."""
+
     CHARACTER = "character"
     WORLD = "world"
     RULE = "rule"
@@ -93,7 +131,21 @@ class Setup:
 
 
 @dataclass(frozen=True, slots=True)
+class CastMember:
+    """A library character's place in a session."""
+
+    id: int  # unique within the session, and kept by its copies
+    character: int  # the id of the library entry
+    role: CastRole = CastRole.REGULAR
+    joined: int = 0  # the line that tells of their joining, or 0 if they were there from the start
+    intro: str = ""  # what the others can tell of them
+    intro_author: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Session:
+    """One story: where it is played, by whom, with what, and under which settings."""
+
     id: str
     guild: int
     channel: int
@@ -101,16 +153,17 @@ class Session:
     owner: int | None
     private: bool
     setup: Setup
+    cast: tuple[CastMember, ...]  # never empty; the first is its setup's character
     title: str = ""
     mode: Mode = Mode.ALWAYS
     open: bool = True
     length: Length = Length.MEDIUM
     temperature: float | None = None
     note: str = ""
-    recap: str = ""  # carried over from the session before
     live_from: int = 0  # messages with a smaller id have left the prompt
     archive_revision: int = 0  # counts the changes among those
     asked_by: int | None = None  # the member who is waiting for a reply to begin
+    speakers_due: tuple[int, ...] = ()  # the cast members who have yet to answer the last posts
     tokens: int = 0
     cost: float | None = 0.0  # None once a model of unknown price has been used
     created_at: float = 0.0
@@ -143,6 +196,8 @@ class Message:
     created_at: float = 0.0
     editors: tuple[int, ...] = ()  # the members who have rewritten one of a reply's takes
     take_speakers: tuple[str, ...] = ()  # one for each take, if they are not all by the same character
+    about: int | None = None  # the cast member whose exit or entrance it tells
+    whisper_to: int | None = None  # the one cast member who hears it
 
     @property
     def takes(self) -> tuple[str, ...]:
@@ -150,6 +205,16 @@ class Message:
 
     def __str__(self) -> str:
         return f"{self.speaker}: {self.text}" if self.speaker else self.text
+
+
+@dataclass(frozen=True, slots=True)
+class SceneMark:
+    """An exit, an entrance or a whisper: all that is needed of a message to tell who witnessed what."""
+
+    id: int
+    role: Role
+    about: int | None = None
+    whisper_to: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -179,24 +244,79 @@ class Draft:
     """A reply that may differ from what is on screen. One that outlives its process is put right by the next."""
 
     message: int
-    task: ReplyKind | None  # None once the text is saved
-    stale: bool  # a message that it was written from has changed
+    kind: ReplyKind | None  # None once the text is saved
 
 
 @dataclass(frozen=True, slots=True)
-class Chapter:
-    """A span of messages and its summary. An overview spans several chapters and is made from their summaries."""
+class Sources:
+    """The messages that some slow work has read, and when. Its result is saved only if they still stand."""
 
-    id: int
+    session: str
     first: int
     last: int
-    overview: bool
-    summary: str | None  # None while it waits to be rewritten
-    tokens: int
+    revision: int
+
+
+@dataclass(frozen=True, slots=True)
+class DerivedText:
+    """A text that is made from the messages `first` to `last`."""
+
+    kind: DerivedKind
+    first: int
+    last: int
+    text: str | None = None  # None while it is withheld, or has yet to be written
+    tokens: int = 0
+    view: str = WHOLE  # names which of those messages it was made from
+    writers: tuple[int, ...] = ()  # the members whose words it may hold, besides the writers of those messages
+    editor: int | None = None
+    edited_text: str | None = None  # the editor's wording, which outlasts the withholding
+    id: int = 0
+
+    @property
+    def is_overview(self) -> bool:
+        return self.kind is DerivedKind.OVERVIEW
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether the text is a member's, and not the model's."""
+        return self.text is not None and self.text == self.edited_text
+
+
+@dataclass(frozen=True, slots=True)
+class JournalLine:
+    """One fact that a message has established."""
+
+    subject: str
+    fact: str
+    message: int
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """How a subject of the journal stands, in a member's own words. It outranks the lines before it."""
+
+    key: str  # the subject, as it is compared
+    subject: str
+    text: str
+    author: int
+    since: int  # the story's last message when it was written
+    witnesses: tuple[int, ...] | None = None  # if it is from an earlier session: the cast members who know it
+
+
+@dataclass(frozen=True, slots=True)
+class Strike:
+    """A journal line that was struck out, in digests of its words."""
+
+    message: int
+    subject: str
+    fact: str
+    spared: tuple[str, ...] = ()  # the other facts that its message gave on that subject
 
 
 @dataclass(frozen=True, slots=True)
 class Pin:
+    """A fact that is in every prompt."""
+
     id: int
     text: str
     author: int | None
@@ -204,6 +324,7 @@ class Pin:
     channel_wide: bool = False
     quoted: tuple[int, ...] = ()  # the members who wrote the turn that it holds
     since: int = 0  # the story's last message when it was made
+    witnesses: tuple[int, ...] | None = None  # if it holds a turn of an earlier session: the cast members who know it
 
 
 @dataclass(frozen=True, slots=True)

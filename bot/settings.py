@@ -71,6 +71,7 @@ class Settings(BaseSettings):
         16_000, ge=512, description="Ceiling for prompt plus reply; the model's own window if that is smaller."
     )
     recall_tokens: int = Field(900, ge=0, description="The part of it for recalled passages.")
+    journal: bool = Field(True, description="Keep a journal of each story, at one more call a chapter.")
     model_timeout: float = Field(120, gt=0, description="Seconds without new text before a call is given up.")
     daily_tokens: int = Field(10_000_000, ge=0, description="Tokens a day for the whole bot; 0 lifts the limit.")
     member_daily_replies: int = Field(200, ge=0, description="Replies a day per member and server; 0 lifts the limit.")

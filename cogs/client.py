@@ -78,8 +78,7 @@ class Threadbard(commands.AutoShardedBot):
     async def load(self, engine: Engine) -> None:
         """Make the parts that need the engine, and register the commands and listeners."""
         self.engine = engine
-        self.intake = Intake(self, engine, self.frontend, self._threads, self._sender, self._background)
-        self.frontend.attach(engine, self.intake)
+        self.intake = Intake(self, engine, self._threads, self._sender, self._background)
         self._recovery = EventRecovery(self, self._threads, self.intake, self._background)
         families = command_families(
             engine=engine,

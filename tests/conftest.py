@@ -37,6 +37,7 @@ async def model():
 def settings(request, model, tmp_path):
     """Change them with `@pytest.mark.settings(context_tokens=2000)`."""
     values = {"model": "openai/fake", "api_base": model.url, "state_dir": tmp_path / "state"}
+    values["journal"] = False  # most tests count or script the model's calls
     for mark in reversed(list(request.node.iter_markers("settings"))):
         values |= mark.kwargs
     return Settings(**values)

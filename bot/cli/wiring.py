@@ -23,14 +23,15 @@ from bot.story.frontend import Frontend
 from bot.story.housekeeping import Housekeeping
 from bot.story.privacy import Privacy
 from bot.story.prompt.builder import PromptBuilder
-from bot.story.prompt.context import StoryLoader
 from bot.story.prompt.inspection import Inspection
+from bot.story.prompt.loader import StoryLoader
 from bot.story.prompt.window import Windows
 from bot.story.replies.display import ReplyDisplay
 from bot.story.replies.queue import ReplyQueue
 from bot.story.replies.slots import ReplySlots
 from bot.story.replies.state import ReplyStates
 from bot.story.replies.writer import ReplyWriter
+from bot.story.sessions.cast import Cast
 from bot.story.sessions.greetings import Greetings
 from bot.story.sessions.lifecycle import SessionLifecycle
 from bot.story.sessions.players import Players
@@ -38,9 +39,13 @@ from bot.story.sessions.setup import Setups
 from bot.story.sessions.threads import SessionThreads
 from bot.story.sessions.transfer import Transfer
 from bot.story.spending import Spending
+from bot.story.summaries.catch_up import SummaryCatchUp
 from bot.story.summaries.compaction import Compaction
+from bot.story.summaries.deriver import Deriver
 from bot.story.summaries.recaps import Recaps
 from bot.story.summaries.summariser import Summariser
+from bot.story.summaries.trimming import Trimming
+from bot.story.titles import Titles
 from bot.story.transcript.edits import Edits
 from bot.story.transcript.on_change import OnChange
 from bot.story.transcript.pins import Pins
@@ -113,18 +118,24 @@ def _assemble(
     library_editor = LibraryEditor(store, catalog)
     loader = StoryLoader(settings, catalog)
     reply_states = ReplyStates()
-    display = ReplyDisplay(store, frontend)
+    display = ReplyDisplay(store, frontend, loader)
     prompts = PromptBuilder(settings, store, loader, models, memory)
     inspection = Inspection(store, prompts, memory)
     summariser = Summariser(settings, store, frontend, loader, models, spending)
-    recaps = Recaps(store, summariser)
-    compaction = Compaction(store, frontend, prompts, summariser)
-    background = (Background if background_work else _DormantBackground)(store, memory, prompts, compaction)
-    on_change = OnChange(store, frontend, reply_states, background)
+    recaps = Recaps(store, loader, summariser)
+    trimming = Trimming(store, prompts)
+    deriver = Deriver(store, summariser)
+    compaction = Compaction(store, prompts, trimming, summariser, deriver)
+    catch_up = SummaryCatchUp(store, frontend, trimming, summariser, deriver, compaction)
+    titles = Titles(store, frontend, loader)
+    background = (Background if background_work else _DormantBackground)(
+        store, memory, prompts, trimming, compaction, catch_up
+    )
+    on_change = OnChange(store, frontend, reply_states, background, titles)
     slots = ReplySlots(1 if all(map(is_builtin, settings.listed_models)) else REPLIES_AT_ONCE)
-    writer = ReplyWriter(store, frontend, display, loader, prompts, spending, slots, background, inspection)
-    replies = ReplyQueue(store, reply_states, display, writer, spending)
-    edits = Edits(store, on_change)
+    writer = ReplyWriter(store, frontend, display, loader, prompts, trimming, spending, slots, background, inspection)
+    replies = ReplyQueue(store, loader, reply_states, display, writer, spending)
+    edits = Edits(store, loader, on_change)
     greetings = Greetings(store, loader, reply_states, display)
     windows = Windows(store, loader, models)
     setups = Setups(settings, store, catalog, loader)
@@ -132,6 +143,7 @@ def _assemble(
     privacy = Privacy(store, catalog, memory, reply_states, replies, background, on_change, erasure_log, reserve)
     return Engine(
         housekeeping=Housekeeping(store, catalog, privacy, edits, spending, background),
+        cast=Cast(store, catalog, loader, background),
         catalog=catalog,
         library_editor=library_editor,
         pins=Pins(store, windows),
@@ -149,6 +161,7 @@ def _assemble(
         reply_states=reply_states,
         takes=Takes(store, frontend, reply_states, display, on_change),
         threads=SessionThreads(store, reply_states),
+        titles=titles,
         transfer=Transfer(store, catalog, library_editor, loader, background),
         background=background,
     )

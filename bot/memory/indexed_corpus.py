@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from operator import attrgetter
 
 from cachetools import LRUCache
@@ -47,9 +47,9 @@ class IndexedCorpus:
         self._parts: LRUCache[frozenset[int], ChunkIndex] = LRUCache(KEPT_PARTS)
         self._parts_lock = threading.Lock()
 
-    def visible_part(self, keys: Collection[int]) -> ChunkIndex:
+    def visible_part(self, visible: Container[int]) -> ChunkIndex:
         """The index as it would be had the story held only those messages."""
-        hidden = self._keys.difference(keys)
+        hidden = frozenset(key for key in self._keys if key not in visible)
         if not hidden:
             return self.chunks
         with self._parts_lock:

@@ -2,7 +2,7 @@
 
 import asyncio
 import importlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 from pathlib import Path
 
 from bot.llm.tokens import count_tokens
@@ -34,7 +34,7 @@ class Memory:
         self._recalls: set[asyncio.Task[list[Recalled]]] = set()
 
     async def recall(
-        self, corpus: Corpus, conversation: Conversation, budget: int, visible: Collection[int] | None = None
+        self, corpus: Corpus, conversation: Conversation, budget: int, visible: Container[int] | None = None
     ) -> list[Recalled]:
         """What bears on the conversation, in story order. The budget also pays for a heading for each age.
 
@@ -111,7 +111,7 @@ class Memory:
         await self._store.close()
 
     async def _recall(
-        self, corpus: Corpus, conversation: Conversation, budget: int, visible: Collection[int] | None
+        self, corpus: Corpus, conversation: Conversation, budget: int, visible: Container[int] | None
     ) -> list[Recalled]:
         cached = self._corpora.get(corpus.guild, corpus.name)
         indexed = await self._corpora.read(cached, corpus)

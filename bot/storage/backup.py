@@ -118,7 +118,7 @@ async def count_additions(present: Path, earlier: Path | None) -> Additions:
         if earlier:
             async with _opened(earlier, "guild") as copy, copy.transaction() as copy_sql:
                 sessions -= set(await copy_sql.column("SELECT id FROM sessions"))
-                for row in await copy_sql.records("SELECT name, seq FROM sqlite_sequence"):
+                for row in await copy_sql.rows("SELECT name, seq FROM sqlite_sequence"):
                     last_ids[row["name"]] = row["seq"]
         return Additions(
             sessions=len(sessions),

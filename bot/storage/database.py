@@ -1,9 +1,10 @@
 """One SQLite file: its migrations, its transactions, and what to say when it fails."""
 
 import asyncio
+import json
 import sqlite3
 import time
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from bot.errors import StorageError
 from bot.storage.connection import Connection
 from bot.tasks import uninterrupted
 
-Row = Sequence[Any]
+Row = sqlite3.Row
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 PRAGMAS = """
@@ -50,30 +51,50 @@ class UnwritableError(StorageError):
 
 
 class Sql:
-    """Statements within a transaction. Each is a single trip to the connection's thread."""
+    """Statements within a transaction. Each is a single trip to the connection's thread.
+
+    Values are given in order for `?`, or by keyword for `:name`. Rows are read by their columns' names.
+    """
 
     def __init__(self, connection: aiosqlite.Connection) -> None:
         self._connection = connection
 
-    async def rows(self, statement: str, *values: object) -> list[Row]:
-        return list(await self._connection.execute_fetchall(statement, values))
+    async def rows(self, statement: str, /, *values: object, **named: object) -> list[Row]:
+        return list(await self._connection.execute_fetchall(statement, named or values))
 
-    async def column(self, statement: str, *values: object) -> list[Any]:
-        return [row[0] for row in await self.rows(statement, *values)]
+    async def row(self, statement: str, /, *values: object, **named: object) -> Row | None:
+        """The first row, if there is one."""
+        rows = await self.rows(statement, *values, **named)
+        return rows[0] if rows else None
 
-    async def value(self, statement: str, *values: object) -> Any:
-        return next(iter(await self.column(statement, *values)), None)
+    async def column(self, statement: str, /, *values: object, **named: object) -> list[Any]:
+        return [row[0] for row in await self.rows(statement, *values, **named)]
 
-    async def records(self, statement: str, *values: object) -> list[dict[str, Any]]:
-        async with self._connection.execute(statement, values) as cursor:
-            names = [column[0] for column in cursor.description]
-            return [dict(zip(names, row, strict=True)) for row in await cursor.fetchall()]
+    async def value(self, statement: str, /, *values: object, **named: object) -> Any:
+        """The first column of the first row, or None."""
+        row = await self.row(statement, *values, **named)
+        return row[0] if row else None
 
-    async def run(self, statement: str, *values: object) -> None:
-        await self.rows(statement, *values)
+    async def run(self, statement: str, /, *values: object, **named: object) -> None:
+        await self.rows(statement, *values, **named)
 
-    async def run_many(self, statement: str, rows: Iterable[Row]) -> None:
+    async def run_many(self, statement: str, rows: Iterable[Sequence[object] | Mapping[str, object]]) -> None:
         await self._connection.executemany(statement, rows)
+
+
+def insert_into(table: str, columns: str) -> str:
+    """An INSERT of those comma-separated columns, whose values are given under their names."""
+    names = [column.strip() for column in columns.split(",")]
+    return f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join(f':{name}' for name in names)})"
+
+
+def to_json(values: Sequence[object]) -> str | None:
+    """A list as it is stored in a column. An empty one is NULL."""
+    return json.dumps(values, ensure_ascii=False) if values else None
+
+
+def from_json(column: str | None) -> tuple[Any, ...]:
+    return tuple(json.loads(column)) if column else ()
 
 
 class Queries:
@@ -143,6 +164,7 @@ class Database:
         except OSError as error:
             raise self._trouble(UNWRITABLE) from error
         connection = await Connection(self.path, BUSY_SECONDS)
+        connection.row_factory = Row
         try:
             if not (version := await Sql(connection).value("PRAGMA user_version")):
                 raise self._trouble(DAMAGED)

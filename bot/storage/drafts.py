@@ -5,18 +5,21 @@ from bot.storage.database import Queries
 
 
 class DraftQueries(Queries):
-    async def of(self, session: str) -> Draft | None:
-        rows = await self._sql.rows("SELECT message, task, stale FROM drafts WHERE session = ?", session)
-        return next((Draft(message, task and ReplyKind(task), bool(stale)) for message, task, stale in rows), None)
+    """A session has one draft at most."""
 
-    async def open(self, session: str, message: int, task: ReplyKind | None = None) -> None:
-        await self._sql.run("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, false)", session, message, task)
+    async def of(self, session: str) -> Draft | None:
+        row = await self._sql.row("SELECT message, task FROM drafts WHERE session = ?", session)
+        if not row:
+            return None
+        return Draft(message=row["message"], kind=row["task"] and ReplyKind(row["task"]))
+
+    async def open(self, session: str, message: int, kind: ReplyKind | None = None) -> None:
+        statement = "INSERT OR REPLACE INTO drafts (session, message, task) VALUES (?, ?, ?)"
+        await self._sql.run(statement, session, message, kind)
 
     async def mark_saved(self, session: str) -> bool:
-        """False if the reply, or something that it was written from, no longer stands."""
-        return bool(
-            await self._sql.rows("UPDATE drafts SET task = NULL WHERE session = ? AND NOT stale RETURNING 1", session)
-        )
+        """Note that the reply's text is stored. False if the reply has been deleted meanwhile."""
+        return bool(await self._sql.rows("UPDATE drafts SET task = NULL WHERE session = ? RETURNING 1", session))
 
     async def close(self, session: str) -> None:
         await self._sql.run("DELETE FROM drafts WHERE session = ?", session)

@@ -5,7 +5,7 @@ from bot.storage.database import Queries, Row
 
 COLUMNS = "id, kind, name, shelving, author"
 IN_PLAY = """(
-    SELECT character FROM sessions UNION SELECT world FROM sessions WHERE world IS NOT NULL
+    SELECT character FROM cast_members UNION SELECT world FROM sessions WHERE world IS NOT NULL
     UNION SELECT value FROM sessions, json_each(rules)
 )"""
 DROP_UNUSED = f"DELETE FROM entries WHERE shelving = 'unlisted' AND id NOT IN {IN_PLAY}"
@@ -41,9 +41,8 @@ class EntryQueries(Queries):
         return count, size
 
     async def sessions_using(self, id: int) -> int:
-        statement = (
-            "SELECT count(*) FROM sessions WHERE ?1 IN (character, world) OR ?1 IN (SELECT value FROM json_each(rules))"
-        )
+        statement = """SELECT count(*) FROM sessions WHERE world = ?1 OR ?1 IN (SELECT value FROM json_each(rules))
+            OR id IN (SELECT session FROM cast_members WHERE character = ?1)"""
         return int(await self._sql.value(statement, id))
 
     async def save(self, listing: Listing, body: str, portrait: bytes | None, alias: str = "") -> int:

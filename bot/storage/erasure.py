@@ -19,6 +19,15 @@ WRITTEN = (
 # The sessions whose vectors may hold a member's words, if only those of a post that they have deleted.
 PLAYED = f"SELECT session FROM ({WRITTEN}) UNION SELECT session FROM players WHERE member = ?1"
 
+# Whether a derived text may hold a member's words: it names them as a writer, or is made from a message of theirs.
+NAMED_AS_WRITER = "writers IS NOT NULL AND ?1 IN (SELECT value FROM json_each(writers))"
+HOLDING_WORDS = f"""SELECT id FROM derived WHERE {NAMED_AS_WRITER}
+    UNION SELECT id FROM derived WHERE session IN ({PLAYED}) AND EXISTS (
+        SELECT 1 FROM messages
+        WHERE author = ?1 AND session = derived.session AND id BETWEEN derived.first AND derived.last
+    ) UNION SELECT derived.id FROM messages CROSS JOIN derived USING (session)
+    WHERE {EDITED} AND messages.id BETWEEN first AND last"""
+
 # The sessions that go with a member: their own, which nobody else plays or has posted in.
 PLAYED_ALONE = """SELECT id FROM sessions
     WHERE (owner = ?1 OR owner IS NULL AND id IN (SELECT session FROM players WHERE member = ?1))
@@ -33,17 +42,16 @@ MEMBER_RULES = {
             SELECT member FROM players WHERE session = sessions.id AND member != ?1 AND seat = 'playing' ORDER BY joined
         ) WHERE owner = ?1""",
         "UPDATE sessions SET note = '', note_author = NULL WHERE note_author = ?1",
-        "UPDATE sessions SET recap = '' WHERE id IN (SELECT session FROM recap_authors WHERE member = ?1)",
         "UPDATE sessions SET asked_by = NULL WHERE asked_by = ?1",
     ),
-    "recap_authors": ("DELETE FROM recap_authors WHERE member = ?1",),
-    # The triggers see live messages only, and an imported summary may tell of hidden ones.
-    "chapters": (
-        f"""UPDATE chapters SET summary = NULL, tokens = 0 WHERE session IN ({PLAYED}) AND EXISTS (
-            SELECT 1 FROM messages
-            WHERE author = ?1 AND session = chapters.session AND id BETWEEN chapters.first AND chapters.last
-        )""",
+    "derived": (
+        f"INSERT INTO changes (session, message) SELECT session, last FROM derived WHERE {NAMED_AS_WRITER}",
+        f"DELETE FROM derived WHERE kind = 'recap' AND {NAMED_AS_WRITER}",
+        f"""UPDATE derived SET text = NULL, tokens = 0, writers = NULL, editor = NULL, edited_text = NULL
+            WHERE id IN ({HOLDING_WORDS})""",
     ),
+    "sheets": ("DELETE FROM sheets WHERE author = ?1",),
+    "cast_members": ("UPDATE cast_members SET intro = '', intro_author = NULL WHERE intro_author = ?1",),
     "messages": ("DELETE FROM messages WHERE author = ?1", f"DELETE FROM messages WHERE {EDITED}"),
     "pins": (f"DELETE FROM pins WHERE author = ?1 OR {QUOTED}",),
     "players": (
@@ -61,17 +69,19 @@ MEMBER_RULES = {
     "contributions": ("DELETE FROM contributions WHERE member = ?1",),
 }
 # These follow their session or message, by foreign key or trigger.
-DERIVED = {"anchors", "drafts", "purges", "threads", "tombstones"}
+DEPENDENT = {"anchors", "changes", "drafts", "purges", "strikes", "threads", "tombstones"}
 # These hold nothing of a member's, and outlast every erasure.
 IMPERSONAL = {"limits"}
 
 # The sessions that hold something of a member's.
 TOUCHED_BY_MEMBER = f"""
-    {PLAYED} UNION SELECT session FROM recap_authors WHERE member = ?1
+    {PLAYED} UNION SELECT session FROM derived WHERE {NAMED_AS_WRITER}
+    UNION SELECT session FROM sheets WHERE author = ?1
+    UNION SELECT session FROM cast_members WHERE intro_author = ?1 OR character IN {CONTRIBUTED}
     UNION SELECT id FROM sessions WHERE ?1 IN (owner, note_author)
     UNION SELECT session FROM pins WHERE session IS NOT NULL AND (author = ?1 OR {QUOTED})
     UNION SELECT id FROM sessions WHERE channel IN (SELECT channel FROM pins WHERE author = ?1)
-    UNION SELECT id FROM sessions WHERE character IN {CONTRIBUTED} OR world IN {CONTRIBUTED}
+    UNION SELECT id FROM sessions WHERE world IN {CONTRIBUTED}
         OR EXISTS (SELECT 1 FROM json_each(rules) WHERE value IN {CONTRIBUTED})
 """
 
@@ -82,9 +92,13 @@ TALLY = f"""
     going_messages AS (
         SELECT id FROM messages WHERE session IN going UNION SELECT id FROM ({WRITTEN})
     ),
-    staying AS (SELECT character, world, rules FROM sessions WHERE id NOT IN going),
+    going_derived AS (
+        SELECT kind FROM derived WHERE text IS NOT NULL AND (session IN going OR id IN ({HOLDING_WORDS}))
+    ),
+    staying AS (SELECT world, rules FROM sessions WHERE id NOT IN going),
     staying_entries AS (
-        SELECT character FROM staying UNION SELECT world FROM staying WHERE world IS NOT NULL
+        SELECT character FROM cast_members WHERE session NOT IN going
+        UNION SELECT world FROM staying WHERE world IS NOT NULL
         UNION SELECT value FROM staying, json_each(rules)
     ),
     going_entries AS (
@@ -93,10 +107,7 @@ TALLY = f"""
     SELECT
         (SELECT count(*) FROM going) AS sessions,
         (SELECT count(*) FROM going_messages) AS messages,
-        (SELECT count(*) FROM chapters WHERE summary IS NOT NULL AND (session IN going OR ?1 IS NOT NULL AND EXISTS (
-            SELECT 1 FROM messages WHERE session = chapters.session AND id BETWEEN chapters.first AND chapters.last
-                AND (author = ?1 OR state = 'live' AND {EDITED})
-        ))) AS summaries,
+        (SELECT count(*) FROM going_derived WHERE kind IN ('chapter', 'overview')) AS summaries,
         (SELECT count(*) FROM pins
             WHERE ?4 OR session IN going OR channel = ?3 OR author = ?1 OR {QUOTED} OR message IN going_messages
         ) AS pins,
@@ -107,8 +118,9 @@ TALLY = f"""
         (SELECT count(*) FROM players WHERE name != '' AND (session IN going OR member = ?1))
             + (SELECT count(*) FROM contributions WHERE member = ?1 OR entry IN going_entries)
             + (SELECT count(*) FROM sessions WHERE note != '' AND (id IN going OR note_author = ?1))
-            + (SELECT count(*) FROM sessions WHERE recap != ''
-                AND (id IN going OR id IN (SELECT session FROM recap_authors WHERE member = ?1))) AS traces,
+            + (SELECT count(*) FROM sheets WHERE session IN going OR author = ?1)
+            + (SELECT count(*) FROM cast_members WHERE intro != '' AND (session IN going OR intro_author = ?1))
+            + (SELECT count(*) FROM going_derived WHERE kind = 'recap') AS traces,
         (SELECT count(*) FROM entries WHERE author = ?1 AND id IN staying_entries) AS spared
 """
 
@@ -121,8 +133,11 @@ MEMBER_DATA = {
     "sessions": """SELECT session, iif(owner = member, 'owner', seat) AS seat, name, persona_name, persona_description
         FROM players JOIN sessions ON id = session WHERE member = ?""",
     "notes": "SELECT id AS session, note FROM sessions WHERE note_author = ? AND note != ''",
-    "recaps": """SELECT id AS session, recap FROM sessions JOIN recap_authors ON session = id WHERE recap != ''
-        GROUP BY id HAVING min(member = ?)""",
+    "recaps": """SELECT session, text AS recap FROM derived
+        WHERE kind = 'recap' AND view = '' AND writers IS NOT NULL AND json(writers) = json_array(?)""",
+    "edited_summaries": "SELECT session, edited_text AS text FROM derived WHERE writers IS NOT NULL AND editor = ?",
+    "journal": "SELECT session, subject, text FROM sheets WHERE author = ?",
+    "intros": "SELECT session, intro FROM cast_members WHERE intro_author = ? AND intro != ''",
     "pins": f"""SELECT session, CAST(channel AS TEXT) AS channel, iif(quoted = '[]' OR {QUOTED}, text, NULL) AS text
         FROM pins WHERE author = ?1 OR text IS NOT NULL AND {QUOTED}""",
     "personas": "SELECT name, description FROM personas WHERE member = ?",
@@ -178,7 +193,7 @@ class Tally:
     personas: int = 0
     selections: int = 0
     entries: int = 0
-    traces: int = 0  # names at tables, notes, carried recaps, and sentences in others' entries
+    traces: int = 0  # names at tables, notes, sheets, intros, carried recaps, and sentences in others' entries
     spared: int = 0  # a member's entries that others play with, which stay without an author
 
     def __bool__(self) -> bool:
@@ -244,17 +259,20 @@ class ErasureQueries(Queries):
             sessions = await self.touched(target)
         if isinstance(target, OfChannel):
             channel = target.id
-        [counts] = await self._sql.records(TALLY, member, json.dumps(sessions), channel, isinstance(target, OfServer))
-        return Tally(**counts)
+        [counts] = await self._sql.rows(TALLY, member, json.dumps(sessions), channel, isinstance(target, OfServer))
+        return Tally(**dict(counts))
 
     async def tombstones(self) -> dict[int, str | None]:
-        return {row[0]: row[1] for row in await self._sql.rows("SELECT id, corpus FROM tombstones")}
+        return {row["id"]: row["corpus"] for row in await self._sql.rows("SELECT id, corpus FROM tombstones")}
 
     async def clear_tombstones(self, up_to: int) -> None:
         await self._sql.run("DELETE FROM tombstones WHERE id <= ?", up_to)
 
     async def data_of(self, member: int) -> dict[str, list[dict[str, Any]]]:
-        data = {name: await self._sql.records(statement, member) for name, statement in MEMBER_DATA.items()}
+        """All that a member has here, by kind, as plain values."""
+        data = {}
+        for name, statement in MEMBER_DATA.items():
+            data[name] = [dict(row) for row in await self._sql.rows(statement, member)]
         for record in itertools.chain(*data.values()):
             record.update({column: json.loads(record[column] or "[]") for column in JSON_COLUMNS & record.keys()})
         contributions = ContributionQueries(self._sql)

@@ -3,26 +3,26 @@
 import asyncio
 import json
 import re
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
-from bot.records import Message, MessageState, Role
-from bot.storage.database import Queries, Row
+from bot.records import END, Message, MessageState, Role, SceneMark
+from bot.storage.database import Queries, Row, from_json, insert_into, to_json
 
-END = sys.maxsize
 MANY_ROWS = 2000  # more are made into records off the event loop
-COLUMNS = (
-    "id, role, speaker, text, tokens, author, state, take, other_takes, answers, created_at, editors, take_speakers"
-)
-INSERT = f"INSERT INTO messages (session, {COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+COLUMNS = """id, role, speaker, text, tokens, author, state, take, other_takes, take_speakers, answers, created_at,
+    editors, about, whisper_to"""
+INSERT = insert_into("messages", f"session, {COLUMNS}")
 LIVE = "session = ? AND state = 'live'"
 
 
 class MessageQueries(Queries):
+    """Reads and writes a story's messages. Unless a method says otherwise, it sees only live ones."""
+
     async def get(self, session: str, id: int) -> Message | None:
-        return next(iter(await self._select("session = ? AND id = ?", session, id)), None)
+        """The message of that id, in any state."""
+        found = await self._select("session = ? AND id = ?", session, id)
+        return found[0] if found else None
 
     async def among(self, session: str, ids: Iterable[int]) -> list[Message]:
         listed = json.dumps(list(ids))
@@ -36,7 +36,21 @@ class MessageQueries(Queries):
         return (await self._select(f"{LIVE} AND id < ? ORDER BY id DESC LIMIT ?", session, before, count))[::-1]
 
     async def last(self, session: str, before: int = END) -> Message | None:
-        return next(iter(await self.latest(session, 1, before)), None)
+        found = await self.latest(session, 1, before)
+        return found[0] if found else None
+
+    async def marks(self, session: str, before: int = END) -> list[SceneMark]:
+        """The exits, entrances and whispers of the whole story, in order."""
+        rows = await self._sql.rows(
+            f"""SELECT id, role, about, whisper_to FROM messages INDEXED BY messages_marked
+            WHERE {LIVE} AND (about IS NOT NULL OR whisper_to IS NOT NULL) AND id < ? ORDER BY id""",
+            session,
+            before,
+        )
+        return [
+            SceneMark(id=row["id"], role=Role(row["role"]), about=row["about"], whisper_to=row["whisper_to"])
+            for row in rows
+        ]
 
     async def last_reply(self, session: str, before: int = END) -> int:
         """Its id, or 0."""
@@ -48,9 +62,9 @@ class MessageQueries(Queries):
         statement = f"SELECT id FROM messages WHERE {LIVE} AND author = ? AND role = 'player' ORDER BY id DESC LIMIT 1"
         return await self._sql.value(statement, session, author) or 0
 
-    async def kept(self, session: str, stop: int = END) -> list[Message]:
+    async def kept(self, session: str, last: int = END) -> list[Message]:
         """What a copy of the story takes along: its live and its hidden messages."""
-        return await self._select("session = ? AND state IN ('live', 'hidden') AND id < ? ORDER BY id", session, stop)
+        return await self._select("session = ? AND state IN ('live', 'hidden') AND id <= ? ORDER BY id", session, last)
 
     async def containing(self, session: str, words: str, count: int) -> list[Message]:
         pattern = "%" + re.sub(r"[%_!]", r"!\g<0>", words) + "%"
@@ -69,10 +83,11 @@ class MessageQueries(Queries):
         statement = "SELECT DISTINCT author FROM messages WHERE session = ? AND author IS NOT NULL"
         return set(await self._sql.column(statement, session))
 
-    async def writers(self, session: str) -> set[int]:
-        """The authors, and those who have edited a reply."""
-        statement = "SELECT value FROM messages, json_each(editors) WHERE session = ? AND editors IS NOT NULL"
-        return await self.authors(session) | set(await self._sql.column(statement, session))
+    async def writers(self, session: str, first: int = 0, last: int = END) -> set[int]:
+        """The members who have written or edited any of those messages, live or not."""
+        statement = """WITH span AS (SELECT author, editors FROM messages WHERE session = ? AND id BETWEEN ? AND ?)
+            SELECT author FROM span WHERE author IS NOT NULL UNION SELECT value FROM span, json_each(editors)"""
+        return set(await self._sql.column(statement, session, first, last))
 
     async def proxy_author(self, session: str, speaker: str) -> int | None:
         """The member who last posted under that name through a proxy."""
@@ -80,34 +95,41 @@ class MessageQueries(Queries):
             f"""SELECT author FROM messages JOIN anchors ON message = messages.id
             WHERE {LIVE} AND speaker = ? AND role = 'player' AND author IS NOT NULL AND webhook IS NOT NULL
             ORDER BY messages.id DESC LIMIT 1""",
-            *(session, speaker),
+            session,
+            speaker,
         )
         return author
 
     async def add(self, session: str, message: Message) -> Message:
-        id = await self._sql.value(INSERT + " RETURNING id", session, *_row(message, None, message.answers))
+        """Store a message at the story's end, and return it with its id."""
+        id = await self._sql.value(f"{INSERT} RETURNING id", **_columns(message) | {"session": session, "id": None})
         return replace(message, id=id)
 
     async def add_reserved(self, session: str, message: Message) -> None:
-        """Store a message under the id that was reserved for it, and drop what was derived without it."""
-        await self._sql.run(INSERT, session, *_row(message, message.id, message.answers))
-        await self._sql.run("INSERT INTO changes (session, message) VALUES (?, ?)", session, message.id)
+        """Store a message under the id that was reserved for it, and withhold what was derived without it."""
+        await self._sql.run(INSERT, session=session, **_columns(message))
+        await self._sql.run("INSERT INTO changed_messages (session, message) VALUES (?, ?)", session, message.id)
+
+    async def next_id(self) -> int:
+        """The id that the next message will get."""
+        return int(await self._sql.value("SELECT seq + 1 FROM sqlite_sequence WHERE name = 'messages'"))
 
     async def add_all(self, session: str, messages: Sequence[Message]) -> dict[int, int]:
         """Store copies, and say which new id each old one has become."""
-        highest = await self._sql.value("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") or 0
-        ids = {message.id: id for id, message in enumerate(messages, highest + 1)}
-        rows = ((session, *_row(m, ids[m.id], None if m.answers is None else ids.get(m.answers))) for m in messages)
+        ids = {message.id: id for id, message in enumerate(messages, await self.next_id())}
+        rows = (
+            _columns(message) | {"session": session, "id": ids[message.id], "answers": ids.get(message.answers or 0)}
+            for message in messages
+        )
         await self._sql.run_many(INSERT, rows)
         return ids
 
     async def save(self, message: Message) -> None:
         await self._sql.run(
-            """UPDATE messages SET speaker = ?, text = ?, tokens = ?, state = ?, take = ?, other_takes = ?, editors = ?,
-                take_speakers = ?
-            WHERE id = ?""",
-            *(message.speaker, message.text, message.tokens, message.state, message.take),
-            *(_packed(message.other_takes), _packed(message.editors), _packed(message.take_speakers), message.id),
+            """UPDATE messages SET speaker = :speaker, text = :text, tokens = :tokens, state = :state, take = :take,
+                other_takes = :other_takes, take_speakers = :take_speakers, editors = :editors, whisper_to = :whisper_to
+            WHERE id = :id""",
+            **_columns(message),
         )
 
     async def delete(self, id: int) -> None:
@@ -121,23 +143,40 @@ class MessageQueries(Queries):
 
 
 def _message(row: Row) -> Message:
-    id, role, speaker, text, tokens, author, state, take, others, answers, created_at, editors, speakers = row
     return Message(
-        *(id, Role(role), speaker, text, tokens, author, MessageState(state)),
-        *(take, _unpacked(others), answers, created_at, _unpacked(editors), _unpacked(speakers)),
+        id=row["id"],
+        role=Role(row["role"]),
+        speaker=row["speaker"],
+        text=row["text"],
+        tokens=row["tokens"],
+        author=row["author"],
+        state=MessageState(row["state"]),
+        take=row["take"],
+        other_takes=from_json(row["other_takes"]),
+        take_speakers=from_json(row["take_speakers"]),
+        answers=row["answers"],
+        created_at=row["created_at"],
+        editors=from_json(row["editors"]),
+        about=row["about"],
+        whisper_to=row["whisper_to"],
     )
 
 
-def _row(m: Message, id: int | None, answers: int | None) -> Row:
-    return (
-        *(id, m.role, m.speaker, m.text, m.tokens, m.author, m.state),
-        *(m.take, _packed(m.other_takes), answers, m.created_at, _packed(m.editors), _packed(m.take_speakers)),
-    )
-
-
-def _packed(values: Sequence[object]) -> str | None:
-    return json.dumps(values, ensure_ascii=False) if values else None
-
-
-def _unpacked(values: str | None) -> tuple[Any, ...]:
-    return tuple(json.loads(values)) if values else ()
+def _columns(message: Message) -> dict[str, object]:
+    return {
+        "id": message.id,
+        "role": message.role,
+        "speaker": message.speaker,
+        "text": message.text,
+        "tokens": message.tokens,
+        "author": message.author,
+        "state": message.state,
+        "take": message.take,
+        "other_takes": to_json(message.other_takes),
+        "take_speakers": to_json(message.take_speakers),
+        "answers": message.answers,
+        "created_at": message.created_at,
+        "editors": to_json(message.editors),
+        "about": message.about,
+        "whisper_to": message.whisper_to,
+    }

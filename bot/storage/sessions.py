@@ -2,37 +2,43 @@
 
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from bot.records import Actor, Length, Mode, Session, Setup, Usage
-from bot.storage.database import Queries, Row, Sql
+from bot.storage.cast import CAST_COLUMN, CastQueries, read_cast
+from bot.storage.database import Queries, Row, Sql, from_json, insert_into, to_json
 from bot.text import excerpt
 
 TITLE_LENGTH = 60
+SETTINGS = "owner, private, world, model, rules, mode, open, length, temperature, note"  # what players can change
 
 # The title and the end of the archive are looked up, never stored, so they cannot go stale.
-SELECT = """
-    SELECT id, channel, thread, owner, private, character, world, model, rules,
+SELECT = f"""
+    SELECT id, channel, thread, {SETTINGS}, archive_revision, asked_by, speakers_due, tokens, cost, token_rate,
+        created_at, used_at, {CAST_COLUMN} AS cast_members,
         (SELECT substr(text, 1, 200) FROM messages WHERE session = sessions.id AND state = 'live' AND role = 'player'
-            ORDER BY id LIMIT 1),
-        mode, open, length, temperature, note, recap,
-        (SELECT coalesce(max(last) + 1, 0) FROM chapters WHERE session = sessions.id),
-        archive_revision, asked_by, tokens, cost, created_at, used_at, token_rate
+            ORDER BY id LIMIT 1) AS first_post,
+        (SELECT last + 1 FROM derived WHERE session = sessions.id AND kind = 'chapter'
+            ORDER BY last DESC LIMIT 1) AS live_from
     FROM sessions
 """
 
 
 class SessionQueries(Queries):
+    """Reads and writes sessions and selections."""
+
     def __init__(self, sql: Sql, guild: int) -> None:
         super().__init__(sql)
         self._guild = guild
 
     async def get(self, id: str) -> Session | None:
-        return next(iter(await self._select("WHERE id = ?", id)), None)
+        found = await self._select("WHERE id = ?", id)
+        return found[0] if found else None
 
     async def of_thread(self, thread: int | None) -> Session | None:
         """The session that is in that thread, or was the last to leave it."""
-        return next(iter(await self._select("WHERE id = (SELECT session FROM threads WHERE id = ?)", thread)), None)
+        found = await self._select("WHERE id = (SELECT session FROM threads WHERE id = ?)", thread)
+        return found[0] if found else None
 
     async def played_in(self, thread: int) -> list[Session]:
         return await self._select("WHERE last_thread = ?", thread)
@@ -44,18 +50,23 @@ class SessionQueries(Queries):
         return await self._select("ORDER BY used_at DESC")
 
     async def visible_to(self, actor: Actor) -> list[Session]:
+        """Those of the actor's channel that they may know of, most recently used first."""
         return await self._select(
             """WHERE channel = ? AND (NOT private OR ? OR EXISTS (
                 SELECT 1 FROM players WHERE session = sessions.id AND member = ? AND seat = 'playing'
             )) ORDER BY used_at DESC""",
-            *(actor.scope.channel, actor.moderator, actor.id),
+            actor.scope.channel,
+            actor.moderator,
+            actor.id,
         )
 
     async def unfinished(self) -> list[Session]:
         """Those with a reply that is due or half-written, or a summary to write."""
         return await self._select(
-            """WHERE asked_by IS NOT NULL
-                OR id IN (SELECT session FROM drafts UNION SELECT session FROM chapters WHERE summary IS NULL)"""
+            """WHERE asked_by IS NOT NULL OR id IN (
+                SELECT session FROM drafts
+                UNION SELECT session FROM derived WHERE text IS NULL AND view = '' AND kind != 'journal'
+            )"""
         )
 
     async def stored_bytes(self) -> int:
@@ -67,105 +78,142 @@ class SessionQueries(Queries):
         return int(await self._sql.value(statement))
 
     async def text_size(self, id: str, last_message: int) -> tuple[int, int]:
-        """How many messages, summaries and pins a session has up to that message, and the bytes of their text."""
-        [(rows, text_bytes)] = await self._sql.rows(
-            """SELECT count(*), coalesce(sum(length(CAST(text AS BLOB))), 0) FROM (
-                SELECT text || coalesce(other_takes, '') AS text FROM messages WHERE session = ?1 AND id <= ?2
-                UNION ALL SELECT summary FROM chapters WHERE session = ?1 AND last < ?2
-                UNION ALL SELECT text FROM pins WHERE session = ?1
-                UNION ALL SELECT recap || note FROM sessions WHERE id = ?1
+        """How many rows of text a session has up to that message, and their bytes."""
+        [size] = await self._sql.rows(
+            """SELECT count(*) AS count, coalesce(sum(length(CAST(text AS BLOB))), 0) AS bytes FROM (
+                SELECT text || coalesce(other_takes, '') AS text FROM messages WHERE session = :id AND id <= :last
+                UNION ALL SELECT text FROM derived WHERE session = :id AND last < :last
+                UNION ALL SELECT text FROM pins WHERE session = :id
+                UNION ALL SELECT text FROM sheets WHERE session = :id
+                UNION ALL SELECT note FROM sessions WHERE id = :id
             )""",
-            *(id, last_message),
+            id=id,
+            last=last_message,
         )
-        return rows, text_bytes
+        return size["count"], size["bytes"]
 
     async def add(self, session: Session) -> None:
+        """Store a new session with its cast."""
         await self._sql.run(
-            """INSERT INTO sessions (id, channel, owner, private, character, world, model, rules, mode, open, length,
-                temperature, note, recap, created_at, used_at)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            *(session.id, session.channel, session.owner, session.private, *_columns(session.setup)),
-            *(session.mode, session.open, session.length, session.temperature, session.note, session.recap),
-            *(session.created_at, session.used_at),
+            insert_into("sessions", f"id, channel, created_at, used_at, token_rate, {SETTINGS}"),
+            id=session.id,
+            channel=session.channel,
+            created_at=session.created_at,
+            used_at=session.used_at,
+            token_rate=session.token_rate,
+            **_settings(session),
         )
+        await CastQueries(self._sql).add(session.id, session.cast)
 
     async def save(self, session: Session) -> None:
-        """Store what its players can change."""
+        """Store what its players can change. Its setup's character is the first of its cast."""
+        assignments = ", ".join(f"{column} = :{column}" for column in SETTINGS.split(", "))
+        await self._sql.run(f"UPDATE sessions SET {assignments} WHERE id = :id", id=session.id, **_settings(session))
         await self._sql.run(
-            """UPDATE sessions SET owner = ?, private = ?, character = ?, world = ?, model = ?, rules = ?, mode = ?,
-                open = ?, length = ?, temperature = ?, note = ? WHERE id = ?""",
-            *(session.owner, session.private, *_columns(session.setup), session.mode, session.open, session.length),
-            *(session.temperature, session.note, session.id),
+            "UPDATE cast_members SET character = ? WHERE session = ? AND id = ?",
+            session.setup.character,
+            session.id,
+            session.cast[0].id,
         )
 
     async def touch(self, id: str, asked_by: int | None) -> None:
+        """Note that it is in use, and who is waiting for a reply to begin."""
         await self._sql.run("UPDATE sessions SET used_at = ?, asked_by = ? WHERE id = ?", time.time(), asked_by, id)
 
-    async def charge(self, id: str, usage: Usage) -> None:
+    async def set_speakers_due(self, id: str, speakers: Sequence[int], asked_by: int) -> None:
+        """Note who has yet to reply, so that a restart takes their replies up."""
         await self._sql.run(
-            "UPDATE sessions SET tokens = tokens + ?, cost = cost + ? WHERE id = ?", usage.tokens, usage.cost, id
+            """UPDATE sessions SET speakers_due = :speakers,
+                asked_by = iif(:speakers IS NULL, asked_by, coalesce(asked_by, :asked_by))
+            WHERE id = :id""",
+            id=id,
+            speakers=to_json(speakers),
+            asked_by=asked_by,
         )
+
+    async def note_past_changed(self, id: str) -> None:
+        """Have recall read the session's past again. Changes to its messages and chapters do so by themselves."""
+        await self._sql.run("UPDATE sessions SET archive_revision = archive_revision + 1 WHERE id = ?", id)
+
+    async def charge(self, id: str, usages: Iterable[Usage]) -> None:
+        statement = "UPDATE sessions SET tokens = tokens + ?, cost = cost + ? WHERE id = ?"
+        await self._sql.run_many(statement, [(usage.tokens, usage.cost, id) for usage in usages])
 
     async def set_token_rate(self, id: str, rate: float) -> None:
         await self._sql.run("UPDATE sessions SET token_rate = ? WHERE id = ?", rate, id)
 
-    async def credit_note(self, id: str, member: int) -> None:
+    async def set_note_author(self, id: str, member: int) -> None:
         await self._sql.run("UPDATE sessions SET note_author = ? WHERE id = ?", member, id)
 
-    async def credit_recap(self, id: str, members: Iterable[int]) -> None:
-        await self._sql.run_many("INSERT OR IGNORE INTO recap_authors VALUES (?, ?)", [(id, m) for m in members])
-
-    async def copy_credits(self, source: str, copy: str) -> None:
-        await self._sql.run(
-            "UPDATE sessions SET note_author = (SELECT note_author FROM sessions WHERE id = ?) WHERE id = ?",
-            *(source, copy),
-        )
-        await self._sql.run(
-            "INSERT INTO recap_authors SELECT ?, member FROM recap_authors WHERE session = ?", copy, source
-        )
+    async def copy_note_author(self, source: str, copy: str) -> None:
+        statement = "UPDATE sessions SET note_author = (SELECT note_author FROM sessions WHERE id = ?) WHERE id = ?"
+        await self._sql.run(statement, source, copy)
 
     async def selection(self, actor: Actor) -> Setup:
-        rows = await self._sql.rows(
+        row = await self._sql.row(
             "SELECT character, world, model, rules FROM selections WHERE member = ? AND channel = ?",
-            *(actor.id, actor.scope.channel),
+            actor.id,
+            actor.scope.channel,
         )
-        return _setup(rows[0]) if rows else Setup()
+        return _setup(row, row["character"]) if row else Setup()
 
     async def select(self, actor: Actor, setup: Setup) -> None:
         await self._sql.run(
-            "INSERT OR REPLACE INTO selections VALUES (?, ?, ?, ?, ?, ?)",
-            actor.id,
-            actor.scope.channel,
-            *_columns(setup),
+            """INSERT OR REPLACE INTO selections (member, channel, character, world, model, rules)
+            VALUES (:member, :channel, :character, :world, :model, :rules)""",
+            member=actor.id,
+            channel=actor.scope.channel,
+            character=setup.character,
+            **_setup_columns(setup),
         )
 
     async def _select(self, clauses: str, *values: object) -> list[Session]:
         return [self._session(row) for row in await self._sql.rows(SELECT + clauses, *values)]
 
     def _session(self, row: Row) -> Session:
-        id, channel, thread, owner, private = row[:5]
-        opening, mode, open, length, *rest = row[9:]
-        title, setup = excerpt(opening or "", TITLE_LENGTH), _setup(row[5:9])
+        cast = read_cast(row["cast_members"])
         return Session(
-            id,
-            self._guild,
-            channel,
-            thread,
-            owner,
-            bool(private),
-            setup,
-            title,
-            Mode(mode),
-            bool(open),
-            Length(length),
-            *rest,
+            id=row["id"],
+            guild=self._guild,
+            channel=row["channel"],
+            thread=row["thread"],
+            owner=row["owner"],
+            private=bool(row["private"]),
+            setup=_setup(row, cast[0].character),
+            cast=cast,
+            title=excerpt(row["first_post"] or "", TITLE_LENGTH),
+            mode=Mode(row["mode"]),
+            open=bool(row["open"]),
+            length=Length(row["length"]),
+            temperature=row["temperature"],
+            note=row["note"],
+            live_from=row["live_from"] or 0,
+            archive_revision=row["archive_revision"],
+            asked_by=row["asked_by"],
+            speakers_due=from_json(row["speakers_due"]),
+            tokens=row["tokens"],
+            cost=row["cost"],
+            token_rate=row["token_rate"],
+            created_at=row["created_at"],
+            used_at=row["used_at"],
         )
 
 
-def _setup(row: Row) -> Setup:
-    character, world, model, rules = row
-    return Setup(character, world, model, tuple(json.loads(rules)))
+def _setup(row: Row, character: int | None) -> Setup:
+    return Setup(character=character, world=row["world"], model=row["model"], rules=from_json(row["rules"]))
 
 
-def _columns(setup: Setup) -> Row:
-    return setup.character, setup.world, setup.model, json.dumps(setup.rules)
+def _setup_columns(setup: Setup) -> dict[str, object]:
+    return {"world": setup.world, "model": setup.model, "rules": json.dumps(setup.rules)}
+
+
+def _settings(session: Session) -> dict[str, object]:
+    return _setup_columns(session.setup) | {
+        "owner": session.owner,
+        "private": session.private,
+        "mode": session.mode,
+        "open": session.open,
+        "length": session.length,
+        "temperature": session.temperature,
+        "note": session.note,
+    }

@@ -1,18 +1,22 @@
 """The servers' databases, one file each, of which only the recently used are open."""
 
+import asyncio
 from collections import Counter, OrderedDict
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+from bot.errors import StorageError, ThreadbardError
 from bot.storage.anchors import AnchorQueries
-from bot.storage.chapters import ChapterQueries
+from bot.storage.cast import CastQueries
 from bot.storage.contributions import ContributionQueries
 from bot.storage.database import Database, Sql
+from bot.storage.derived import DerivedQueries
 from bot.storage.drafts import DraftQueries
 from bot.storage.entries import EntryQueries
 from bot.storage.erasure import ErasureQueries
+from bot.storage.journal import SheetQueries, StrikeQueries
 from bot.storage.limits import LimitQueries
 from bot.storage.messages import MessageQueries
 from bot.storage.pins import PinQueries
@@ -32,8 +36,9 @@ class Transaction:
     def __init__(self, id: int, sql: Sql) -> None:
         self.id = id
         self.anchors = AnchorQueries(sql)
-        self.chapters = ChapterQueries(sql)
+        self.cast = CastQueries(sql)
         self.contributions = ContributionQueries(sql)
+        self.derived = DerivedQueries(sql)
         self.drafts = DraftQueries(sql)
         self.entries = EntryQueries(sql)
         self.erasure = ErasureQueries(sql)
@@ -44,16 +49,24 @@ class Transaction:
         self.purges = PurgeQueries(sql)
         self.reservations = ReservationQueries(sql)
         self.sessions = SessionQueries(sql, id)
+        self.sheets = SheetQueries(sql)
+        self.strikes = StrikeQueries(sql)
         self.threads = ThreadQueries(sql)
 
 
+Write = Callable[[Transaction], Awaitable[None]]
+
+
 class Store:
+    """Opens transactions on the servers' databases."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         # A file has one Database, and so one lock, for as long as anything refers to it.
         self._known: WeakValueDictionary[int, Database] = WeakValueDictionary()
         self._recent: OrderedDict[int, Database] = OrderedDict()
         self._users: Counter[int] = Counter()
+        self._deferred: dict[int, list[Write]] = {}
 
     def guilds(self) -> list[int]:
         return sorted(int(path.stem) for path in self._folder.glob("*.db") if path.stem.isdecimal())
@@ -62,19 +75,38 @@ class Store:
     async def transaction(self, guild: int) -> AsyncIterator[Transaction]:
         """A transaction. They do not nest, and nothing slow belongs in one."""
         async with self._use(guild) as database, database.transaction() as sql:
-            yield Transaction(guild, sql)
+            db = Transaction(guild, sql)
+            deferred = self._deferred.pop(guild, [])
+            try:
+                for write in deferred:
+                    await write(db)
+                yield db
+            except (ThreadbardError, asyncio.CancelledError):  # a refusal rolls them back, but is no fault of theirs
+                self._deferred[guild] = deferred + self._deferred.get(guild, [])
+                raise
+
+    def defer(self, guild: int, write: Write) -> None:
+        """Have the server's next transaction begin with this write, which spares it one of its own.
+
+        Every reader sees it as if it had been made now. It is for what a crash or a full disk may lose without harm.
+        """
+        self._deferred.setdefault(guild, []).append(write)
 
     async def checkpoint(self, guild: int) -> None:
-        """Quick, for after an edit or a deletion."""
+        """Get deleted text out of the log. It is quick, for after an edit or a deletion."""
         async with self._use(guild) as database:
             await database.checkpoint()
 
     async def vacuum(self, guild: int) -> None:
-        """Thorough, for after an erasure."""
+        """Get deleted text out of every byte. It is slow, for after an erasure."""
         async with self._use(guild) as database:
             await database.vacuum()
 
     async def close(self) -> None:
+        for guild in [guild for guild, writes in self._deferred.items() if writes]:
+            with suppress(StorageError):
+                async with self.transaction(guild):
+                    pass
         while self._recent:
             await uninterrupted(self._recent.popitem()[1].close())
 

@@ -11,6 +11,7 @@ from bot.story.prompt.builder import PromptBuilder
 from bot.story.prompt.inspection import Inspection
 from bot.story.replies.queue import ReplyQueue
 from bot.story.replies.state import ReplyStates
+from bot.story.sessions.cast import Cast
 from bot.story.sessions.lifecycle import SessionLifecycle
 from bot.story.sessions.players import Players
 from bot.story.sessions.setup import Setups
@@ -18,6 +19,7 @@ from bot.story.sessions.threads import SessionThreads
 from bot.story.sessions.transfer import Transfer
 from bot.story.spending import Spending
 from bot.story.summaries.recaps import Recaps
+from bot.story.titles import Titles
 from bot.story.transcript.edits import Edits
 from bot.story.transcript.pins import Pins
 from bot.story.transcript.posts import Posts
@@ -26,7 +28,10 @@ from bot.story.transcript.takes import Takes
 
 @dataclass(frozen=True, slots=True)
 class Engine:
+    """The parts of the engine."""
+
     housekeeping: Housekeeping
+    cast: Cast
     catalog: Catalog
     library_editor: LibraryEditor
     pins: Pins
@@ -44,5 +49,6 @@ class Engine:
     reply_states: ReplyStates
     takes: Takes
     threads: SessionThreads
+    titles: Titles
     transfer: Transfer
     background: Background

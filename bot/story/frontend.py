@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Protocol
 
-from bot.records import Anchor, Message, ReplyKind, Session
+from bot.records import Anchor, Message, ReplyKind, Session, Thread
 
 SaveAnchors = Callable[[Sequence[Anchor]], Awaitable[None]]
 
@@ -14,10 +14,10 @@ CUT = "The reply ends here, where the model began to speak for someone else."
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """No reply came. A retry does `task` again, unless the story has moved on from `message`."""
+    """No reply came. A retry does `kind` again, unless the story has moved on from `message`."""
 
     reason: str
-    task: ReplyKind
+    kind: ReplyKind
     message: int
 
 
@@ -30,7 +30,11 @@ class Withdrawn:
 
 @dataclass(frozen=True, slots=True)
 class Compacted:
+    """The messages `first` to `last` have left the prompt, and a summary stands for them."""
+
     summary: str
+    first: int
+    last: int
     messages: int
     tokens_before: int
     tokens_after: int
@@ -44,6 +48,15 @@ class SummaryFailed:
 
 
 Notice = Failure | Withdrawn | Compacted | SummaryFailed
+
+
+@dataclass(frozen=True, slots=True)
+class Naming:
+    """What it takes to name a session's threads."""
+
+    title: str
+    threads: Sequence[Thread]  # the one that it is in, and those that it has left
+    save: Callable[[int, str], Awaitable[None]]  # to be called with a thread's id once it has that name
 
 
 class ReplyView(Protocol):
@@ -70,18 +83,21 @@ class ReplyView(Protocol):
 
 
 class Frontend(Protocol):
-    async def prepare(self, session: Session) -> bool:
-        """Catch up with the thread before a reply. The answer says whether it allows mature rules."""
+    """The engine hands a front end all that it needs, so none of these methods calls back into the engine."""
+
+    async def require_open(self, session: Session) -> None:
+        """Raise an error that says why, if the session's thread would not take a reply."""
 
     def allows_mature(self, session: Session) -> bool:
         """Whether the session's channel allows mature rules. It asks nothing of the network."""
 
     async def open_reply(
-        self, session: Session, message: Message, anchors: Sequence[Anchor], save: SaveAnchors
+        self, session: Session, message: Message, portrait_url: str | None, anchors: Sequence[Anchor], save: SaveAnchors
     ) -> ReplyView:
         """A view that takes over the `anchors` of `message`. It calls `save` after adding one, and before deleting."""
 
-    async def notify(self, session: Session, notice: Notice) -> None: ...
+    async def notify(self, session: Session, notice: Notice) -> None:
+        """Tell the session's thread something that is no part of the story."""
 
     def waiting(self, session: Session) -> AbstractContextManager[object]:
         """Shows, for as long as it is entered, that the reply is waiting for its turn."""
@@ -92,5 +108,5 @@ class Frontend(Protocol):
     def revive(self, session: Session, message: Message, anchor: Anchor) -> None:
         """This reply, which ends at that anchor, is the latest again."""
 
-    def retitle(self, session: Session) -> None:
-        """The session's title has changed."""
+    def retitle(self, session: Session, naming: Naming) -> None:
+        """The session's title has changed, so its threads are to be renamed."""

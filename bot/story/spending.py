@@ -14,6 +14,7 @@ from bot.llm.request import Completion, Request
 from bot.llm.tokens import count_tokens, updated_rate
 from bot.records import Actor, Session, Usage
 from bot.settings import Settings
+from bot.storage.limits import ChosenLimits
 from bot.storage.spending import Call, Day, Ledger
 from bot.storage.store import Store
 from bot.story.permissions import require_admin
@@ -77,6 +78,7 @@ class Spending:
         self._clock = clock
         self._day = Day(0)  # includes what running calls may yet spend, so that limits hold among them
         self._bot_tokens = _process_share(settings)
+        self._chosen: dict[int, ChosenLimits] = {}  # by server
         self._records = Tasks()
 
     async def start(self) -> None:
@@ -96,7 +98,7 @@ class Spending:
 
             completion = await self._models.complete(request, heard, outcome.usages.append)
         if outcome.usages and not request.has_pictures:
-            self._records.start(self._learn_token_rate(payer.session, tokens, outcome.usages[-1]))
+            self._learn_token_rate(payer.session, tokens, outcome.usages[-1])
         return completion
 
     async def embed(self, guild: int, model: str, texts: Sequence[str]) -> list[list[float]]:
@@ -125,8 +127,11 @@ class Spending:
         return True
 
     async def allowance(self, guild: int) -> Allowance:
-        async with self._store.transaction(guild) as db:
-            chosen = await db.limits.get()
+        """A server's limits. What its admins have chosen is cached, since every call asks."""
+        chosen = self._chosen.get(guild)
+        if chosen is None:
+            async with self._store.transaction(guild) as db:
+                chosen = self._chosen[guild] = await db.limits.get()
         default_tokens = DEFAULT_SERVER_TOKENS if self._bot_tokens else 0
         return Allowance(
             member_replies=_tighter(chosen.member_replies, self._settings.member_daily_replies),
@@ -143,6 +148,7 @@ class Spending:
             if server_tokens is not None:
                 chosen = replace(chosen, server_tokens=_within(server_tokens, self._bot_tokens))
             await db.limits.set(chosen)
+            self._chosen.pop(actor.guild, None)
         if chosen != before:
             await self._ledger.forget_told(actor.guild)
             self._today().told = {told for told in self._today().told if told[0] != actor.guild}
@@ -191,7 +197,7 @@ class Spending:
             _count(day, call, tokens=sum(usage.tokens for usage in outcome.usages), replies=int(outcome.answered))
             if outcome.usages and not outcome.answered:
                 day.unanswered[call.guild, call.member] += 1
-            self._records.start(self._record(call, session, outcome))
+            self._record(call, session, outcome)
 
     def _require_room(self, call: Call, allowance: Allowance, answer_tokens: int) -> None:
         day = self._today()
@@ -216,19 +222,17 @@ class Spending:
         hours, minutes = divmod(math.ceil(((self._day.number + 1) * DAY - self._clock()) / 60), 60)
         return LimitError(f"{what}. It resets at midnight UTC, in {hours} h {minutes} min. Posts are kept meanwhile.")
 
-    async def _learn_token_rate(self, session: Session, counted: int, usage: Usage) -> None:
+    def _learn_token_rate(self, session: Session, counted: int, usage: Usage) -> None:
         """Keep how the session's own model counts its text, so that the next prompt fits."""
         rate = updated_rate(session.token_rate, counted, usage.prompt_tokens)
         if rate != session.token_rate and usage.model == (session.setup.model or self._settings.model):
-            async with self._store.transaction(session.guild) as db:
-                await db.sessions.set_token_rate(session.id, rate)
+            self._store.defer(session.guild, lambda db: db.sessions.set_token_rate(session.id, rate))
 
-    async def _record(self, call: Call, session: Session | None, outcome: _Outcome) -> None:
-        await self._ledger.finish(call, outcome.usages, answered=outcome.answered)
+    def _record(self, call: Call, session: Session | None, outcome: _Outcome) -> None:
+        """Book a call in the ledger, and add it to the total that its session shows."""
+        self._records.start(self._ledger.finish(call, outcome.usages, answered=outcome.answered))
         if session and outcome.usages:
-            async with self._store.transaction(session.guild) as db:
-                for usage in outcome.usages:
-                    await db.sessions.charge(session.id, usage)
+            self._store.defer(session.guild, lambda db: db.sessions.charge(session.id, outcome.usages))
 
 
 def _count(day: Day, call: Call, *, tokens: int, replies: int) -> None:

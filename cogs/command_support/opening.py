@@ -12,7 +12,7 @@ from bot.records import Session, Thread
 from bot.story.engine import Engine
 from bot.story.privacy import OfSessions
 from bot.story.sessions.lifecycle import SessionPreview
-from bot.story.sessions.threads import digest
+from bot.story.titles import digest
 from bot.tasks import Tasks
 from cogs.delivery.sender import Sender
 from cogs.intake.queue import Intake

@@ -63,7 +63,7 @@ class PlayCommands(CommandFamily):
     @app_commands.command()
     async def recap(self, interaction: Interaction) -> None:
         """Hear, privately, what has happened since your last post."""
-        recap = await self.engine.recaps.since_last_post(await self._access.catch_up(interaction))
+        recap = await self.engine.recaps.tell(await self._access.catch_up(interaction))
         if recap:
             await answer(
                 interaction, embed=card("Recap", prose(recap, 4096)).set_footer(text=session_cards.SYNTHESISED)

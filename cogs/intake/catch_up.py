@@ -8,7 +8,6 @@ import discord
 
 from bot.records import Anchor, Session
 from bot.story.engine import Engine
-from bot.story.frontend import Frontend
 from cogs.delivery.errors import DeliveryError
 from cogs.delivery.sender import Sender
 from cogs.intake.dispatch import Dispatcher
@@ -30,12 +29,9 @@ class Progress:
 class CatchUp:
     """Reads a thread's history, and dispatches what has been missed. Callers hold the thread's lock."""
 
-    def __init__(
-        self, client: discord.Client, engine: Engine, frontend: Frontend, sender: Sender, dispatcher: Dispatcher
-    ) -> None:
+    def __init__(self, client: discord.Client, engine: Engine, sender: Sender, dispatcher: Dispatcher) -> None:
         self._client = client
         self._engine = engine
-        self._frontend = frontend
         self._sender = sender
         self._dispatcher = dispatcher
         # By thread and session: where a read began that has not succeeded. Later posts may have been stored since.
@@ -76,7 +72,7 @@ class CatchUp:
         del self._unread_since[thread.id, session.id]
         updated = await self._engine.threads.session(guild, thread.id)
         if updated and updated.title:
-            self._frontend.retitle(updated)
+            await self._engine.titles.show(updated)
         return Progress(checked_from=first, received_to=last)
 
     async def check_page(self, session: Session, thread: discord.Thread, last: int) -> int:

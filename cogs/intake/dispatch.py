@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import discord
+from cachetools import LRUCache
 
 from bot.records import Session
 from bot.story.engine import Engine
@@ -30,6 +31,8 @@ class Dispatcher:
         self._threads = threads
         self._sender = sender
         self._proxies = proxies.Proxies()
+        # By thread: the members whose last post is known not to be proxied. A copy or a deletion there ends that.
+        self._posting_plainly: LRUCache[int, set[int]] = LRUCache(20_000)
 
     def is_relevant(self, message: discord.Message) -> bool:
         """True for what a member or their proxy has written, and for the notice that someone has left the thread."""
@@ -49,7 +52,7 @@ class Dispatcher:
         elif message.webhook_id:
             await self._receive_copy(session.guild, message)
         else:
-            await self._receive_original(session.guild, message)
+            await self.receive_original(session.guild, message)
         return not self._proxies.is_waiting(message.id)
 
     def seconds_until_stray(self, copy: discord.Message) -> float:
@@ -109,15 +112,20 @@ class Dispatcher:
             with suppress(ClosedError, discord.NotFound):
                 await self._offer_restore(thread, purged)
 
-    async def _receive_original(self, guild: int, message: discord.Message) -> None:
+    async def receive_original(self, guild: int, message: discord.Message) -> bool:
+        """Take in a member's own message. Return whether it has become a post of the story."""
         posts = self._engine.posts
-        author = message.author.id
-        last_was_proxied = await posts.last_post_was_proxied(guild, message.channel.id, author)
+        thread, author = message.channel.id, message.author.id
+        last_was_proxied = False
+        if author not in self._posting_plainly.get(thread, ()):
+            last_was_proxied = await posts.last_post_was_proxied(guild, thread, author)
         hold_seconds = self._proxies.add_original(message, last_was_proxied=last_was_proxied)
         post = to_post(message, await self._read_text(guild, message, author), author)
         stored = await posts.receive(guild, replace(post, hold_seconds=hold_seconds))
         if stored:
             self._proxies.note_stored(message.id, stored.id)
+            self._posting_plainly.setdefault(thread, set()).add(author)
+        return stored is not None
 
     async def _receive_copy(self, guild: int, message: discord.Message) -> None:
         thread = message.channel.id
@@ -128,6 +136,7 @@ class Dispatcher:
 
     async def _replace_originals(self, guild: int, thread: int) -> None:
         """Put each copy whose original has been deleted in that original's place."""
+        self._posting_plainly.pop(thread, None)
         for original, copy in self._proxies.pop_pairs(thread):
             author = original.message.author.id
             post = to_post(copy, await self._read_text(guild, copy, author), author, original.message)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import discord
 from cachetools import LRUCache
@@ -50,7 +50,10 @@ class OldMessageChecks:
         if session.id in self._checked:
             return
         self._checked[session.id] = session.guild
+        replies_held = ExitStack()
+        replies_held.enter_context(self._engine.reply_states.catching_up(thread))
         self._run(self._verbatim_tasks, thread, lambda: self._check(session, checked_from, verbatim=True))
+        self._verbatim_tasks[thread].add_done_callback(lambda _: replies_held.close())
         self._run(self._background_tasks, thread, lambda: self._check(session, checked_from, verbatim=False))
 
     async def wait_for_verbatim(self, thread: int) -> None:

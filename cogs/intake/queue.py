@@ -12,13 +12,12 @@ from cachetools import LRUCache, TTLCache
 from bot.locks import LockPerKey
 from bot.records import Session
 from bot.story.engine import Engine
-from bot.story.frontend import Frontend
 from bot.story.transcript.table_talk import story_text
 from bot.tasks import Tasks
 from cogs.delivery.errors import CALL_ERRORS, ClosedError
 from cogs.delivery.sender import Sender
 from cogs.intake.catch_up import CatchUp, Progress
-from cogs.intake.dispatch import Dispatcher
+from cogs.intake.dispatch import POST_TYPES, Dispatcher
 from cogs.intake.old_messages import OldMessageChecks
 from cogs.threads.operations import DiscordThreads
 
@@ -43,7 +42,6 @@ class Intake:
         self,
         client: discord.Client,
         engine: Engine,
-        frontend: Frontend,
         threads: DiscordThreads,
         sender: Sender,
         background: Tasks,
@@ -52,7 +50,7 @@ class Intake:
         self._threads = threads
         self._locks: LockPerKey[int] = LockPerKey()  # by thread
         self._dispatcher = Dispatcher(client, engine, threads, sender)
-        self._catch_up = CatchUp(client, engine, frontend, sender, self._dispatcher)
+        self._catch_up = CatchUp(client, engine, sender, self._dispatcher)
         self._old_messages = OldMessageChecks(client, engine, background, self._catch_up, self._locks)
         self._caught_up: LRUCache[int, _CaughtUp] = LRUCache(20_000)
         self._told_of_move: TTLCache[int, bool] = TTLCache(1000, MOVED_NOTICE_SECONDS)
@@ -111,6 +109,9 @@ class Intake:
             return
         thread = message.channel.id
         async with self._locks[thread]:
+            if self._is_plain_post(message):
+                await self._receive_plain_post(guild, message)
+                return
             session = await self._engine.threads.session(guild, thread)
             if not session or await self._receive(session, message):
                 return
@@ -133,6 +134,21 @@ class Intake:
             return session
         return None
 
+    def _is_plain_post(self, message: discord.Message) -> bool:
+        """Whether it is a member's own new message, in a thread where nothing has to be caught up with first."""
+        known = self._caught_up.get(message.channel.id)
+        if not known or not known.session or message.id <= known.progress.received_to:
+            return False
+        return not message.webhook_id and message.type in POST_TYPES
+
+    async def _receive_plain_post(self, guild: int, message: discord.Message) -> None:
+        """Store a post. The engine finds its session, so that is looked up here only if the post was not taken."""
+        self._check_old_messages(message.channel.id)
+        if not await self._dispatcher.receive_original(guild, message):
+            session = await self._engine.threads.session(guild, message.channel.id)
+            if session and session.thread != message.channel.id:
+                await self._tell_of_move(session, message)
+
     async def _receive(self, session: Session, message: discord.Message) -> bool:
         """Take in a message, after those that were missed. Return False for a copy that may turn out a stray."""
         thread_id = message.channel.id
@@ -145,6 +161,9 @@ class Intake:
             if thread:
                 await self._read_history(session, thread, before=message.id)
         known = self._caught_up.get(thread_id)
+        if known and not has_moved:
+            known.session = known.session or session
+            self._check_old_messages(thread_id)
         if known and message.id <= known.progress.received_to:
             return True
         return await self._dispatcher.receive(session, message)
@@ -153,15 +172,16 @@ class Intake:
         known = _CaughtUp(guild=session.guild, progress=Progress(), session=session)
         self._caught_up[thread.id] = known  # before the reading, so that a `mark_behind` during it is not lost
         was_read = False
-        try:
-            known.progress = await self._catch_up.read_latest(session, thread, before)
-            was_read = True
-        except CALL_ERRORS as error:
-            log.warning("The history of thread %d could not be read: %s", thread.id, type(error).__name__)
-        finally:
-            if not was_read:
-                self._caught_up.pop(thread.id, None)
-        self._check_old_messages(thread.id)
+        with self._engine.reply_states.catching_up(thread.id):
+            try:
+                known.progress = await self._catch_up.read_latest(session, thread, before)
+                was_read = True
+            except CALL_ERRORS as error:
+                log.warning("The history of thread %d could not be read: %s", thread.id, type(error).__name__)
+            finally:
+                if not was_read:
+                    self._caught_up.pop(thread.id, None)
+            self._check_old_messages(thread.id)
 
     def _check_old_messages(self, thread: int) -> None:
         known = self._caught_up.get(thread)

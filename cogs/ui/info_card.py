@@ -59,8 +59,8 @@ def _verbatim(info: SessionInfo) -> str:
 
 
 def _chapters(info: SessionInfo) -> str:
-    chapters = [chapter for chapter in info.layout.story.chapters if not chapter.overview]
-    waiting = sum(chapter.summary is None for chapter in chapters)
+    chapters = [chapter for chapter in info.layout.story.chapters if not chapter.is_overview]
+    waiting = sum(chapter.text is None for chapter in chapters)
     text = f"{len(chapters):,}"
     if waiting:
         text += f", of which {waiting:,} await a summary"

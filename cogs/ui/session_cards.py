@@ -7,8 +7,8 @@ import discord
 from bot.records import Message, Mode, Session
 from bot.settings import BUILTIN_MODEL
 from bot.story.frontend import Compacted
-from bot.story.prompt.context import LoadedSetup
 from bot.story.prompt.inspection import Source
+from bot.story.prompt.story import LoadedSetup
 from bot.text import counted
 from cogs.ui.cards import card, fit_lines
 from cogs.ui.markup import jump_link, plain, prose, relative_time, session_title

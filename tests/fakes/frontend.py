@@ -16,13 +16,13 @@ class FakeFrontend:
         self.waiters = set()
         self.mature = False
 
-    async def prepare(self, session):
-        return self.mature
+    async def require_open(self, session):
+        pass
 
     def allows_mature(self, session):
         return self.mature
 
-    async def open_reply(self, session, message, anchors, save):
+    async def open_reply(self, session, message, portrait_url, anchors, save):
         return _Screen(self, session.thread, anchors, save)
 
     async def notify(self, session, notice):
@@ -42,7 +42,7 @@ class FakeFrontend:
     def revive(self, session, message, anchor):
         pass
 
-    def retitle(self, session):
+    def retitle(self, session, naming):
         self.titles.append(session.title)
 
 

@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 import sqlite3
@@ -49,6 +50,30 @@ def test_the_dump_is_of_the_first_migration_and_fills_every_table(schema, tmp_pa
     assert all(contents(dumped).values())
 
 
+def as_first_schema(tables):
+    """The rows that have moved to other tables since, put back as they were."""
+    recaps = {row["session"]: row for row in tables["derived"] if row["kind"] == "recap"}
+    casts = {row["session"]: row for row in tables["cast_members"]}
+    assert len(casts) == len(tables["cast_members"]), "each session has become a cast of one"
+    return {
+        "sessions": [
+            row | {"character": casts[row["id"]]["character"], "recap": recaps.get(row["id"], {}).get("text", "")}
+            for row in tables["sessions"]
+        ],
+        "recap_authors": [
+            {"session": session, "member": member}
+            for session, row in recaps.items()
+            for member in json.loads(row["writers"])
+        ],
+        "chapters": [
+            row | {"overview": row["kind"] == "overview", "summary": row["text"]}
+            for row in tables["derived"]
+            if row["kind"] != "recap"
+        ],
+        "drafts": [row | {"stale": 0} for row in tables["drafts"]],
+    }
+
+
 @pytest.mark.parametrize("schema", SCHEMAS)
 async def test_the_first_schema_opens_whole(schema, tmp_path):
     before = contents(path := first(schema, tmp_path / "first.db"))
@@ -56,6 +81,8 @@ async def test_the_first_schema_opens_whole(schema, tmp_path):
     assert await open_once(path, schema) == len(list((MIGRATIONS / schema).glob("*.sql")))
 
     after = contents(path)
+    if schema == "guild":
+        after |= as_first_schema(after)
     for player in before.get("players", ()):  # a session gets its own copy of a default persona
         if player["member"] == ALICE:
             player |= {"persona_name": "Zoë", "persona_description": "A cartographer."}
@@ -103,9 +130,9 @@ async def test_a_migration_is_applied_whole_or_not_at_all(tmp_path, monkeypatch)
 async def test_no_statement_reads_through_a_whole_servers_stories(game, model, monkeypatch):
     statements, rows = {}, Sql.rows
 
-    def noted(sql, statement, *values):
-        statements[statement] = values
-        return rows(sql, statement, *values)
+    def noted(sql, statement, *values, **named):
+        statements[statement] = named or values
+        return rows(sql, statement, *values, **named)
 
     monkeypatch.setattr(Sql, "rows", noted)
     for leave in TRACES.values():
@@ -118,10 +145,10 @@ async def test_no_statement_reads_through_a_whole_servers_stories(game, model, m
     scans = set()
     with closing(sqlite3.connect(database(game))) as connection:
         for statement, values in statements.items():
-            if re.search(r"\b(messages|anchors|chapters)\b", statement) and "sqlite_sequence" not in statement:
+            if re.search(r"\b(messages|anchors|derived)\b", statement) and "sqlite_sequence" not in statement:
                 plan = connection.execute(f"EXPLAIN QUERY PLAN {statement}", values)
                 scans |= {
-                    (step, statement) for *_, step in plan if re.fullmatch(r"SCAN (messages|anchors|chapters)", step)
+                    (step, statement) for *_, step in plan if re.fullmatch(r"SCAN (messages|anchors|derived)", step)
                 }
     assert len(statements) > 60
     assert scans == set()

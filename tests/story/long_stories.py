@@ -89,3 +89,15 @@ def assert_sound(call, context_tokens):
     assert roles == ["system", "user", *["assistant", "user"] * (len(roles) // 2 - 1)]
     assert all(turn["content"].strip() for turn in call.messages)
     assert count_tokens(call.prompt) + call.body["max_tokens"] <= context_tokens
+
+
+def is_journal(call):
+    return call.messages[0]["content"].startswith(templates().journal.keeper)
+
+
+def noted_lines(call):
+    """A journal line for every marker, about the garnet, that cites the marker's message."""
+    quoted = re.findall(r"^(\d+)\. (.*)", call.prompt, re.MULTILINE)
+    return (
+        "\n".join(f"garnet | is {marker} | {number}" for number, text in quoted for marker in markers(text)) or "None."
+    )

@@ -9,7 +9,7 @@ from bot.library.entries import Character, LoreEntry, World
 from bot.memory.recall import Memory
 from bot.records import Kind, ReplyKind, Scope
 from bot.storage.database import Database
-from bot.storage.erasure import DERIVED, IMPERSONAL, MEMBER_RULES, ErasureQueries
+from bot.storage.erasure import DEPENDENT, IMPERSONAL, MEMBER_RULES, ErasureQueries
 from bot.story.messages import ReplyVersion
 from bot.story.permissions import Rank
 from bot.story.privacy import OfChannel, OfMember, OfServer, OfSessions, Tally
@@ -31,7 +31,7 @@ async def session(game):
 COUNTED = {
     "sessions": "SELECT count(*) FROM sessions",
     "messages": "SELECT count(*) FROM messages",
-    "summaries": "SELECT count(summary) FROM chapters",
+    "summaries": "SELECT count(text) FROM derived WHERE kind IN ('chapter', 'overview')",
     "pins": "SELECT count(*) FROM pins",
     "personas": "SELECT count(*) + (SELECT count(persona_name) FROM players) FROM personas",
     "selections": "SELECT count(*) FROM selections",
@@ -93,7 +93,7 @@ async def test_a_members_words_leave_the_disk_and_the_story_goes_on(game, model,
 
 async def test_every_table_has_a_rule(game, session):
     tables = contents(database(game))
-    assert tables.keys() == MEMBER_RULES.keys() | DERIVED | IMPERSONAL
+    assert tables.keys() == MEMBER_RULES.keys() | DEPENDENT | IMPERSONAL
 
 
 @pytest.mark.parametrize("target", [OfMember(ALICE), OfServer()], ids=["member", "server"])

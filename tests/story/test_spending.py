@@ -82,7 +82,7 @@ async def test_rerolls_recaps_and_summaries_count(game, model):
     await game.play(session, "I arrive.", CAROL)
     engine, alice = game.engine, actor(ALICE, session)
     asks = [
-        lambda: engine.recaps.since_last_post(alice),
+        lambda: engine.recaps.tell(alice),
         lambda: engine.background.compact(alice),
         lambda: engine.replies.go(alice),
     ]

@@ -147,7 +147,7 @@ class Players:
         now, reader = await story(self.game, session), actor(ALICE, session)
         found = await engine.inspection.search(reader, "garnet mugs")
         found += (await engine.inspection.info(reader)).recalled
-        texts = [await prompt(self.game, session), now.session.title, now.session.recap]
+        texts = [await prompt(self.game, session), now.session.title, now.recap]
         texts += [str(item) for item in (*now.chapters, *now.pins, *found)]
         return markers(" ".join(texts))
 

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from bot.cli.display import Display, plain
 from bot.cli.terminal.reply_views import StreamedReply, WholeReply
 from bot.records import Anchor, Message, Session
-from bot.story.frontend import Compacted, Failure, Notice, ReplyView, SaveAnchors, SummaryFailed, Withdrawn
+from bot.story.frontend import Compacted, Failure, Naming, Notice, ReplyView, SaveAnchors, SummaryFailed, Withdrawn
 from bot.text import counted
 
 
@@ -34,21 +34,21 @@ class TerminalFrontend:
                     self._display.note(advice)
                 case Withdrawn():
                     self._display.note("The last reply is no longer part of the story. /redo brings it back.")
-                case Compacted(summary, messages, before, after):
+                case Compacted(summary=summary, messages=messages, tokens_before=before, tokens_after=after):
                     self.show_summary(summary)
                     self._display.note(
                         f"It stands for {counted(messages, 'message')}, and the prompt went from {before:,} to "
                         f"{after:,} tokens. The originals are kept: see /memory search and /session export."
                     )
 
-    async def prepare(self, session: Session) -> bool:
-        return self.allows_mature(session)
+    async def require_open(self, session: Session) -> None:
+        """Do nothing: a terminal always takes a reply."""
 
     def allows_mature(self, session: Session) -> bool:
         return True  # only the player can switch a mature rule on, and only they read along
 
     async def open_reply(
-        self, session: Session, message: Message, anchors: Sequence[Anchor], save: SaveAnchors
+        self, session: Session, message: Message, portrait_url: str | None, anchors: Sequence[Anchor], save: SaveAnchors
     ) -> ReplyView:
         if self._display.is_live:
             return StreamedReply(self._display, message)
@@ -66,5 +66,5 @@ class TerminalFrontend:
     def revive(self, session: Session, message: Message, anchor: Anchor) -> None:
         """Do nothing: there are no buttons to give back."""
 
-    def retitle(self, session: Session) -> None:
+    def retitle(self, session: Session, naming: Naming) -> None:
         """Do nothing: there is no thread to name."""

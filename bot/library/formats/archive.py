@@ -17,17 +17,20 @@ from bot.library.formats import limits
 from bot.library.formats.fields import validated
 from bot.library.formats.json_yaml import JsonLines, parse_json
 from bot.library.formats.pictures import portrait_from
-from bot.library.formats.story_file import Line, Span, StoryFile
+from bot.library.formats.story_file import JournalFact, Line, Span, SpanView, StoryFile
 from bot.library.formats.text import clean_name, decode, storable
 from bot.library.formats.validation import check_line, damaged, sound_outline
 from bot.library.formats.zips import Zip, is_zip, pack
+from bot.records import MOST_CAST_MEMBERS
 
-VERSION = 1
+VERSION = 2
 
 _HISTORY = re.compile(r"history/part-([0-9]{1,9})\.jsonl")
 _PART = re.compile(r"part-[0-9]{1,9}-of-[0-9]{1,9}")
 _STORED_APART = {"lines", "chapters", "portrait", "notice"}
+_NOT_IN_META: dict[str, Any] = dict.fromkeys(_STORED_APART, True) | {"cast": {"__all__": {"portrait"}}}
 _PREVIOUSLY_LENGTH = 4000
+_FACT_LENGTH = 100  # what a journal line counts for against the limit on summaries
 _HOW_TO_JOIN = "To import the whole story, put all its parts into one zip and import that."
 _WRONG_PARTS = "These parts do not follow each other. Put every part of one export into the zip, once."
 
@@ -82,15 +85,26 @@ def write_archive(story_file: StoryFile, stretch: range) -> bytes:
         if span.last in stretch
     ]
     files = {
-        "meta.json": meta.model_dump_json(indent=2, exclude={"session": _STORED_APART}).encode(),
+        "meta.json": meta.model_dump_json(indent=2, exclude={"session": _NOT_IN_META}).encode(),
         "messages.jsonl": _jsonl([*summaries, *story_file.lines[tail : stretch.stop]]),
         **history,
     }
-    if story_file.portrait:
-        files["portrait.png"] = story_file.portrait
+    portraits = [story_file.portrait, *(place.portrait for place in story_file.cast[1:])]
+    files |= {_portrait_name(place): portrait for place, portrait in enumerate(portraits) if portrait}
     if len(stretch) < len(story_file.lines):
-        files["README.txt"] = f"{_describe(meta)} It can be imported alone. {_HOW_TO_JOIN}\n".encode()
+        alone = " It can be imported alone." if _can_stand_alone(meta) else ""
+        files["README.txt"] = f"{_describe(meta)}{alone} {_HOW_TO_JOIN}\n".encode()
     return pack(files)
+
+
+def _portrait_name(place: int) -> str:
+    """The file for the portrait of the cast member at that place."""
+    return f"portrait-{place + 1}.png" if place else "portrait.png"
+
+
+def _can_stand_alone(meta: _Meta) -> bool:
+    """A later part of a story with a cast does not tell who was out of the scene when it began."""
+    return meta.start == 0 or not meta.session.cast
 
 
 def _jsonl(rows: Iterable[BaseModel]) -> bytes:
@@ -127,10 +141,17 @@ def read_archive(folder: Zip) -> StoryFile:
     meta = stretches[0].meta.model_copy(update={"stop": stretches[-1].meta.stop})
     outline = _read_outline(stretches, meta)
     lines = tuple(_clean_line(row, meta.start) for row in _rows(stretches) if isinstance(row, Line))
-    portrait = None
-    if "portrait.png" in stretches[0].folder.files:
-        portrait = portrait_from(stretches[0].folder.read("portrait.png", limits.MAX_PICTURE_BYTES))
-    return outline.model_copy(update={"lines": lines, "portrait": portrait})
+    cast = tuple(
+        member.model_copy(update={"portrait": _read_portrait(stretches[0].folder, place) if place else None})
+        for place, member in enumerate(outline.cast)
+    )
+    return outline.model_copy(update={"lines": lines, "cast": cast, "portrait": _read_portrait(stretches[0].folder, 0)})
+
+
+def _read_portrait(folder: Zip, place: int) -> bytes | None:
+    if _portrait_name(place) not in folder.files:
+        return None
+    return portrait_from(folder.read(_portrait_name(place), limits.MAX_PICTURE_BYTES))
 
 
 def _open_stretches(folder: Zip) -> list[_Stretch]:
@@ -185,12 +206,15 @@ def _meta(document: Any) -> _Meta:
     version = document.get("version")
     if isinstance(version, int) and version > VERSION:
         raise BadFileError(
-            f"This archive comes from a newer Threadbard: this one reads format version {VERSION} only. "
+            f"This archive comes from a newer Threadbard: this one reads format versions up to {VERSION}. "
             "Ask the operator to update the bot."
         )
     session = document.get("session")
     if isinstance(session, dict):  # its lists are counted before they are built
         _check_list(session, "pins", limits.MAX_PINS, "pins")
+        _check_list(session, "sheets", limits.MAX_SHEETS, "sheets")
+        _check_list(session, "struck", limits.MAX_STRIKES, "struck journal lines")
+        _check_list(session, "cast", MOST_CAST_MEMBERS, "characters")
         _check_list(session, "rules", limits.MAX_RULES, "rules")
         _check_list(session, "personas", limits.MAX_PERSONAS, "personas")
         _check_list(session.get("character"), "entries", limits.MAX_LORE_ENTRIES, "lore entries")
@@ -215,14 +239,13 @@ def _read_outline(stretches: Sequence[_Stretch], meta: _Meta) -> StoryFile:
             line_lengths.append(len(row.text))
             continue
         summaries.append(row)
-        summaries_length += len(row.summary or "")
+        views = [row, *row.views.values()]
+        summaries_length += sum(len(view.summary or "") + len(view.journal or ()) * _FACT_LENGTH for view in views)
         limits.check_count(len(summaries), limits.MAX_CHAPTERS, "chapters")
-        limits.check_length(len(row.summary or ""), limits.MAX_NOTE_LENGTH, "A summary in this archive")
+        longest = max(len(view.summary or "") for view in views)
+        limits.check_length(longest, limits.MAX_NOTE_LENGTH, "A summary in this archive")
         limits.check_length(summaries_length, limits.MAX_SUMMARIES_LENGTH, "The text of this archive's summaries")
-    chapters = tuple(
-        Span(first=row.first, last=row.last, summary=row.summary and storable(row.summary), overview=row.overview)
-        for row in sorted(summaries, key=lambda row: row.position)
-    )
+    chapters = tuple(_clean_span(row) for row in sorted(summaries, key=lambda row: row.position))
     outline = meta.session.model_copy(update={"chapters": chapters})
     if len(line_lengths) < meta.total:
         outline = _standing_alone(outline, meta)
@@ -254,6 +277,20 @@ def _row_files(folder: Zip) -> list[str]:
     return [*(name for _, name in numbered), "messages.jsonl"]
 
 
+def _clean_span(row: _Summary) -> Span:
+    views = {name: _clean_view(view) for name, view in row.views.items()}
+    return Span(first=row.first, last=row.last, overview=row.overview, views=views, **dict(_clean_view(row)))
+
+
+def _clean_view(view: SpanView) -> SpanView:
+    """With text that can be stored."""
+    journal = view.journal and tuple(
+        JournalFact(subject=storable(fact.subject) or "?", fact=storable(fact.fact), line=fact.line)
+        for fact in view.journal
+    )
+    return SpanView(summary=view.summary and storable(view.summary), edited=view.edited, journal=journal)
+
+
 def _clean_line(line: Line, start: int) -> Line:
     """The line as it can be stored, in a story that begins at the index `start`."""
     return line.model_copy(
@@ -269,13 +306,21 @@ def _clean_line(line: Line, start: int) -> Line:
 
 def _standing_alone(outline: StoryFile, meta: _Meta) -> StoryFile:
     """A stretch as a story of its own, which recalls in outline what came before and knows nothing later."""
+    if not _can_stand_alone(meta):
+        raise BadFileError(f"{_describe(meta)} Alone, it does not tell who witnessed what. {_HOW_TO_JOIN}")
     return outline.model_copy(
         update={
             "chapters": tuple(
-                span.model_copy(update={"first": _moved(span.first, meta.start) or 0, "last": span.last - meta.start})
+                _moved_span(span, meta.start)
                 for span in outline.chapters
                 if not span.overview or span.first >= meta.start
             ),
+            "sheets": tuple(
+                sheet.model_copy(update={"after": _moved(sheet.after, meta.start)})
+                for sheet in outline.sheets
+                if (sheet.after or 0) < meta.stop
+            ),
+            "struck": tuple(fact.model_copy(update={"line": _moved(fact.line, meta.start)}) for fact in outline.struck),
             "pins": tuple(
                 pin.model_copy(update={"line": _moved(pin.line, meta.start)})
                 for pin in outline.pins
@@ -284,6 +329,15 @@ def _standing_alone(outline: StoryFile, meta: _Meta) -> StoryFile:
             "recap": f"{outline.recap}\n\n{meta.previously}".strip(),
             "notice": f"{_describe(meta)} {_HOW_TO_JOIN}",
         }
+    )
+
+
+def _moved_span(span: Span, start: int) -> Span:
+    journal = span.journal and tuple(
+        fact.model_copy(update={"line": fact.line - start}) for fact in span.journal if fact.line >= start
+    )
+    return span.model_copy(
+        update={"first": _moved(span.first, start) or 0, "last": span.last - start, "journal": journal}
     )
 
 

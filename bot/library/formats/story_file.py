@@ -1,12 +1,23 @@
-"""A whole session as a value, free of ids: what import, export and fork pass around."""
+"""A whole session as a value, free of message ids: what import and export pass around."""
 
 from datetime import datetime
+from typing import Annotated
+
+from pydantic import Field
 
 from bot.library.entries import Character, Frozen, Rule, World
-from bot.records import Length, Mode, Persona, Role
+from bot.records import FIRST_CAST_MEMBER, MOST_CAST_MEMBERS, CastRole, Length, Mode, Persona, Role
+
+CastId = Annotated[int, Field(ge=-1, lt=2**31)]
+Index = Annotated[int, Field(ge=0, lt=2**31)]  # of a line
+Witnesses = Annotated[tuple[CastId, ...], Field(max_length=MOST_CAST_MEMBERS + 1)]
+Digest = Annotated[str, Field(max_length=32)]
+Subject = Annotated[str, Field(min_length=1, max_length=80)]
 
 
 class Line(Frozen):
+    """One message."""
+
     role: Role
     speaker: str
     text: str
@@ -15,28 +26,81 @@ class Line(Frozen):
     take_speakers: tuple[str, ...] = ()  # one for each take, if they are not all by the same character
     hidden: bool = False
     answers: int | None = None  # index of an earlier line
+    about: CastId | None = None  # whose exit or entrance it tells
+    whisper_to: CastId | None = None
     at: datetime | None = None
 
 
-class Span(Frozen):
+class JournalFact(Frozen):
+    """One line of the journal."""
+
+    subject: Subject
+    fact: str = Field(max_length=300)
+    line: Index
+
+
+class SpanView(Frozen):
+    """What has been derived from a chapter, or from the part of it that some characters witnessed."""
+
+    summary: str | None = None
+    edited: bool = False  # a member wrote the summary
+    journal: tuple[JournalFact, ...] | None = Field(default=None, max_length=2000)  # None until it has been read
+
+
+class Span(SpanView):
     """A chapter: `lines[first : last + 1]`. Chapters follow each other from line 0; an overview spans several."""
 
     first: int
     last: int
-    summary: str | None = None
     overview: bool = False
+    views: dict[Digest, SpanView] = Field(default={}, max_length=MOST_CAST_MEMBERS)
 
 
 class PinnedFact(Frozen):
+    """A pin."""
+
     text: str
     line: int | None = None  # index of the line that it was made from
+    witnesses: Witnesses | None = None  # who knows it, if it holds a line of an earlier session
+
+
+class WrittenSheet(Frozen):
+    """A member's own text on a subject of the journal."""
+
+    subject: Subject
+    text: str = Field(max_length=4000)
+    after: Index | None = None  # the story's last line when it was written
+    witnesses: Witnesses | None = None  # who knows it, if it is from an earlier session
+
+
+class StruckFact(Frozen):
+    """A journal line that was struck out, in digests."""
+
+    line: Index | None = None
+    subject: Digest
+    fact: Digest
+    spared: tuple[Digest, ...] = Field(default=(), max_length=100)
+
+
+class CastPlace(Frozen):
+    """One of the cast. The first one's card and portrait are the story's own."""
+
+    id: int = Field(default=FIRST_CAST_MEMBER, ge=1, lt=2**31)
+    role: CastRole = CastRole.REGULAR
+    joined: Index | None = None  # the line that tells of their joining
+    intro: str = Field(default="", max_length=500)
+    character: Character | None = None
+    portrait: bytes | None = None
 
 
 class StoryFile(Frozen):
+    """A session's setup, settings and story."""
+
     title: str = ""
     character_name: str = ""
     character: Character | None = None  # a chat log only names its character
     portrait: bytes | None = None
+    cast: tuple[CastPlace, ...] = ()  # empty for a lone character
     world: World | None = None
     rules: tuple[Rule, ...] = ()
     model: str = ""
@@ -46,8 +110,11 @@ class StoryFile(Frozen):
     temperature: float | None = None
     note: str = ""
     recap: str = ""
+    recaps_by_view: dict[Digest, str] = Field(default={}, max_length=2 * MOST_CAST_MEMBERS)  # for who missed a part
     personas: tuple[Persona, ...] = ()  # the owner's first
     pins: tuple[PinnedFact, ...] = ()
+    sheets: tuple[WrittenSheet, ...] = ()
+    struck: tuple[StruckFact, ...] = ()
     chapters: tuple[Span, ...] = ()
     lines: tuple[Line, ...] = ()
     notice: str = ""  # for whoever imports it: what the file left out

@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from bot.errors import BadFileError
 from bot.library.entries import Character, Entry, LoreEntry, Rule, World
 from bot.library.formats import limits
-from bot.library.formats.story_file import Line, PinnedFact, Span, StoryFile
+from bot.library.formats.story_file import CastPlace, Line, PinnedFact, Span, StoryFile
 from bot.library.formats.text import clean_name
 from bot.library.macros import may_hold_macros
 from bot.records import Persona
@@ -90,7 +90,8 @@ def sound_outline(outline: StoryFile, line_lengths: Sequence[int]) -> StoryFile:
     if not 0 <= (outline.temperature or 0) <= _MAX_TEMPERATURE:
         raise damaged("its temperature is out of range")
     limits.check_length(len(outline.note), limits.MAX_NOTE_LENGTH, "This story's author's note")
-    limits.check_length(len(outline.recap), limits.MAX_NOTE_LENGTH, "This story's recap")
+    for recap in (outline.recap, *outline.recaps_by_view.values()):
+        limits.check_length(len(recap), limits.MAX_NOTE_LENGTH, "This story's recap")
     for persona in outline.personas:
         limits.check_length(len(persona.description), limits.MAX_NOTE_LENGTH, "A persona in this story")
     _check_pins(outline.pins, line_lengths)
@@ -100,11 +101,20 @@ def sound_outline(outline: StoryFile, line_lengths: Sequence[int]) -> StoryFile:
             "title": clean_name(outline.title),
             "character_name": clean_name(outline.character_name),
             "character": outline.character and sound_entry(outline.character),
+            "cast": _sound_cast(outline.cast),
             "world": outline.world and sound_entry(outline.world),
             "rules": tuple(map(sound_entry, outline.rules)),
             "personas": tuple(Persona(clean_name(one.name) or "Unnamed", one.description) for one in outline.personas),
             "chapters": _shallow(outline.chapters),
         }
+    )
+
+
+def _sound_cast(cast: Sequence[CastPlace]) -> tuple[CastPlace, ...]:
+    if len({place.id for place in cast}) < len(cast) or not all(place.character for place in cast[1:]):
+        raise damaged("its cast lists someone twice, or without a card")
+    return tuple(
+        place.model_copy(update={"character": place.character and sound_entry(place.character)}) for place in cast
     )
 
 
@@ -120,6 +130,9 @@ def _check_chapters(spans: Sequence[Span], line_count: int) -> None:
     for chapter in (span for span in spans if not span.overview):
         if not edges[-1] == chapter.first <= chapter.last < line_count:
             raise damaged("its chapters do not follow each other through the messages")
+        facts = [fact for view in (chapter, *chapter.views.values()) for fact in view.journal or ()]
+        if not all(chapter.first <= fact.line <= chapter.last for fact in facts):
+            raise damaged("a journal line cites a message outside its chapter")
         edges.append(chapter.last + 1)
     boundaries = set(edges)
     for overview in (span for span in spans if span.overview):

@@ -6,17 +6,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.memory.recall import Memory
-from bot.records import Actor, Message, Session
+from bot.records import WHOLE, Actor, DerivedKind, Message, Session
 from bot.storage.store import Store
 from bot.story.background.jobs import SessionJobs
 from bot.story.frontend import Compacted
 from bot.story.permissions import Rank, reload_session, require_session
 from bot.story.prompt import corpora
-from bot.story.prompt.builder import Layout, PromptBuilder
+from bot.story.prompt.builder import PromptBuilder
+from bot.story.prompt.layout import Layout
 from bot.story.prompt.system import TooLargeError
 from bot.story.spending import Payer, indexing_backlog
 from bot.story.summaries.backlog import is_played
+from bot.story.summaries.catch_up import SummaryCatchUp
 from bot.story.summaries.compaction import Compaction
+from bot.story.summaries.trimming import Trimming
 
 BACKLOG_CHUNKS = 200  # more than a chapter has: so many without a vector are a backlog
 
@@ -34,11 +37,21 @@ class Progress:
 class Background:
     """Schedules each session's summaries and indexing."""
 
-    def __init__(self, store: Store, memory: Memory, prompts: PromptBuilder, compaction: Compaction) -> None:
+    def __init__(
+        self,
+        store: Store,
+        memory: Memory,
+        prompts: PromptBuilder,
+        trimming: Trimming,
+        compaction: Compaction,
+        catch_up: SummaryCatchUp,
+    ) -> None:
         self._store = store
         self._memory = memory
         self._prompts = prompts
+        self._trimming = trimming
         self._compaction = compaction
+        self._catch_up = catch_up
         self._summaries = SessionJobs("Summarising", self._summarise)
         self._vectors = SessionJobs("Indexing", self._index)
         self._indexed: dict[str, float] = {}
@@ -56,19 +69,22 @@ class Background:
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.OWNER)
         try:
-            return await self._compaction.compact(Payer(session, actor.id))
+            return await self._compaction.compact_now(Payer(session, actor.id))
         finally:
             self.schedule(session)
 
-    def after(self, layout: Layout, reply: Message) -> None:
+    def schedule_after_reply(self, layout: Layout, reply: Message) -> None:
         """Schedule the work that follows a reply, unless the story still fits in the prompt."""
-        if layout.story.session.archive_revision or layout.frame.has_long_lore or layout.is_crowded(reply.tokens):
+        # Another of the cast may have less room than the speaker, or have witnessed more.
+        margin = layout.room // 2 if layout.story.setup.others else 0
+        is_crowded = layout.is_crowded(reply.tokens + margin)
+        if layout.story.session.archive_revision or layout.frame.has_long_lore or is_crowded:
             self.schedule(layout.story.session)
 
     async def index(self, session: Session, progress: Callable[[int, int], None] | None = None) -> None:
         layout = None
         with suppress(TooLargeError):  # it cannot be played for now, but its past can be searched
-            layout = await self._prompts.fit(session)
+            layout = await self._trimming.for_background(session)
             if (world := layout.story.setup.world) and layout.frame.has_long_lore:
                 await self._memory.index(corpora.long_lore(layout.story.session, world.lore))
         async with self._store.transaction(session.guild) as db:
@@ -80,8 +96,9 @@ class Background:
 
     async def progress(self, session: Session) -> Progress:
         async with self._store.transaction(session.guild) as db:
-            chapters = [chapter for chapter in await db.chapters.of(session.id) if not chapter.overview]
-        summarised = sum(chapter.summary is not None for chapter in chapters)
+            derived = await db.derived.of(session.id)
+        chapters = [text for text in derived if text.kind is DerivedKind.CHAPTER and text.view == WHOLE]
+        summarised = sum(chapter.text is not None for chapter in chapters)
         return Progress(summarised, len(chapters), self._indexed.get(session.id, 1.0), self._is_working(session))
 
     async def idle(self, session: Session) -> None:
@@ -100,7 +117,7 @@ class Background:
         return self._summaries.is_working(session) or self._vectors.is_working(session)
 
     async def _summarise(self, session: Session) -> None:
-        await self._compaction.catch_up(session, on_compacted=lambda: self._vectors.schedule(session))
+        await self._catch_up.run(session, on_past_changed=lambda: self._vectors.schedule(session))
 
     async def _index(self, session: Session) -> None:
         async with self._store.transaction(session.guild) as db:

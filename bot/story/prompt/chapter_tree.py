@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from bot.records import Chapter, Message
+from bot.records import DerivedKind, DerivedText, Message
 
 FOLD = 4  # summaries that go into one overview
 
@@ -13,7 +13,7 @@ FOLD = 4  # summaries that go into one overview
 class Node:
     """A chapter, or an overview with the summaries that it is made from."""
 
-    chapter: Chapter
+    chapter: DerivedText
     children: list["Node"] = field(default_factory=list)
 
     def walk(self) -> Iterator["Node"]:
@@ -23,12 +23,12 @@ class Node:
         yield self
 
 
-def chapter_tree(chapters: Sequence[Chapter]) -> list[Node]:
+def chapter_tree(chapters: Sequence[DerivedText]) -> list[Node]:
     """The outermost summaries, oldest first."""
     roots: list[Node] = []
     enclosing: list[Node] = []
-    for chapter in sorted(chapters, key=lambda c: (c.first, -c.last, not c.overview, -c.id)):
-        while enclosing and not (enclosing[-1].chapter.overview and chapter.last <= enclosing[-1].chapter.last):
+    for chapter in sorted(chapters, key=lambda c: (c.first, -c.last, not c.is_overview)):
+        while enclosing and not (enclosing[-1].chapter.is_overview and chapter.last <= enclosing[-1].chapter.last):
             enclosing.pop()
         node = Node(chapter)
         (enclosing[-1].children if enclosing else roots).append(node)
@@ -36,22 +36,20 @@ def chapter_tree(chapters: Sequence[Chapter]) -> list[Node]:
     return roots
 
 
-def readable(nodes: Sequence[Node]) -> list[Chapter]:
+def readable(nodes: Sequence[Node]) -> list[DerivedText]:
     """The story in the fewest summaries. While an overview is withheld, what still stands of its sources stands in."""
-    return [
-        chapter for node in nodes for chapter in ([node.chapter] if node.chapter.summary else readable(node.children))
-    ]
+    return [chapter for node in nodes for chapter in ([node.chapter] if node.chapter.text else readable(node.children))]
 
 
-def cost(chapter: Chapter) -> int:
+def cost(chapter: DerivedText) -> int:
     """Of its summary, as a paragraph of the prompt."""
     return chapter.tokens + 1
 
 
 def unwritten(roots: Sequence[Node]) -> list[Node]:
     """What lacks a summary and has all its sources, newest first."""
-    nodes = [node for root in roots for node in root.walk() if node.chapter.summary is None]
-    return [node for node in reversed(nodes) if all(child.chapter.summary is not None for child in node.children)]
+    nodes = [node for root in roots for node in root.walk() if node.chapter.text is None]
+    return [node for node in reversed(nodes) if all(child.chapter.text is not None for child in node.children)]
 
 
 def due_folds(roots: Sequence[Node], share: int) -> list[Node]:
@@ -71,14 +69,15 @@ def due_folds(roots: Sequence[Node], share: int) -> list[Node]:
         if excess > 0 and taken.isdisjoint(run):
             taken.update(run)
             sources = [candidates[index] for index in run]
-            folds.append(Node(Chapter(0, sources[0].chapter.first, sources[-1].chapter.last, True, None, 0), sources))
+            overview = DerivedText(DerivedKind.OVERVIEW, sources[0].chapter.first, sources[-1].chapter.last)
+            folds.append(Node(overview, sources))
             excess -= sum(cost(node.chapter) for node in sources)
     return folds
 
 
 def _written_runs(nodes: Sequence[Node]) -> list[range]:
     """The places of neighbours that all have a summary: FOLD in a row, or else as many as there are."""
-    written = {index for index, node in enumerate(nodes) if node.chapter.summary is not None}
+    written = {index for index, node in enumerate(nodes) if node.chapter.text is not None}
     for width in range(FOLD, 1, -1):
         runs = [range(start, start + width) for start in range(len(nodes))]
         runs = [run for run in runs if written.issuperset(run)]
@@ -87,16 +86,16 @@ def _written_runs(nodes: Sequence[Node]) -> list[range]:
     return []
 
 
-def divide(messages: Sequence[Message], first: int, size: int) -> list[Chapter]:
+def divide(messages: Sequence[Message], first: int, size: int) -> list[DerivedText]:
     """Chapters from id `first` to the last message, of about equal length and within `size` tokens."""
     total = sum(message.tokens for message in messages)
     limit = min(size, 1.15 * total / max(math.ceil(total / size), 1))
-    chapters: list[Chapter] = []
+    chapters: list[DerivedText] = []
     tokens = 0
     for message, following in zip(messages, [*messages[1:], None], strict=False):
         tokens += message.tokens
         if following is None or tokens + following.tokens > limit:
-            chapters.append(Chapter(0, first, message.id, False, None, 0))
+            chapters.append(DerivedText(DerivedKind.CHAPTER, first, message.id))
             first, tokens = message.id + 1, 0
     return chapters
 

@@ -3,14 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from typing import Literal
+from itertools import groupby, pairwise
 
 from bot.llm.request import ChatMessage
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.memory.corpus import Recalled
 from bot.records import Message, Role
-from bot.story.prompt.context import Story
+from bot.story.prompt.story import Story
 from bot.story.prompt.system import Frame
 from bot.story.prompt.templates import fill, paragraphs, templates
 from bot.text import excerpt
@@ -24,30 +23,32 @@ class Notes:
 
     lore: Sequence[str] = ()
     recalled: Sequence[Recalled] = ()
+    journal: str = ""
     direction: str = ""
     continuing: bool = False
 
 
 def weight(message: Message) -> int:
+    """The tokens that a message takes in a prompt, with the quote of what it answers."""
     return message.tokens + (QUOTE_TOKENS + 10 if message.answers else 0)
 
 
 def conversation(story: Story, frame: Frame, notes: Notes, room: int) -> list[ChatMessage]:
     """One system message, then alternating turns that start and end with the user."""
-    lines: list[tuple[Literal["user", "assistant"], str]] = []
-    for previous, message in zip([None, *story.messages], story.messages, strict=False):
-        text = _line(story, message, previous)
-        if weight(message) > room:
-            text = _abridged(text, room)
-        if text.strip():
-            lines.append(("assistant" if message.role is Role.CHARACTER else "user", text))
-    if not lines or lines[0][0] == "assistant":
-        lines.insert(0, ("user", templates().resumes if story.has_past else templates().begins))
-    turns = [
-        ChatMessage(role, paragraphs(*(text for _, text in run))) for role, run in groupby(lines, lambda line: line[0])
+    lines = [
+        _line(story, message, previous, room) for previous, message in pairwise([None, *story.messages]) if message
     ]
-    posts = turns.pop().text if turns[-1].role == "user" else ""
-    return [ChatMessage("system", frame.system), *turns, ChatMessage("user", _last_turn(story, frame, notes, posts))]
+    split = len(lines) - len(story.to_answer)
+    posts = paragraphs(*(line.text for line in lines[split:]))
+    lines = [line for line in lines[:split] if line.text.strip()]
+    if (lines and lines[0].role == "assistant") or not (lines or posts):
+        lines.insert(0, ChatMessage("user", templates().resumes if story.has_past else templates().begins))
+    lines.append(ChatMessage("user", _last_turn(story, frame, notes, posts)))
+    turns = [
+        ChatMessage(role, paragraphs(*(line.text for line in run)))
+        for role, run in groupby(lines, lambda line: line.role)
+    ]
+    return [ChatMessage("system", frame.system), *turns]
 
 
 def recalled_text(passages: Sequence[Recalled]) -> str:
@@ -58,11 +59,21 @@ def recalled_text(passages: Sequence[Recalled]) -> str:
     return paragraphs(*sections)
 
 
-def _line(story: Story, message: Message, previous: Message | None) -> str:
-    if message.role is Role.EVENT:
+def _line(story: Story, message: Message, previous: Message | None, room: int) -> ChatMessage:
+    """The speaker's own replies are the assistant's. Everything else comes from the user, under its speaker's name."""
+    text = _text(story, message, previous)
+    if weight(message) > room:
+        text = _abridged(text, room)
+    return ChatMessage("assistant" if story.is_own(message) else "user", text)
+
+
+def _text(story: Story, message: Message, previous: Message | None) -> str:
+    if message.role in (Role.EVENT, Role.EXIT, Role.ENTRANCE):
         return fill(templates().event, message.text)
-    if message.role is Role.CHARACTER and message.speaker in (story.setup.name, story.setup.character.name):
+    if message.role is Role.CHARACTER and message.speaker in story.setup.speaker.names:
         return message.text
+    if message.role is Role.CHARACTER and message.whisper_to is not None and story.has_had_cast:
+        return fill(templates().cast.whispered, message.text, speaker=message.speaker)
     answered = story.answered.get(message.answers or 0)
     if not answered or answered == previous:
         return str(message)
@@ -86,9 +97,10 @@ def _last_turn(story: Story, frame: Frame, notes: Notes, posts: str) -> str:
     return paragraphs(
         fill(words.relevant_lore, "\n".join(notes.lore)),
         fill(words.recalled, recalled_text(notes.recalled)),
+        fill(words.journal.notes, notes.journal),
         frame.scene,
         posts,
         frame.closing,
         fill(words.direction, notes.direction),
-        "" if posts else cue,
+        cue if notes.continuing or not posts else "",
     )

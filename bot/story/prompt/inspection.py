@@ -12,7 +12,8 @@ from bot.records import Actor, Anchor, Message, Session
 from bot.storage.store import Store, Transaction
 from bot.story.permissions import Rank, require_session
 from bot.story.prompt import corpora
-from bot.story.prompt.builder import Layout, Prompt, PromptBuilder, PromptOptions
+from bot.story.prompt.builder import Prompt, PromptBuilder, PromptOptions
+from bot.story.prompt.layout import Layout
 from bot.text import excerpt
 
 RESULTS = 20

@@ -1,28 +1,33 @@
 """The part of a prompt that stays the same from turn to turn, and the room that it leaves. All of it is pure."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.errors import ThreadbardError
 from bot.library.entries import LoreEntry, World
 from bot.library.lore import within_budget
 from bot.library.macros import example_blocks
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
+from bot.story.cast.speakers import whisper_to_answer
 from bot.story.prompt.chapter_tree import chapter_tree, cost, fitting, readable
-from bot.story.prompt.context import Story
+from bot.story.prompt.story import Story
 from bot.story.prompt.templates import fill, paragraphs, templates
 from bot.story.prompt.window import fit_lines
+from bot.text import join_names
 
 # Each is a share of what those before it have left, so the live messages always have room.
+CAST_SHARE = 0.4
 PIN_SHARE = 0.6
 PERSONA_SHARE = 0.5
 STANDING_LORE_SHARE = 0.3
 SUMMARY_SHARE = 0.25
 EXAMPLE_SHARE = 0.15
 RECALL_SHARE = 0.3
+JOURNAL_SHARE = 0.2
 PASSING_LORE_SHARE = 0.15
 
 SHORT_LORE_TOKENS = 2000
+JOURNAL_TOKENS = 600
 HEADING_TOKENS = 150  # for headings, cues and the chat format's own tokens
 LEAST_ROOM = 100
 
@@ -40,6 +45,8 @@ class TooLargeError(ThreadbardError):
 
 @dataclass(frozen=True, slots=True)
 class Frame:
+    """The system message, what stands around the last posts, and how the rest of the budget is shared out."""
+
     system: str
     scene: str  # for the opening turn
     closing: str  # standing instructions for the end of the last turn
@@ -49,11 +56,13 @@ class Frame:
     has_long_lore: bool  # the world's lore is searched instead of being sent whole
     summary_share: int  # for chapters, beside the carried recap
     recall_share: int
+    journal_share: int
     lore_share: int
     room: int  # for the live messages
 
 
 def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_tokens: int, mature: bool) -> Frame:
+    """Fit all that does not depend on the last posts into the budget. Raises TooLargeError if the setup cannot."""
     words, setup = templates(), story.setup
     world = setup.world or World(name="")
     reach = 2 * budget * CHARACTERS_PER_TOKEN  # what lies beyond cannot fit, and would be slow to expand and count
@@ -66,20 +75,24 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     parts = {
         "rules": fill(words.rules, "\n".join(expand(rule.prompt) for rule in rules)),
         "world": fill(words.world, expand(world.system_prompt), name=world.name),
-        "character": _character(story, expand),
+        "character": _character(story, reach),
     }
     scene = fill(words.scene, expand(world.scene)) if story.is_opening else ""
     orders = [
         fill(words.instruction, expand(text)) for text in (setup.character.depth_prompt, setup.character.post_history)
     ]
     note = fill(words.note, expand(story.session.note))
+    turn_cue = _turn_cue(story)
 
     sizes = {name: count_tokens(text[:reach]) for name, text in (parts | {"author's note": note}).items()}
-    sizes["character"] += sum(map(count_tokens, (base, *orders)))
+    sizes["character"] += sum(map(count_tokens, (base, turn_cue, *orders)))
     sizes["world"] += count_tokens(scene)
     fixed = sum(sizes.values()) + HEADING_TOKENS
     if (left := budget - fixed) < LEAST_ROOM:
         raise _too_large(sizes, fixed, budget)
+
+    cast = _cast(story, int((left - LEAST_ROOM) * CAST_SHARE))
+    left -= count_tokens(cast)
 
     # Any player can add to these, so they are clipped rather than allowed to stop the story.
     pins = fill(words.pins, fit_lines([f"- {pin.text}" for pin in story.pins], int((left - LEAST_ROOM) * PIN_SHARE)))
@@ -94,7 +107,7 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     left -= count_tokens(lore)
 
     summary_share = int(left * SUMMARY_SHARE)
-    recap = clip_tokens(story.session.recap, summary_share // 2 if story.chapters else summary_share)
+    recap = clip_tokens(story.recap, summary_share // 2 if story.chapters else summary_share)
     recap_tokens = count_tokens(recap)
     summary_share -= recap_tokens
     summaries, summary_tokens = _summaries(story, summary_share)
@@ -105,8 +118,13 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
 
     has_long_lore = bool(world.lore.strip()) and not world_lore
     recall_share = min(recall_tokens, int(left * RECALL_SHARE)) if story.session.live_from else 0
-    may_pass = has_long_lore or len(world.entries) + len(setup.character.entries) > len(constant_lore)
-    passing_share = int((left - recall_share) * PASSING_LORE_SHARE) if may_pass else 0
+    room = left - recall_share
+    journal_share = min(JOURNAL_TOKENS, int(room * JOURNAL_SHARE)) if story.sheets or story.journal_lines else 0
+    room -= journal_share
+    lore_entries = len(world.entries) + sum(len(card.entries) for card in setup.known_cards)
+    may_pass = has_long_lore or lore_entries > len(constant_lore)
+    passing_share = int(room * PASSING_LORE_SHARE) if may_pass else 0
+    room -= passing_share
 
     system = paragraphs(
         base,
@@ -114,13 +132,26 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
         parts["world"] or (words.world.format(name=world.name, text="") if world.name else ""),
         parts["character"],
         fill(words.examples, examples, name=setup.name),
+        cast,
         personas,
         fill(words.lore, lore),
         pins,
         fill(words.summaries, paragraphs(recap, summaries)),
     )
-    shares = summary_share, recall_share, passing_share, left - recall_share - passing_share
-    return Frame(system, scene, paragraphs(*orders, note), budget - left, fixed, standing, has_long_lore, *shares)
+    return Frame(
+        system=system,
+        scene=scene,
+        closing=paragraphs(*orders, note, turn_cue),
+        tokens=budget - left,
+        fixed=fixed,
+        standing_lore=standing,
+        has_long_lore=has_long_lore,
+        summary_share=summary_share,
+        recall_share=recall_share,
+        journal_share=journal_share,
+        lore_share=passing_share,
+        room=room,
+    )
 
 
 def _base(story: Story, expand: Callable[[str, str], str], mature: bool) -> str:
@@ -133,14 +164,40 @@ def _base(story: Story, expand: Callable[[str, str], str], mature: bool) -> str:
     )
 
 
-def _character(story: Story, expand: Callable[[str], str]) -> str:
+def _character(story: Story, reach: int) -> str:
+    """The speaker's card, with at most `reach` characters of each field."""
     words, character = templates(), story.setup.character
     text = paragraphs(
-        expand(character.description),
-        fill(words.personality, expand(character.personality)),
-        fill(words.scenario, expand(character.scenario)),
+        story.expand(character.description[:reach]),
+        fill(words.personality, story.expand(character.personality[:reach])),
+        fill(words.scenario, story.expand(character.scenario[:reach])),
     )
     return words.character.format(name=character.name, text=text)
+
+
+def _cast(story: Story, share: int) -> str:
+    """The rest of the cast: a narrator gets their cards, and any other character only their names and intros."""
+    words, setup = templates(), story.setup
+    if not setup.speaker.is_narrator:
+        lines = [f"- {other.name}: {other.cast_member.intro}".rstrip(": ") for other in setup.others]
+        return fill(words.cast.others, fit_lines(lines, share), char=setup.name)
+    cards = []
+    for other in setup.others:
+        theirs = replace(story, setup=replace(setup, speaker=other))
+        cards.append(paragraphs(_character(theirs, share * CHARACTERS_PER_TOKEN), other.cast_member.intro))
+    return fill(words.cast.cards, fit_lines(cards, share))
+
+
+def _turn_cue(story: Story) -> str:
+    """In a cast: who is here, and whose turn it is. It changes often, so it stays out of the system message."""
+    words, speaker = templates().cast, story.setup.speaker
+    if not story.setup.others:
+        return ""
+    company = [character.name for character in story.present if character.id != speaker.id]
+    cues = [fill(words.present, join_names(company)) or words.alone, words.turn.format(char=speaker.name)]
+    if whisper_to_answer(speaker, story.messages):
+        cues.append(words.whisper)
+    return fill(templates().instruction, " ".join(cues))
 
 
 def _persona_lines(story: Story) -> list[str]:
@@ -156,8 +213,8 @@ def _summaries(story: Story, share: int) -> tuple[str, int]:
     chapters = readable(chapter_tree(story.chapters))
     shown = chapters[len(chapters) - fitting(list(map(cost, chapters)), share) :]
     if chapters and not shown:
-        return clip_tokens(chapters[-1].summary or "", share), share
-    return paragraphs(*(chapter.summary or "" for chapter in shown)), sum(map(cost, shown))
+        return clip_tokens(chapters[-1].text or "", share), share
+    return paragraphs(*(chapter.text or "" for chapter in shown)), sum(map(cost, shown))
 
 
 def _examples(story: Story, text: str, share: int) -> str:

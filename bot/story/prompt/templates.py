@@ -15,7 +15,31 @@ class Briefs(Frozen):
     recap: str
 
 
+class CastTemplates(Frozen):
+    """What a character is told of the rest of the cast."""
+
+    others: str
+    cards: str
+    present: str
+    alone: str
+    turn: str
+    whisper: str
+    whispered: str
+    leaves: str
+    enters: str
+
+
+class JournalTemplates(Frozen):
+    """How the journal is asked for, and shown."""
+
+    keeper: str
+    request: str
+    notes: str
+
+
 class Templates(Frozen):
+    """Every key of `prompts.yaml`."""
+
     base: str
     table: str
     general_audience: str
@@ -48,6 +72,8 @@ class Templates(Frozen):
     summariser: str
     material: str
     briefs: Briefs
+    cast: CastTemplates
+    journal: JournalTemplates
 
 
 @functools.cache

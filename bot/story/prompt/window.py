@@ -7,7 +7,7 @@ from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.records import Actor
 from bot.storage.store import Store
 from bot.story.permissions import session_here
-from bot.story.prompt.context import StoryLoader
+from bot.story.prompt.loader import StoryLoader
 
 LEAST_LINE_TOKENS = 25  # a line that is clipped to less says nothing
 

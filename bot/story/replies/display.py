@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from bot.errors import RejectedError
 from bot.records import Anchor, Message, MessageState, Role, Session
-from bot.storage.store import Store
+from bot.storage.store import Store, Transaction
 from bot.story.frontend import Failure, Frontend, ReplyView
+from bot.story.prompt.loader import StoryLoader
 
 INTERRUPTED = "This reply was interrupted before it was finished, so it is not part of the story."
 
@@ -13,16 +14,40 @@ INTERRUPTED = "This reply was interrupted before it was finished, so it is not p
 class ReplyDisplay:
     """A draft row stands from before a reply changes until the screen shows it. Callers hold the reply lock."""
 
-    def __init__(self, store: Store, frontend: Frontend) -> None:
+    def __init__(self, store: Store, frontend: Frontend, loader: StoryLoader) -> None:
         self._store = store
         self._frontend = frontend
+        self._loader = loader
 
-    async def open(self, session: Session, message: Message, anchors: Sequence[Anchor]) -> ReplyView:
-        async def save(anchors: Sequence[Anchor]) -> None:
-            async with self._store.transaction(session.guild) as db:
-                await db.anchors.replace(message.id, session.thread, anchors)
+    async def portrait_url(self, db: Transaction, session: Session, speaker: str) -> str | None:
+        """Where the thread keeps the portrait of the character with that name."""
+        if len(session.cast) > 1 and speaker not in (await self._loader.load_setup(db, session)).speaker.names:
+            return None
+        thread = await db.threads.get(session.thread or 0)
+        return thread.portrait_url if thread else None
 
-        return await self._frontend.open_reply(session, message, anchors, save)
+    async def open(
+        self, session: Session, message: Message, portrait_url: str | None, anchors: Sequence[Anchor]
+    ) -> ReplyView:
+        """A view of a reply, whose messages are put on record as the front end posts and deletes them."""
+        recorded = {anchor.id for anchor in anchors}
+
+        async def save(current: Sequence[Anchor]) -> None:
+            nonlocal recorded
+            ids = {anchor.id for anchor in current}
+
+            async def write(db: Transaction) -> None:
+                await db.anchors.replace(message.id, session.thread, current)
+
+            # After a crash, a front end can find a reply's only message by its buttons, but no others.
+            if len(ids) == 1 and ids >= recorded:
+                self._store.defer(session.guild, write)
+            else:
+                async with self._store.transaction(session.guild) as db:
+                    await write(db)
+            recorded = ids
+
+        return await self._frontend.open_reply(session, message, portrait_url, anchors, save)
 
     async def finish(
         self, session: Session, message: Message, view: ReplyView, was: Message | None, *, latest: bool = True
@@ -32,9 +57,12 @@ class ReplyDisplay:
             await view.finish(message, latest=latest)
         except RejectedError:
             async with self._store.transaction(session.guild) as db:
-                await (db.messages.save(was) if was else db.drafts.close(session.id))
+                if was:
+                    await db.messages.save(was)
+                else:
+                    await db.drafts.close(session.id)
             if was:
-                await self.settle(session, message.id)
+                await self.show_stored(session, message.id)
             raise
         async with self._store.transaction(session.guild) as db:
             was_deleted = not await db.drafts.of(session.id)
@@ -45,7 +73,7 @@ class ReplyDisplay:
         elif latest and before:
             self._frontend.retire(session, before[-1])
 
-    async def settle(
+    async def show_stored(
         self, session: Session, id: int, view: ReplyView | None = None, was: Message | None = None
     ) -> None:
         """Show a reply as it is stored, or take it off the screen if it is not part of the story."""
@@ -53,8 +81,9 @@ class ReplyDisplay:
             message = await db.messages.get(session.id, id)
             anchors = await db.anchors.of(id, session.thread)
             latest = await db.messages.last_reply(session.id) == id
+            portrait_url = await self.portrait_url(db, session, message.speaker) if message else None
         if message and not view:
-            view = await self.open(session, was or message, anchors)
+            view = await self.open(session, was or message, portrait_url, anchors)
         if view and message and message.state is MessageState.LIVE:
             await self.finish(session, message, view, was, latest=latest)
             return
@@ -68,12 +97,13 @@ class ReplyDisplay:
     async def recover(self, session: Session) -> bool:
         """Put right what a crash, or a thread that could not be written to, has left half done, if anything."""
         async with self._store.transaction(session.guild) as db:
-            if not (draft := await db.drafts.of(session.id)):
+            draft = await db.drafts.of(session.id)
+            if not draft:
                 return False
             last_reply = await db.messages.last_reply(session.id)
-        await self.settle(session, draft.message)
-        if draft.task:
-            await self._frontend.notify(session, Failure(INTERRUPTED, draft.task, last_reply))
+        await self.show_stored(session, draft.message)
+        if draft.kind:
+            await self._frontend.notify(session, Failure(INTERRUPTED, draft.kind, last_reply))
         return True
 
     async def present(self, session: Session) -> None:
@@ -83,4 +113,4 @@ class ReplyDisplay:
             if not last or last.role is not Role.CHARACTER or await db.anchors.of(last.id, session.thread):
                 return
             await db.drafts.open(session.id, last.id)
-        await self.settle(session, last.id)
+        await self.show_stored(session, last.id)

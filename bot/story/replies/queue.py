@@ -12,6 +12,8 @@ from bot.records import Actor, Message, ReplyKind, Role, Session
 from bot.storage.store import Store, Transaction
 from bot.story.messages import ReplyVersion
 from bot.story.permissions import Rank, require_message, require_session
+from bot.story.prompt.loader import StoryLoader
+from bot.story.prompt.story import require_present
 from bot.story.replies.display import ReplyDisplay
 from bot.story.replies.state import ReplyAttempt, ReplyRequest, ReplyState, ReplyStates
 from bot.story.replies.writer import ReplyWriter
@@ -38,35 +40,46 @@ class ReplyQueue:
     """Takes requests for replies, and has those of each session written in turn."""
 
     def __init__(
-        self, store: Store, reply_states: ReplyStates, display: ReplyDisplay, writer: ReplyWriter, spending: Spending
+        self,
+        store: Store,
+        loader: StoryLoader,
+        reply_states: ReplyStates,
+        display: ReplyDisplay,
+        writer: ReplyWriter,
+        spending: Spending,
     ) -> None:
         self._store = store
+        self._loader = loader
         self._reply_states = reply_states
         self._display = display
         self._writer = writer
         self._spending = spending
         self._runners = Tasks()
-        # The latest order's direction, for its reroll or retry. It is not part of the story, so it is not stored.
-        self._directions: LRUCache[str, str] = LRUCache(1000)
+        # For a reroll's or a retry's direction. That is not part of the story, so it is not stored.
+        self._last_requests: LRUCache[str, ReplyRequest] = LRUCache(1000)
 
     async def answer(self, session: Session, member: int, quiet: float = 0.0, company: Collection[int] = ()) -> None:
         """A post wants a reply, once there have been `quiet` seconds without one and none of `company` is typing."""
-        order = ReplyRequest(member)
+        request = ReplyRequest(member)
         try:
             await self._spending.check(session.guild, member)
         except LimitError as error:
-            await self._writer.report(session, order, error)
+            await self._writer.report(session, request, error)
             return
         state = self._reply_states.of(session)
         state.quiet_at, state.company = time.monotonic() + quiet, company
         if state.attempt and state.attempt.yields_to_posts:
             state.attempt.interrupt()
-        self._start(state, _merged(state.order, order) if state.order else order)
+        self._start(state, _merged(state.request, request) if state.request else request)
 
-    async def go(self, actor: Actor, direction: str = "") -> None:
+    async def go(self, actor: Actor, direction: str = "", character: str | None = None) -> None:
+        """Ask for a reply now, from that character or else from whoever would answer."""
+        speaker = None
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.PLAYER)
-        await self._order(session, ReplyRequest(actor.id, explicit=True, direction=direction.strip()))
+            if character:
+                speaker = require_present(await self._loader.load(db, session), character).id
+        await self._ask(session, ReplyRequest(actor.id, explicit=True, direction=direction.strip(), speaker=speaker))
 
     async def go_on_from(self, actor: Actor, reference: int) -> None:
         """Ask for a reply to that message, such as a roll, unless one has come since."""
@@ -77,30 +90,30 @@ class ReplyQueue:
                 raise StaleError(MOVED_ON)
         await self.go(actor)
 
-    async def rewrite(self, actor: Actor, task: ReplyKind, version: ReplyVersion) -> None:
+    async def rewrite(self, actor: Actor, kind: ReplyKind, version: ReplyVersion) -> None:
         """Reroll or continue the latest reply."""
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.PLAYER)
             await latest_reply(db, session, version)
-        direction = self._directions.get(session.id, "") if task is ReplyKind.REROLL else ""
-        await self._order(session, ReplyRequest(actor.id, task, explicit=True, version=version, direction=direction))
+        last_request = self._last_requests.get(session.id)
+        direction = last_request.direction if last_request and kind is ReplyKind.REROLL else ""
+        await self._ask(session, ReplyRequest(actor.id, kind, explicit=True, version=version, direction=direction))
 
-    async def retry(self, actor: Actor, session_id: str, task: ReplyKind, last_reply: int) -> None:
+    async def retry(self, actor: Actor, session_id: str, kind: ReplyKind, last_reply: int) -> None:
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.PLAYER)
             last = await db.messages.last(session.id)
             if session.id != session_id or await db.messages.last_reply(session.id) != last_reply:
                 raise StaleError(MOVED_ON)
             draft = await db.drafts.of(session.id)
-        if draft and not draft.task:  # the reply was written, and only the showing failed
+        if draft and not draft.kind:  # the reply was written, and only the showing failed
             self._reply_states.of(session).require_idle()
             await self.present(session)
-        elif task is ReplyKind.ANSWER:
-            await self._order(
-                session, ReplyRequest(actor.id, explicit=True, direction=self._directions.get(session.id, ""))
-            )
+        elif kind is ReplyKind.ANSWER:
+            failed = self._last_requests.get(session.id, ReplyRequest(actor.id))
+            await self._ask(session, replace(failed, member=actor.id, explicit=True))
         elif last:
-            await self.rewrite(actor, task, replace(ReplyVersion.of(last), message=last_reply))
+            await self.rewrite(actor, kind, replace(ReplyVersion.of(last), message=last_reply))
 
     async def stop(self, actor: Actor, message: int | None = None) -> None:
         async with self._store.transaction(actor.guild) as db:
@@ -131,10 +144,10 @@ class ReplyQueue:
     def forget(self, session: Session, member: int) -> None:
         """An erased member's direction steers no reply that starts over or is rerolled. The session is paused."""
         state = self._reply_states.of(session)
-        self._directions.pop(session.id, None)
+        self._last_requests.pop(session.id, None)
         for holder in (state, state.attempt):
-            if holder and holder.order and holder.order.member == member:
-                holder.order = replace(holder.order, direction="")
+            if holder and holder.request and holder.request.member == member:
+                holder.request = replace(holder.request, direction="")
 
     async def idle(self, session: Session) -> None:
         """Return once no reply is due."""
@@ -144,37 +157,41 @@ class ReplyQueue:
     async def close(self) -> None:
         await self._runners.close()
 
-    async def _order(self, session: Session, order: ReplyRequest) -> None:
-        await self._spending.check(session.guild, order.member)
+    async def _ask(self, session: Session, request: ReplyRequest) -> None:
+        await self._spending.check(session.guild, request.member)
         state = self._reply_states.of(session)
         state.require_idle()
         state.quiet_at, state.company = 0.0, ()
-        self._start(state, order)
+        self._start(state, request)
 
-    def _start(self, state: ReplyState, order: ReplyRequest) -> None:
-        state.order = order
-        state.stirred.set()
+    def _start(self, state: ReplyState, request: ReplyRequest) -> None:
+        state.request = request
+        state.woken.set()
         state.runner = state.runner or self._runners.start(self._run(state))
 
     async def _run(self, state: ReplyState) -> None:
         """Write replies until none is asked for. Each restart is a paid call, so they are counted."""
         restarts = 0
         try:
-            while state.order:
-                patient = await self._reply_states.lull(state)
-                order, state.order = state.order, None
-                if order.task is ReplyKind.ANSWER:
-                    self._directions[state.session.id] = order.direction
-                state.attempt = attempt = ReplyAttempt(order, patient=patient and restarts < RESTARTS_FOR_POSTS)
+            while state.request:
+                may_restart = await self._reply_states.wait_for_quiet(state)
+                request, state.request = state.request, None
+                if request.kind is ReplyKind.ANSWER:
+                    self._last_requests[state.session.id] = request
+                state.attempt = attempt = ReplyAttempt(
+                    request, may_restart=may_restart and restarts < RESTARTS_FOR_POSTS
+                )
                 await self._writer.write(state, attempt)
                 state.attempt = None
                 if attempt.interrupted and not attempt.written:
                     if restarts < RESTARTS_FOR_CHANGES:
                         restarts += attempt.prompt is not None  # without one, the model was not called
-                        state.order = _merged(attempt.order, state.order)
+                        state.request = _merged(attempt.request, state.request)
                         continue
-                    if not state.order:
-                        await self._writer.report(state.session, attempt.order, StaleError(KEPT_CHANGING))
+                    if not state.request:
+                        await self._writer.report(state.session, attempt.request, StaleError(KEPT_CHANGING))
+                if attempt.has_next_speaker:
+                    state.request = replace(state.request or ReplyRequest(request.member), is_follow_up=True)
                 restarts = 0
                 state.deadline = None
         finally:
@@ -182,5 +199,5 @@ class ReplyQueue:
 
 
 def _merged(older: ReplyRequest, newer: ReplyRequest | None) -> ReplyRequest:
-    """An order to answer stays as it was, direction and all. A reroll gives way to the post that has come since."""
-    return older if newer is None or older.task is ReplyKind.ANSWER else newer
+    """A request to answer stays as it was, direction and all. A reroll gives way to the post that has come since."""
+    return older if newer is None or older.kind is ReplyKind.ANSWER else newer

@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Collection, Coroutine, Iterable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections import Counter
+from collections.abc import AsyncIterator, Collection, Coroutine, Iterable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
@@ -27,28 +28,31 @@ class ReplyRequest:
     """A reply that a member has asked for, by posting or explicitly."""
 
     member: int
-    task: ReplyKind = ReplyKind.ANSWER
+    kind: ReplyKind = ReplyKind.ANSWER
     explicit: bool = False
     version: ReplyVersion | None = None  # of the reply to reroll or continue
     direction: str = ""
+    speaker: int | None = None  # the cast member who was asked for
+    is_follow_up: bool = False  # another character has just answered the same posts
 
 
 class ReplyAttempt:
-    """One try at an order. Only its call to the model is ever cancelled, so saving and showing always complete."""
+    """One try at a request. Only its call to the model is ever cancelled, so saving and showing always complete."""
 
-    def __init__(self, order: ReplyRequest, *, patient: bool) -> None:
-        self.order = order
-        self.patient = patient  # it may start over for a new post
+    def __init__(self, request: ReplyRequest, *, may_restart: bool) -> None:
+        self.request = request
+        self.may_restart = may_restart  # it may start over for a new post
         self.message = 0
         self.view: ReplyView | None = None
         self.prompt: Prompt | None = None
         self.text = ""
+        self.has_next_speaker = False
         self.stopped = self.interrupted = self.written = False
         self._call: asyncio.Task[None] | None = None
 
     @property
     def yields_to_posts(self) -> bool:
-        return self.patient and self.order.task is ReplyKind.ANSWER and not (self.view and self.view.visible)
+        return self.may_restart and self.request.kind is ReplyKind.ANSWER and not (self.view and self.view.visible)
 
     async def run(self, call: Coroutine[Any, Any, None]) -> None:
         self._call = asyncio.create_task(call)
@@ -77,28 +81,33 @@ class ReplyAttempt:
 
 
 class ReplyState:
+    """One session's request for a reply, and its attempt at one."""
+
     def __init__(self, session: Session) -> None:
         self.session = session
         self.reply_lock = asyncio.Lock()  # held by whoever is changing a reply on screen
-        self.order: ReplyRequest | None = None
+        self.request: ReplyRequest | None = None
         self.attempt: ReplyAttempt | None = None
         self.runner: asyncio.Task[None] | None = None
         self.company: Collection[int] = ()  # the players whose typing is waited for
         self.quiet_at = 0.0
         self.deadline: float | None = None
-        self.stirred = asyncio.Event()
+        self.woken = asyncio.Event()
 
     def require_idle(self) -> None:
-        if self.order or (self.attempt and not self.attempt.written):
+        if self.request or (self.attempt and not self.attempt.written):
             raise StaleError("A reply is being written. Try again once it has finished.")
 
 
 class ReplyStates:
+    """Every session's state, and the reasons for which a reply waits."""
+
     def __init__(self) -> None:
         self._reply_states: WeakValueDictionary[str, ReplyState] = WeakValueDictionary()
         self._typing: TTLCache[tuple[int | None, int], float] = TTLCache(10_000, TYPING_SECONDS)
         # By thread and post: until when replies wait for a proxy to replace that post.
         self._holds: TTLCache[int | None, dict[int, float]] = TTLCache(10_000, QUIET_TIMEOUT_SECONDS)
+        self._catching_up: Counter[int | None] = Counter()  # by thread
 
     def of(self, session: Session) -> ReplyState:
         """It lasts for as long as something holds it."""
@@ -110,12 +119,9 @@ class ReplyStates:
         self._typing[thread, member] = time.monotonic() + TYPING_SECONDS
 
     def posted(self, session: Session, member: int | None) -> None:
-        if (
-            member
-            and self._typing.pop((session.thread, member), None)
-            and (state := self._reply_states.get(session.id))
-        ):
-            state.stirred.set()
+        """Note that a member is no longer typing."""
+        if member and self._typing.pop((session.thread, member), None):
+            self._wake(session.thread)
 
     def hold(self, thread: int, post: int, seconds: float) -> None:
         """Let no reply begin in that thread for so long, or until that post is released."""
@@ -130,26 +136,35 @@ class ReplyStates:
             return
         for post in posts:
             holds.pop(post, None)
-        for state in self._reply_states.values():
-            if state.session.thread == thread:
-                state.stirred.set()
+        self._wake(thread)
 
-    async def lull(self, state: ReplyState) -> bool:
+    @contextmanager
+    def catching_up(self, thread: int) -> Iterator[None]:
+        """Let no reply begin in that thread meanwhile, because the front end is taking in what it has missed."""
+        self._catching_up[thread] += 1
+        try:
+            yield
+        finally:
+            self._catching_up -= Counter([thread])
+            self._wake(thread)
+
+    async def wait_for_quiet(self, state: ReplyState) -> bool:
         """Wait until the players have fallen quiet. False if they did not, and patience ran out."""
         state.deadline = deadline = state.deadline or time.monotonic() + QUIET_TIMEOUT_SECONDS
         while True:
             typing = (self._typing.get((state.session.thread, member), 0.0) for member in state.company)
             holds = self._holds.get(state.session.thread, {}).values()
             wait = min(deadline, max([state.quiet_at, *typing, *holds])) - time.monotonic()
-            if wait <= 0:
+            if wait <= 0 and not self._catching_up[state.session.thread]:
                 return time.monotonic() < deadline
-            state.stirred.clear()
+            state.woken.clear()
             with suppress(TimeoutError):
-                await asyncio.wait_for(state.stirred.wait(), wait)
+                await asyncio.wait_for(state.woken.wait(), wait if wait > 0 else None)
 
-    def disturb(self, session: Session, message: int) -> None:
+    def restart_reply_after(self, session: Session, message: int) -> None:
         """That message has changed, so a reply that is being written from it starts over."""
-        if (state := self._reply_states.get(session.id)) and state.attempt and state.attempt.message >= message:
+        state = self._reply_states.get(session.id)
+        if state and state.attempt and state.attempt.message >= message:
             state.attempt.interrupt()
 
     @asynccontextmanager
@@ -163,3 +178,8 @@ class ReplyStates:
                     state.attempt.interrupt()
                 await reply_locks.enter_async_context(state.reply_lock)
             yield
+
+    def _wake(self, thread: int | None) -> None:
+        for state in self._reply_states.values():
+            if state.session.thread == thread:
+                state.woken.set()

@@ -6,7 +6,8 @@ from bot.errors import NotFoundError, ThreadbardError
 from bot.records import Persona, Role, Session
 from bot.storage.store import Store, Transaction
 from bot.story.messages import new_message, with_text
-from bot.story.prompt.context import Story, StoryLoader
+from bot.story.prompt.loader import StoryLoader
+from bot.story.prompt.story import Story
 from bot.story.replies.display import ReplyDisplay
 from bot.story.replies.state import ReplyStates
 from bot.text import counted

@@ -9,18 +9,20 @@ from bot.errors import ThreadbardError
 from bot.library.catalog import Catalog
 from bot.library.shared_files import NARRATOR
 from bot.llm.models import Models
-from bot.records import Actor, Kind, Message, Role, Session, Setup
+from bot.records import FIRST_CAST_MEMBER, Actor, CastMember, Kind, Message, Role, Session, Setup
 from bot.storage.store import Store, Transaction
 from bot.story.permissions import Rank, reload_session, require_admin, require_session
 from bot.story.prompt.chapter_tree import chapter_tree, readable
-from bot.story.prompt.context import LoadedSetup, StoryLoader
+from bot.story.prompt.loader import StoryLoader
+from bot.story.prompt.story import LoadedSetup
+from bot.story.sessions import carrying
 from bot.story.sessions.greetings import Greetings
 from bot.story.sessions.players import seat
 from bot.story.sessions.setup import Setups
 from bot.story.spending import Payer
-from bot.story.summaries.recaps import Recaps
+from bot.story.summaries.recaps import Recaps, require_standing
 
-GLIMPSE_MESSAGES = 6
+PREVIEW_MESSAGES = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,18 +53,33 @@ class SessionPreview:
 
 
 def blank(actor: Actor, setup: Setup, private: bool) -> Session:
+    """A new session of the actor's, with a cast of one. It is not stored yet."""
     now = time.time()
-    id = secrets.token_hex(6)
-    return Session(id, actor.guild, actor.scope.channel, None, actor.id, private, setup, created_at=now, used_at=now)
+    return Session(
+        id=_new_id(),
+        guild=actor.guild,
+        channel=actor.scope.channel,
+        thread=None,
+        owner=actor.id,
+        private=private,
+        setup=setup,
+        cast=(CastMember(id=FIRST_CAST_MEMBER, character=setup.character or 0),),
+        created_at=now,
+        used_at=now,
+    )
 
 
-async def successor(db: Transaction, session: Session, **changes: object) -> Session:
-    """Store a session with a new id and the same setup and settings, but no story."""
+async def successor(db: Transaction, session: Session) -> Session:
+    """Store a session with a new id and the same setup, cast and settings, but no story."""
     now = time.time()
-    fields = {"id": secrets.token_hex(6), "created_at": now, "used_at": now} | changes
-    await db.sessions.add(new := replace(session, **fields))  # type: ignore[arg-type]
-    await db.sessions.copy_credits(session.id, new.id)
+    new = replace(session, id=_new_id(), created_at=now, used_at=now)
+    await db.sessions.add(new)
+    await db.sessions.copy_note_author(session.id, new.id)
     return await reload_session(db, new)
+
+
+def _new_id() -> str:
+    return secrets.token_hex(6)
 
 
 class SessionLifecycle:
@@ -103,21 +120,19 @@ class SessionLifecycle:
     async def loaded_setups(self, guild: int, sessions: Sequence[Session]) -> dict[str, LoadedSetup]:
         """By session. One that has been deleted meanwhile has none."""
         async with self._store.transaction(guild) as db:
-            return {
-                s.id: await self._loader.load_setup(db, s.setup)
-                for s in await db.sessions.among(s.id for s in sessions)
-            }
+            remaining = await db.sessions.among(session.id for session in sessions)
+            return {session.id: await self._loader.load_setup(db, session) for session in remaining}
 
     async def preview(self, session: Session) -> SessionPreview:
         async with self._store.transaction(session.guild) as db:
-            session = await reload_session(db, session)
-            summaries = readable(chapter_tree(await db.chapters.of(session.id)))
+            story = await self._loader.load(db, await reload_session(db, session), before=0)  # without its messages
+            summaries = readable(chapter_tree(story.chapters))
             return SessionPreview(
-                session,
-                await self._loader.load_setup(db, session.setup),
-                await db.entries.portrait(session.setup.character or 0),
-                (summaries[-1].summary or "") if summaries else session.recap,
-                await db.messages.latest(session.id, GLIMPSE_MESSAGES),
+                session=story.session,
+                setup=story.setup,
+                portrait=await db.entries.portrait(story.session.cast[0].character),
+                summary=(summaries[-1].text or "") if summaries else story.recap,
+                messages=await db.messages.latest(session.id, PREVIEW_MESSAGES),
             )
 
     async def new(self, actor: Actor, options: SessionOptions) -> Session:
@@ -140,19 +155,18 @@ class SessionLifecycle:
         return session
 
     async def fresh(self, actor: Actor, *, carry: bool = False) -> Session:
-        """A new session for the table of this thread's. With `carry`, it knows the recap and the pins."""
+        """A new session for this thread's table and cast. With `carry`, it knows a recap, the pins and the sheets."""
         old = await self.get(actor, Rank.OWNER)
-        recap, material = await self._recaps.write(Payer(old, actor.id)) if carry else ("", ())
+        recaps, sources = await self._recaps.to_carry(Payer(old, actor.id)) if carry else ([], None)
         async with self._store.transaction(actor.guild) as db:
-            session = await successor(db, await reload_session(db, old), recap=recap)
+            old = await reload_session(db, old)
+            session = await successor(db, replace(old, cast=carrying.founding_cast(old)))
             await db.players.copy(old.id, session.id, keep_seats=True)
-            if carry:
-                await self._recaps.require_standing(db, old, material)
-                await db.sessions.credit_recap(session.id, await db.messages.writers(old.id))
-                pins = await db.pins.of(old.id)
-                await db.pins.add(session.id, session.channel, [replace(pin, message=None, since=0) for pin in pins])
-            if not recap:
+            if not recaps:
                 await self._greetings.add(db, session)
+            if sources:
+                await require_standing(db, sources)
+                await carrying.carry(db, await self._loader.load(db, old), session, recaps)
         self._preload_model(session)
         return session
 

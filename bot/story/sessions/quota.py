@@ -31,6 +31,9 @@ async def size_of_session(db: Transaction, session_id: str, last_message: int) -
 
 def size_of_file(story_file: StoryFile) -> int:
     """About how many bytes an imported story takes."""
-    setup = story_file.model_dump_json(exclude={"lines", "portrait"}, exclude_defaults=True)
+    setup = story_file.model_dump_json(
+        exclude={"lines": True, "portrait": True, "cast": {"__all__": {"portrait"}}}, exclude_defaults=True
+    )
     text_bytes = sum(len(take.encode()) for line in story_file.lines for take in (line.text, *line.other_takes))
-    return len(setup.encode()) + len(story_file.portrait or b"") + text_bytes + len(story_file.lines) * BYTES_PER_ROW
+    portrait_bytes = len(story_file.portrait or b"") + sum(len(place.portrait or b"") for place in story_file.cast)
+    return len(setup.encode()) + portrait_bytes + text_bytes + len(story_file.lines) * BYTES_PER_ROW

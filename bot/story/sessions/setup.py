@@ -13,7 +13,7 @@ from bot.records import Actor, Kind, Length, Mode, Session, Setup
 from bot.settings import Settings
 from bot.storage.store import Store, Transaction
 from bot.story.permissions import Rank, require_session, session_here
-from bot.story.prompt.context import StoryLoader
+from bot.story.prompt.loader import StoryLoader
 from bot.text import excerpt, join_names
 
 NONE = "-"  # typed instead of a name or a text, since an option cannot be left empty
@@ -32,12 +32,17 @@ class Choices:
 
 @dataclass(slots=True)
 class _Change:
+    """A setup that is being changed within a transaction."""
+
     db: Transaction
     setup: Setup
     in_session: bool
+    has_cast: bool  # of several characters
 
 
 class Setups:
+    """Changes what a session plays with, or a member's selections."""
+
     def __init__(self, settings: Settings, store: Store, catalog: Catalog, loader: StoryLoader) -> None:
         self.models = settings.listed_models
         self._store = store
@@ -62,6 +67,8 @@ class Setups:
                 case Kind.WORLD:
                     change.setup = replace(setup, world=await self.pick(db, kind, name))
                 case Kind.CHARACTER:
+                    if change.has_cast:
+                        raise ThreadbardError("This story has a cast. Change it with `/cast add` and `/cast remove`.")
                     name = NARRATOR if change.in_session and name == NONE else name
                     change.setup = replace(setup, character=await self.pick(db, kind, name))
                 case Kind.RULE:
@@ -127,14 +134,15 @@ class Setups:
             )
             await db.sessions.save(session)
             if note is not None:
-                await db.sessions.credit_note(session.id, actor.id)
+                await db.sessions.set_note_author(session.id, actor.id)
         return session
 
     @asynccontextmanager
     async def _changing(self, actor: Actor) -> AsyncIterator[_Change]:
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.OWNER) if await session_here(db, actor) else None
-            change = _Change(db, session.setup if session else await db.sessions.selection(actor), bool(session))
+            setup = session.setup if session else await db.sessions.selection(actor)
+            change = _Change(db, setup, in_session=bool(session), has_cast=bool(session and len(session.cast) > 1))
             yield change
             if session:
                 await db.sessions.save(replace(session, setup=change.setup))

@@ -1,6 +1,5 @@
 """What the engine knows of a front end's threads."""
 
-import hashlib
 from dataclasses import replace
 
 from bot.records import Session, Thread
@@ -9,12 +8,9 @@ from bot.story.permissions import reload_session
 from bot.story.replies.state import ReplyStates
 
 
-def digest(name: str) -> str:
-    """A thread's name is a player's words, so only this is kept of it."""
-    return hashlib.blake2b(name.encode(), digest_size=8).hexdigest()
-
-
 class SessionThreads:
+    """Moves sessions between threads, and keeps each thread's record."""
+
     def __init__(self, store: Store, reply_states: ReplyStates) -> None:
         self._store = store
         self._reply_states = reply_states
@@ -27,11 +23,6 @@ class SessionThreads:
     async def get(self, guild: int, id: int) -> Thread | None:
         async with self._store.transaction(guild) as db:
             return await db.threads.get(id)
-
-    async def of_session(self, session: Session) -> list[Thread]:
-        """The thread that it is in, and those that it has left."""
-        async with self._store.transaction(session.guild) as db:
-            return await db.threads.of_session(session.id)
 
     async def in_play(self, guild: int) -> list[Thread]:
         async with self._store.transaction(guild) as db:
@@ -54,10 +45,6 @@ class SessionThreads:
     async def mark_seen(self, guild: int, id: int, post: int) -> None:
         async with self._store.transaction(guild) as db:
             await db.threads.mark_seen(id, post)
-
-    async def mark_named(self, guild: int, id: int, name: str) -> None:
-        async with self._store.transaction(guild) as db:
-            await db.threads.mark_named(id, digest(name))
 
     async def set_portrait(self, guild: int, id: int, url: str | None) -> None:
         async with self._store.transaction(guild) as db:

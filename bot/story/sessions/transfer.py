@@ -1,50 +1,24 @@
 """Whole stories in and out: import, export and fork."""
 
-import time
-from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.library.catalog import Catalog, Item
 from bot.library.editing import LibraryEditor
 from bot.library.entries import Entry
-from bot.library.formats.story_file import Line, PinnedFact, Span, StoryFile
+from bot.library.formats.story_file import CastPlace, StoryFile
 from bot.library.shared_files import NARRATOR
-from bot.llm.tokens import count_tokens
-from bot.records import (
-    Actor,
-    Chapter,
-    Kind,
-    Listing,
-    Message,
-    MessageState,
-    Persona,
-    Pin,
-    Role,
-    Session,
-    Setup,
-    Shelving,
-)
-from bot.storage.messages import END
+from bot.records import END, Actor, Kind, Listing, Persona, Role, Session, Setup, Shelving
 from bot.storage.store import Store, Transaction
 from bot.story.background.refresh import Background
-from bot.story.messages import with_text
 from bot.story.permissions import Rank, reload_session, require_message, require_session
-from bot.story.prompt.context import StoryLoader
+from bot.story.prompt.loader import StoryLoader
 from bot.story.sessions import quota
+from bot.story.sessions.contents import read_contents, store_contents
+from bot.story.sessions.file_mapping import contents_of, file_fields
 from bot.story.sessions.lifecycle import SessionOptions, blank, successor
 from bot.story.sessions.players import seat
 from bot.tasks import in_file_thread
-
-
-@dataclass(frozen=True, slots=True)
-class _Contents:
-    """What a new session is filled with. The message ids are those of the source, until it is stored."""
-
-    messages: Sequence[Message]
-    chapters: Sequence[Chapter]
-    pins: Sequence[Pin]
 
 
 class Transfer:
@@ -63,19 +37,16 @@ class Transfer:
         """A copy of this thread's session up to that message, which knows nothing of what came later."""
         async with self._store.transaction(actor.guild) as db:
             source = await require_session(db, actor, Rank.PLAYER)
-            last = END - 1
+            last = END
             if reference is not None:
                 last = (await require_message(db, source, reference)).id
             await quota.require_room(db, await quota.size_of_session(db, source.id, last))
-            session = await successor(db, source, owner=actor.id)
+            contents = await read_contents(db, source, last)
+            session = await successor(db, replace(source, owner=actor.id, cast=tuple(contents.cast)))
             await db.players.copy(source.id, session.id, keep_seats=False)
             await seat(db, session, actor.id, actor.name)
-            contents = _Contents(
-                messages=await db.messages.kept(source.id, last + 1),
-                chapters=[chapter for chapter in await db.chapters.of(source.id) if chapter.last < last],
-                pins=[pin for pin in await db.pins.of(source.id) if pin.since <= last],
-            )
-            session = await _fill(db, session, contents)
+            await store_contents(db, session, contents)
+            session = await reload_session(db, session)
         self._background.schedule_fork(session, source)
         return session
 
@@ -90,18 +61,20 @@ class Transfer:
             if options.world:
                 await self._catalog.item(db, Kind.WORLD, options.world)
             usual_names = await self._usual_names(db, actor, options)
-        contents = await in_file_thread(_contents, story_file, actor.id, usual_names)
-        settings = story_file.model_dump(include={"mode", "open", "length", "temperature", "note", "recap"})
+        contents = await in_file_thread(contents_of, story_file, actor.id, usual_names)
+        settings = story_file.model_dump(include={"mode", "open", "length", "temperature", "note"})
         async with self._store.transaction(actor.guild) as db:
             await quota.require_room(db, size)  # another import may have taken the room meanwhile
             setup = await self._setup(db, actor, story_file, options)
-            session = replace(blank(actor, setup, options.private), **settings)
+            characters = [setup.character or 0, *await self._store_cast(db, actor, story_file.cast[1:])]
+            cast = [replace(member, character=id) for member, id in zip(contents.cast, characters, strict=True)]
+            session = replace(blank(actor, setup, options.private), cast=tuple(cast), **settings)
             await db.sessions.add(session)
-            await db.sessions.credit_note(session.id, actor.id)
-            await db.sessions.credit_recap(session.id, [actor.id])
+            await db.sessions.set_note_author(session.id, actor.id)
             await seat(db, session, actor.id, actor.name)
             await db.players.set_persona(session.id, actor.id, _persona(story_file))
-            session = await _fill(db, session, contents)
+            await store_contents(db, session, replace(contents, cast=cast))
+            session = await reload_session(db, session)
         self._background.schedule(session)
         return session
 
@@ -109,17 +82,23 @@ class Transfer:
         """A session as a value that can be written to a file."""
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.PLAYER, id)
-            setup = await self._loader.load_setup(db, session.setup)
-            players = sorted((await db.players.of(session.id)).values(), key=lambda p: p.member != session.owner)
-            portrait = await db.entries.portrait(session.setup.character or 0)
-            messages, pins = await db.messages.kept(session.id), await db.pins.of(session.id)
-            chapters = await db.chapters.of(session.id)
-        places = {message.id: place for place, message in enumerate(messages)}
+            setup = await self._loader.load_setup(db, session)
+            players = list((await db.players.of(session.id)).values())
+            portraits = [await db.entries.portrait(cast_member.character) for cast_member in session.cast]
+            contents = await read_contents(db, session)
+        fields = await in_file_thread(file_fields, contents)
+        first, *others = fields.pop("cast")
+        others = [
+            place.model_copy(update={"character": character.card, "portrait": portrait})
+            for place, character, portrait in zip(others, setup.others, portraits[1:], strict=True)
+        ]
+        players.sort(key=lambda player: player.member != session.owner)
         return StoryFile(
             title=session.title,
             character_name=setup.character.name,
             character=setup.character,
-            portrait=portrait,
+            portrait=portraits[0],
+            cast=() if first == CastPlace() and not others else (first, *others),
             world=setup.world,
             rules=tuple(setup.rules),
             model=setup.model,
@@ -128,15 +107,15 @@ class Transfer:
             length=session.length,
             temperature=session.temperature,
             note=session.note,
-            recap=session.recap,
             personas=tuple(player.persona or Persona(player.name) for player in players if player.name),
-            pins=tuple(PinnedFact(text=pin.text, line=places.get(pin.message or 0)) for pin in pins),
-            chapters=tuple(
-                Span(first=c.first, last=c.last, summary=c.summary, overview=c.overview)
-                for c in _renumbered(chapters, places)
-            ),
-            lines=await in_file_thread(_lines, messages, places),
+            **fields,
         )
+
+    async def _store_cast(self, db: Transaction, actor: Actor, places: Sequence[CastPlace]) -> list[int]:
+        """The ids of the entries for the cards that a file brings beside its first."""
+        return [
+            await self._store_entry(db, actor, place.character, place.portrait) for place in places if place.character
+        ]
 
     async def _usual_names(self, db: Transaction, actor: Actor, options: SessionOptions) -> dict[Role, str]:
         """Who speaks the lines for which a file names nobody."""
@@ -171,82 +150,6 @@ class Transfer:
             return await self._catalog.take(db, entry.kind, entry.name)
         listing = Listing(id=0, kind=entry.kind, name=entry.name, shelving=Shelving.UNLISTED, author=actor.id)
         return await self._library_editor.shelve(db, Item(listing, entry, portrait))
-
-
-async def _fill(db: Transaction, session: Session, contents: _Contents) -> Session:
-    """Store the contents in an empty session, under new message ids."""
-    new_ids = await db.messages.add_all(session.id, contents.messages)
-    await db.chapters.add(session.id, _renumbered(contents.chapters, new_ids))
-    old_ids = list(new_ids)
-    copies = {}
-    for number, pin in enumerate(contents.pins):
-        message = None if pin.message is None else new_ids[pin.message]
-        messages_before = bisect_right(old_ids, pin.since)
-        since = new_ids[old_ids[messages_before - 1]] if messages_before else 0
-        copies[message or -number] = replace(pin, message=message, since=since)  # a message is pinned once
-    await db.pins.add(session.id, session.channel, copies.values())
-    return await reload_session(db, session)
-
-
-def _renumbered(chapters: Sequence[Chapter], ids: Mapping[int, int]) -> list[Chapter]:
-    """The same chapters over messages that have been given new, consecutive ids. Empty ones are dropped."""
-    old = list(ids)
-    spans = [(chapter, bisect_left(old, chapter.first), bisect_right(old, chapter.last)) for chapter in chapters]
-    return [replace(c, first=ids[old[start]], last=ids[old[stop - 1]]) for c, start, stop in spans if start < stop]
-
-
-def _contents(story_file: StoryFile, importer: int, usual_names: Mapping[Role, str]) -> _Contents:
-    """A file's story as records, with their tokens counted. A message's id is its place in the file."""
-    return _Contents(
-        messages=[_message(line, place, importer, usual_names) for place, line in enumerate(story_file.lines)],
-        chapters=[_chapter(span) for span in story_file.chapters],
-        pins=[_pin(fact, importer) for fact in story_file.pins],
-    )
-
-
-def _message(line: Line, place: int, importer: int, usual_names: Mapping[Role, str]) -> Message:
-    message = Message(
-        id=place,
-        role=line.role,
-        speaker=line.speaker or usual_names.get(line.role, ""),
-        text="",
-        author=importer,
-        state=MessageState.HIDDEN if line.hidden else MessageState.LIVE,
-        take=line.take,
-        other_takes=line.other_takes,
-        take_speakers=line.take_speakers,
-        answers=line.answers,
-        created_at=line.at.timestamp() if line.at else time.time(),
-    )
-    return with_text(message, line.text)
-
-
-def _chapter(span: Span) -> Chapter:
-    tokens = count_tokens(span.summary or "")
-    return Chapter(id=0, first=span.first, last=span.last, overview=span.overview, summary=span.summary, tokens=tokens)
-
-
-def _pin(fact: PinnedFact, importer: int) -> Pin:
-    # A file does not say when a fact was pinned, so a fork from an earlier message must not know it.
-    since = END if fact.line is None else fact.line
-    return Pin(id=0, text=fact.text, author=importer, message=fact.line, since=since)
-
-
-def _lines(messages: Sequence[Message], places: Mapping[int, int]) -> tuple[Line, ...]:
-    return tuple(
-        Line(
-            role=message.role,
-            speaker=message.speaker,
-            text=message.text,
-            take=message.take,
-            other_takes=message.other_takes,
-            take_speakers=message.take_speakers,
-            hidden=message.state is MessageState.HIDDEN,
-            answers=places.get(message.answers or 0),
-            at=datetime.fromtimestamp(message.created_at, UTC),
-        )
-        for message in messages
-    )
 
 
 def _persona(story_file: StoryFile) -> Persona | None:

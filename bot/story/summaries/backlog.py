@@ -4,8 +4,7 @@ import time
 
 from cachetools import LRUCache
 
-from bot.records import Chapter, Session
-from bot.storage.messages import END
+from bot.records import END, WHOLE, DerivedKind, DerivedText, Session
 from bot.storage.store import Transaction
 from bot.story.spending import DAY
 
@@ -19,15 +18,22 @@ class Backlog:
     def __init__(self) -> None:
         self._writes: LRUCache[tuple[str, float], int] = LRUCache(10_000)  # by session and day
 
-    async def includes(self, db: Transaction, session: Session, chapter: Chapter, due: int) -> bool:
-        """Count a summary that is about to be written, one of `due` in all. True if it is part of a backlog."""
+    async def includes(self, db: Transaction, session: Session, text: DerivedText, chapters_due: int) -> bool:
+        """Whether a text is part of a backlog, when so many chapters lack one."""
         if not await is_played(db, session):
             return True
-        if due > FEW_DUE and not await is_played(db, session, before=chapter.last + 1):
+        if chapters_due > FEW_DUE and not await is_played(db, session, before=text.last + 1):
             return True
-        key = session.id, time.time() // DAY
-        self._writes[key] = self._writes.get(key, 0) + 1
-        return self._writes[key] > MOST_WRITES
+        return self._writes.get(_today(session), 0) >= MOST_WRITES
+
+    def count(self, session: Session, text: DerivedText) -> None:
+        """Note that a text is being written. Only summaries of the whole count, as the others follow from those."""
+        if text.kind is not DerivedKind.JOURNAL and text.view == WHOLE:
+            self._writes[_today(session)] = self._writes.get(_today(session), 0) + 1
+
+
+def _today(session: Session) -> tuple[str, float]:
+    return session.id, time.time() // DAY
 
 
 async def is_played(db: Transaction, session: Session, before: int = END) -> bool:

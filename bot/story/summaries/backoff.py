@@ -9,7 +9,6 @@ from cachetools import LRUCache
 
 from bot.errors import UnusableAnswerError
 from bot.records import Session
-from bot.story.frontend import Frontend, SummaryFailed
 
 FIRST_WAIT = 3600  # seconds; it doubles with each further failure
 SESSION_FAILURES = 3  # in a row, after which the fault lies with the model and not with one text
@@ -35,8 +34,7 @@ class Backoff:
     A text is known by a number that the caller chooses. An outage is not its concern, since those calls cost nothing.
     """
 
-    def __init__(self, frontend: Frontend, model_of: Callable[[Session], str]) -> None:
-        self._frontend = frontend
+    def __init__(self, model_of: Callable[[Session], str]) -> None:
         self._model_of = model_of
         self._waits: LRUCache[tuple[str, str, int | None], _Wait] = LRUCache(100_000)
         self._told: LRUCache[tuple[str, str], bool] = LRUCache(10_000)  # False while a failure has yet to be told
@@ -62,12 +60,13 @@ class Backoff:
         for key in (None, text):
             self._waits.pop((session.id, model, key), None)
 
-    async def tell_once(self, session: Session) -> None:
-        """Say what to do about a failure. Only a story in play is told, or a restart would wake quiet threads."""
+    def should_tell(self, session: Session) -> bool:
+        """True once after a failure. Only a story in play is told, or a restart would wake quiet threads."""
         key = session.id, self._model_of(session)
-        if self._told.get(key) is False and session.thread and session.used_at >= self._started_at:
+        is_due = self._told.get(key) is False and session.thread is not None and session.used_at >= self._started_at
+        if is_due:
             self._told[key] = True
-            await self._frontend.notify(session, SummaryFailed(NOTICE))
+        return is_due
 
     def _fail(self, key: tuple[str, str, int | None], waits_from: int) -> None:
         failures = self._waits.get(key, _Wait()).failures + 1

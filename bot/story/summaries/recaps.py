@@ -1,73 +1,134 @@
 """Tells what has happened, for a player who was away or for the session that follows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from bot.errors import StaleError
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
-from bot.records import Actor, Session
+from bot.records import WHOLE, Actor, DerivedKind, DerivedText, Message, Sources
 from bot.storage.store import Store, Transaction
+from bot.story.cast.views import carried_view
+from bot.story.cast.witnessing import LATER_REGULAR, witness_of
 from bot.story.messages import FRAMING_TOKENS
-from bot.story.permissions import Rank, require_session
+from bot.story.permissions import Rank, reload_session, require_session
 from bot.story.prompt.chapter_tree import chapter_tree, fitting, readable
+from bot.story.prompt.loader import StoryLoader
+from bot.story.prompt.story import Story
 from bot.story.prompt.templates import templates
 from bot.story.spending import Payer
 from bot.story.summaries.summariser import Summariser
 
-POSTED_MEANWHILE = 1000  # more messages than can be posted while a recap is written
 LONGEST_PART = 2  # no one text takes more than half of the material
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    """A story with as many of its last messages as a recap can take, live or not."""
+
+    story: Story
+    messages: Sequence[Message]
+    capacity: int
+    sources: Sources
 
 
 class Recaps:
     """Writes recaps, from the messages where they fit and from summaries where they do not."""
 
-    def __init__(self, store: Store, summariser: Summariser) -> None:
+    def __init__(self, store: Store, loader: StoryLoader, summariser: Summariser) -> None:
         self._store = store
+        self._loader = loader
         self._summariser = summariser
 
-    async def since_last_post(self, actor: Actor) -> str:
-        """Empty if nothing has happened."""
+    async def tell(self, actor: Actor, *, all_of_it: bool = False) -> str:
+        """What has happened since the actor last posted, or in the whole story. Empty if nothing has."""
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.GUEST)
-            after = await db.messages.last_by(session.id, actor.id)
-        recap, material = await self.write(Payer(session, actor.id), after)
+            after = 0 if all_of_it else await db.messages.last_by(session.id, actor.id)
+        payer = Payer(session, actor.id)
+        reading = await self._read(payer, after)
+        recap = await self._write(payer, reading, _material(reading, reading.story, after))
         async with self._store.transaction(actor.guild) as db:
-            await self.require_standing(db, session, material)
+            await require_standing(db, reading.sources)
         return recap
 
-    async def write(self, payer: Payer, after: int = 0) -> tuple[str, Sequence[str]]:
-        """A recap, and the material that it was written from."""
+    async def to_carry(self, payer: Payer) -> tuple[list[DerivedText], Sources]:
+        """The recaps for the next session: one of the whole story, and one for each character who has missed some."""
+        reading = await self._read(payer, after=0)
+        story = reading.story
+        whole = _material(reading, story)
+        written = {whole: await self._write(payer, reading, whole)}
+        if not written[whole]:
+            return [], reading.sources
+        recaps = {WHOLE: written[whole]}
+        payer = replace(payer, member=None)  # it is one of their replies, however many recaps it takes
+        for id, witness in story.witnesses.items():
+            material = _material(reading, story.as_known_to(witness))
+            if material not in written:
+                written[material] = await self._write(payer, reading, material)
+            if material != whole:
+                recaps[carried_view(id)] = written[material]
+        # No call is made for someone who may never join. They get a recap only if one of the cast saw the same.
+        said_openly = _material(reading, story.as_known_to(witness_of(LATER_REGULAR, story.marks)))
+        if said_openly != whole:
+            recaps[carried_view(LATER_REGULAR.id)] = written.get(said_openly, "")
+        writers = await self._writers(story)
+        texts = [
+            DerivedText(DerivedKind.RECAP, 0, 0, text, view=view, writers=writers) for view, text in recaps.items()
+        ]
+        return texts, reading.sources
+
+    async def _read(self, payer: Payer, after: int) -> _Reading:
         capacity = await self._summariser.capacity(payer)
         async with self._store.transaction(payer.session.guild) as db:
-            material = await _material(db, payer.session.id, after, capacity)
-        clipped = [clip_tokens(text, capacity // LONGEST_PART) for text in material]
-        recap = await self._summariser.summarise(payer, templates().briefs.recap, clipped) if material else ""
-        return recap, material
+            story = await self._loader.load(db, await reload_session(db, payer.session))
+            latest = await db.messages.latest(story.session.id, capacity // FRAMING_TOKENS + 1)
+        return _Reading(
+            story=story,
+            messages=[message for message in latest if message.id > after],
+            capacity=capacity,
+            sources=story.sources(0, latest[-1].id if latest else 0),
+        )
 
-    async def require_standing(self, db: Transaction, session: Session, material: Sequence[str]) -> None:
-        """A recap must not tell what was edited or deleted while it was being written."""
-        summaries = [chapter.summary for chapter in await db.chapters.of(session.id)]
-        now = await db.sessions.get(session.id)
-        messages = await db.messages.latest(session.id, len(material) + POSTED_MEANWHILE)
-        if not now or not set(material) <= {now.recap, *summaries, *map(str, messages)}:
-            raise StaleError("The story changed while its recap was being written, so nothing was changed. Try again.")
+    async def _write(self, payer: Payer, reading: _Reading, material: Sequence[str]) -> str:
+        if not material:
+            return ""
+        clipped = [clip_tokens(text, reading.capacity // LONGEST_PART) for text in material]
+        return await self._summariser.summarise(payer, templates().briefs.recap, clipped)
+
+    async def _writers(self, story: Story) -> tuple[int, ...]:
+        """Everyone whose words a recap of the story may hold."""
+        session = story.session
+        async with self._store.transaction(session.guild) as db:
+            writers = await db.messages.writers(session.id)
+        return tuple(writers.union(*(text.writers for text in story.derived)))
 
 
-async def _material(db: Transaction, id: str, after: int, capacity: int) -> list[str]:
-    """The messages themselves if they fit. Otherwise summaries stand in for the older ones."""
-    if not (session := await db.sessions.get(id)):
-        return []
+async def require_standing(db: Transaction, sources: Sources) -> None:
+    """A recap must not tell what was edited or deleted while it was being written."""
+    if not await db.derived.stand(sources):
+        raise StaleError("The story changed while its recap was being written, so nothing was changed. Try again.")
+
+
+def _material(reading: _Reading, story: Story, after: int = 0) -> tuple[str, ...]:
+    """What the story's witness knows: the messages themselves if they fit, or else summaries for the older ones."""
+    capacity = reading.capacity
     longest = capacity // LONGEST_PART
 
     def cost(text: str) -> int:
         return min(count_tokens(text[: longest * CHARACTERS_PER_TOKEN]), longest)
 
-    earlier = [session.recap] if session.recap and not after else []
-    more_than_fit = capacity // FRAMING_TOKENS + 1
-    messages = [message for message in await db.messages.latest(id, more_than_fit) if message.id > after]
+    earlier = [story.recap] if story.recap and not after else []
+    messages = reading.messages
     if sum(message.tokens for message in messages) > capacity - sum(map(cost, earlier)):
-        missed = [c for c in await db.chapters.of(id) if not after or (c.first if c.overview else c.last) > after]
-        earlier += [chapter.summary or "" for chapter in readable(chapter_tree(missed))]
-        messages = [message for message in messages if message.id >= session.live_from]
+        missed = [chapter for chapter in story.chapters if not after or _is_news(chapter, after)]
+        earlier += [chapter.text or "" for chapter in readable(chapter_tree(missed))]
+        messages = [message for message in messages if message.id >= story.session.live_from]
+    messages = [message for message in messages if message.id in story.witness]
     summaries = earlier[len(earlier) - fitting(list(map(cost, earlier)), capacity // 2) :]
     shown = fitting([min(message.tokens, longest) for message in messages], capacity - sum(map(cost, summaries)))
-    return summaries + list(map(str, messages[len(messages) - shown :]))
+    return (*summaries, *map(str, messages[len(messages) - shown :]))
+
+
+def _is_news(summary: DerivedText, after: int) -> bool:
+    """An overview counts only if all of it comes after that message, and a chapter if any of it does."""
+    return (summary.first if summary.is_overview else summary.last) > after

@@ -1,6 +1,7 @@
 """Asks a model what happened in some part of a story."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bot.errors import UnusableAnswerError
@@ -13,7 +14,7 @@ from bot.settings import Settings
 from bot.storage.store import Store
 from bot.story.frontend import Frontend
 from bot.story.permissions import reload_session
-from bot.story.prompt.context import StoryLoader
+from bot.story.prompt.loader import StoryLoader
 from bot.story.prompt.templates import paragraphs, templates
 from bot.story.spending import Payer, Spending
 from bot.story.summaries.refusals import is_refusal
@@ -23,13 +24,14 @@ WINDOW_PER_WORD = 40  # so that several summaries fit in their share of a small 
 ANSWER_TOKENS = 2000  # far more than is asked for, because a reasoning model thinks within them
 INSTRUCTION_TOKENS = 200
 TEMPERATURE = 0.2
+JOURNAL_BILLIONS = 2.5  # of parameters, below which a model keeps no journal
 UNUSABLE = {Fault.BLANK, Fault.FILTERED, Fault.ONLY_REASONING}  # asking again would only cost again
 
 ADVICE = "Try again, or choose another model with `/model`. The operator can set THREADBARD_SUMMARY_MODEL."
 
 
 class Summariser:
-    """Makes the call for every summary and recap, and accepts only an answer that is one."""
+    """Makes the call for every summary, recap and journal, and accepts only an answer that is one."""
 
     def __init__(
         self,
@@ -60,7 +62,7 @@ class Summariser:
         """What the material tells. If the answer is a refusal or is cut off, the fallback model is asked."""
         model = self.model(payer.session)
         window = payer.session.usable(await self._models.window(model))
-        quoted = _quoted(material, _material_tokens(window))
+        quoted = _quoted(material, _material_tokens(window), itertools.repeat(">"))
         tokens = count_tokens(quoted)
         reader_window = await self._models.window(self._loader.model(payer.session.setup.model))
         words = max(min(MOST_WORDS, reader_window // WINDOW_PER_WORD, tokens // 3), 10)
@@ -99,19 +101,40 @@ class Summariser:
                 raise UnusableAnswerError(str(error)) from error
             raise
 
+    async def keeps_journal(self, session: Session) -> bool:
+        """Whether the session gets a journal. A small model's lines are too often false to be worth having."""
+        if not self._settings.journal:
+            return False
+        billions = await self._models.billions_of_parameters(self.model(session))
+        return billions is None or billions >= JOURNAL_BILLIONS
+
+    async def list_facts(self, payer: Payer, material: Sequence[str]) -> str:
+        """Ask for the journal lines of some messages. A last line that was cut off is left out of the answer."""
+        model, words = self.model(payer.session), templates().journal
+        window = payer.session.usable(await self._models.window(model))
+        marks = (f"{number}." for number in itertools.count(1))
+        quoted = _quoted(material, _material_tokens(window), marks)
+        turns = [
+            ChatMessage("system", paragraphs(words.keeper, await self._audience(payer.session))),
+            ChatMessage("user", words.request.format(text=quoted)),
+        ]
+        request = Request(model, turns, max_tokens=_answer_tokens(window), temperature=TEMPERATURE)
+        completion = await self._spending.complete(payer, request, count_tokens(quoted) + INSTRUCTION_TOKENS)
+        return completion.text.rpartition("\n")[0] if completion.cut_off else completion.text
+
     async def _audience(self, session: Session) -> str:
         """The line that the session's replies get, so that a model which plays a story will also summarise it."""
         async with self._store.transaction(session.guild) as db:
-            setup = await self._loader.load_setup(db, (await reload_session(db, session)).setup)
+            setup = await self._loader.load_setup(db, await reload_session(db, session))
         if any(rule.mature for rule in setup.rules) and self._frontend.allows_mature(session):
             return templates().mature_audience
         return templates().general_audience
 
 
-def _quoted(material: Sequence[str], limit: int) -> str:
+def _quoted(material: Sequence[str], limit: int, marks: Iterable[str]) -> str:
     """A line for each text, so that none can pass for an instruction or for another speaker's."""
     lines = (" ".join(text[: limit * CHARACTERS_PER_TOKEN].split()) for text in material)
-    return clip_tokens("\n".join(f"> {line}" for line in lines), limit)
+    return clip_tokens("\n".join(f"{mark} {line}" for line, mark in zip(lines, marks, strict=False)), limit)
 
 
 def _material_tokens(window: int) -> int:

@@ -2,15 +2,18 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from bot.errors import StaleError, ThreadbardError
-from bot.records import Actor, Anchor, Message, MessageState, Role, Session
+from bot.records import NO_CHARACTER, Actor, Anchor, Message, MessageState, Role, Session
 from bot.storage.reservations import Reservation
 from bot.storage.store import Store, Transaction
+from bot.story.cast.characters import CastCharacter
+from bot.story.cast.whispers import whispered_to
 from bot.story.messages import with_text
 from bot.story.permissions import Rank, require_message, require_moderator, require_session
+from bot.story.prompt.loader import StoryLoader
 from bot.story.prompt.templates import paragraphs
 from bot.story.transcript.on_change import OnChange
 from bot.story.transcript.posts import Post
@@ -41,8 +44,9 @@ class StoredPost:
 class Edits:
     """Applies a thread's edits and deletions to its story."""
 
-    def __init__(self, store: Store, on_change: OnChange) -> None:
+    def __init__(self, store: Store, loader: StoryLoader, on_change: OnChange) -> None:
         self._store = store
+        self._loader = loader
         self._on_change = on_change
 
     async def stored_post(self, guild: int, id: int) -> StoredPost | None:
@@ -82,7 +86,8 @@ class Edits:
             if message.text in (kept, text):  # it may have been stored whole, when less counted as table talk
                 return
             if kept:
-                await db.messages.save(with_text(message, kept))
+                cast = (await self._loader.load_setup(db, session)).cast
+                await db.messages.save(with_text(replace(message, whisper_to=_listener(cast, message, text)), kept))
             else:
                 await db.messages.delete(message.id)
                 await db.reservations.add(
@@ -167,6 +172,15 @@ async def _post(db: Transaction, id: int) -> tuple[Session, Message, Anchor] | N
     assert session, "a message goes with its session"
     assert anchor, "it has just been found"
     return session, message, anchor
+
+
+def _listener(cast: Sequence[CastCharacter], post: Message, new_text: str) -> int | None:
+    """Who alone hears an edited post. If it whispers to the same name, that stays, whoever has joined or gone since."""
+    listener = whispered_to(cast, new_text)
+    is_same_name = listener is not None and listener == whispered_to(cast, post.text)
+    if is_same_name and post.whisper_to not in (None, NO_CHARACTER):
+        return post.whisper_to
+    return listener
 
 
 async def _forgettable(db: Transaction, actor: Actor, reference: int) -> tuple[Session, Message]:

@@ -5,18 +5,24 @@ from bot.storage.store import Store
 from bot.story.background.refresh import Background
 from bot.story.frontend import Frontend
 from bot.story.replies.state import ReplyStates
+from bot.story.titles import Titles
 
 
 class OnChange:
-    def __init__(self, store: Store, frontend: Frontend, reply_states: ReplyStates, background: Background) -> None:
+    """Brings replies, titles and background work in line with a changed transcript."""
+
+    def __init__(
+        self, store: Store, frontend: Frontend, reply_states: ReplyStates, background: Background, titles: Titles
+    ) -> None:
         self._store = store
         self._frontend = frontend
         self._reply_states = reply_states
         self._background = background
+        self._titles = titles
 
     async def of_change(self, before: Session, message: int) -> None:
         """`before` is the session as it was, and `message` the earliest that has changed."""
-        self._reply_states.disturb(before, message)
+        self._reply_states.restart_reply_after(before, message)
         await self.catch_up(before)
         await self._store.checkpoint(before.guild)
 
@@ -30,9 +36,10 @@ class OnChange:
                 self._frontend.revive(session, last, anchors[-1])
 
     async def catch_up(self, before: Session) -> None:
+        """Follow up whatever has changed since the session was as in `before`."""
         async with self._store.transaction(before.guild) as db:
             session = await db.sessions.get(before.id)
         if session and session.title != before.title:
-            self._frontend.retitle(session)
+            await self._titles.show(session)
         if session and session.archive_revision != before.archive_revision:
             self._background.schedule(session)

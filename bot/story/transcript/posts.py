@@ -1,22 +1,25 @@
 """How players' words enter the story."""
 
-from collections.abc import Awaitable, Callable, Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.library import dice
 from bot.memory.keywords.languages import language_of
-from bot.memory.keywords.names import is_named
 from bot.records import Actor, Anchor, Message, MessageState, Mode, Player, Role, Seat, Session
 from bot.storage.reservations import Reservation
 from bot.storage.store import Store, Transaction
+from bot.story.cast.characters import CastCharacter, named_in
+from bot.story.cast.speakers import default_speaker
+from bot.story.cast.whispers import whispered_to
 from bot.story.messages import new_message, with_text
 from bot.story.permissions import Rank, require_session
-from bot.story.prompt.context import StoryLoader
+from bot.story.prompt.loader import StoryLoader
 from bot.story.replies.display import ReplyDisplay
 from bot.story.replies.queue import ReplyQueue
 from bot.story.replies.state import QUIET_SECONDS, ReplyStates
 from bot.story.sessions.players import seat
 from bot.story.transcript.on_change import OnChange
+from bot.story.transcript.shown_lines import Show, show_line
 from bot.story.transcript.table_talk import story_text
 
 ANONYMOUS = 0  # answers for a proxied post whose member is unknown
@@ -107,21 +110,14 @@ class Posts:
             await self._announce(session, post, stored)
         await self._on_change.catch_up(session)
 
-    async def roll(self, actor: Actor, formula: str, show: Callable[[str], Awaitable[int]]) -> None:
-        """`show` posts the result, and gives the id of its message."""
+    async def roll(self, actor: Actor, formula: str, show: Show) -> None:
+        """Roll dice, and make the result a line of the story."""
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.PLAYER)
             player = (await db.players.of(session.id)).get(actor.id)
             text = f"{player.speaker if player else actor.name} rolls {dice.roll(formula)}"
-            message = await db.messages.add(session.id, new_message(Role.EVENT, "", text, actor.id))
-        try:
-            shown = await show(text)
-        except Exception:
-            async with self._store.transaction(actor.guild) as db:
-                await db.messages.delete(message.id)
-            raise
-        async with self._store.transaction(actor.guild) as db:
-            await db.anchors.add(message.id, [Anchor(shown, session.thread or 0)])
+            line = await db.messages.add(session.id, new_message(Role.EVENT, "", text, actor.id))
+        await show_line(self._store, session, line, show)
 
     async def proxy_author(self, session: Session, name: str) -> int | None:
         async with self._store.transaction(session.guild) as db:
@@ -132,12 +128,13 @@ class Posts:
             return await db.anchors.last_post_was_proxied(thread, member)
 
     async def names(self, guild: int, thread: int, bot: int) -> dict[int, str]:
-        """What the story calls the members who can be mentioned in that thread. The bot is the character."""
+        """What the story calls the members who can be mentioned in that thread. The bot is whoever would reply."""
         async with self._store.transaction(guild) as db:
             if not (session := await db.sessions.of_thread(thread)):
                 return {}
             names = {member: player.speaker for member, player in (await db.players.of(session.id)).items()}
-            return names | {bot: (await self._loader.load_setup(db, session.setup)).name}
+            story = await self._loader.load(db, session)
+        return names | {bot: default_speaker(story.present or story.setup.cast, story.messages).name}
 
     async def _repost_answered(self, session: Session, original: int, post: Post) -> None:
         """Replace the original, and write again the reply that was too quick to wait for its copy."""
@@ -151,7 +148,7 @@ class Posts:
                     await db.drafts.open(session.id, hasty.id)
                 stored = await self._replace(db, session, original, post)
             if hasty:
-                await self._display.settle(session, hasty.id)
+                await self._display.show_stored(session, hasty.id)
                 await self._replies.answer(session, post.author or ANONYMOUS)  # it may have answered others too
             await self._announce(session, post, stored)
 
@@ -189,12 +186,15 @@ class Posts:
 
         speaker = player.speaker if player and not post.webhook else post.name
         answered = await self._answered(db, session, post)
+        cast = (await self._loader.load_setup(db, session)).cast
         message = replace(
-            new_message(Role.PLAYER, speaker, text, post.author), answers=answered.id if answered else None
+            new_message(Role.PLAYER, speaker, text, post.author),
+            answers=answered.id if answered else None,
+            whisper_to=whispered_to(cast, post.text),
         )
         awaits_reply = True
         if replaced:
-            message = with_text(replace(replaced, speaker=speaker), text)
+            message = with_text(replace(replaced, speaker=speaker, whisper_to=message.whisper_to), text)
             await db.messages.save(message)
         elif reserved:
             message = replace(message, id=reserved)
@@ -204,7 +204,7 @@ class Posts:
             message = await db.messages.add(session.id, message)
         await db.anchors.replace(message.id, post.thread, [Anchor(post.id, post.thread, post.webhook)])
 
-        wants_reply = awaits_reply and (session.mode is Mode.ALWAYS or await self._calls(db, session, post, answered))
+        wants_reply = awaits_reply and (session.mode is Mode.ALWAYS or await _calls(db, session, cast, post, answered))
         await db.sessions.touch(session.id, (post.author or ANONYMOUS) if wants_reply else session.asked_by)
         return _Stored(message=message, wants_reply=wants_reply, company=await _company(db, session, players))
 
@@ -223,14 +223,16 @@ class Posts:
         turn = await db.anchors.turn(post.answers) if post.answers else None
         return await db.messages.get(session.id, turn[1]) if turn else None
 
-    async def _calls(self, db: Transaction, session: Session, post: Post, answered: Message | None) -> bool:
-        """Whether a post is addressed to the character: by a mention, as an answer, or by name."""
-        if post.mentions_bot or (answered and answered.role is Role.CHARACTER):
-            return True
-        character = (await self._loader.load_setup(db, session.setup)).character
-        latest = await db.messages.latest(session.id, RECENT_MESSAGES)
-        language = language_of(" ".join(message.text for message in reversed(latest)))
-        return any(is_named(story_text(post.text), name, language) for name in (character.name, character.nickname))
+
+async def _calls(
+    db: Transaction, session: Session, cast: Sequence[CastCharacter], post: Post, answered: Message | None
+) -> bool:
+    """Whether a post is addressed to one of the cast: by a mention, as an answer, or by name."""
+    if post.mentions_bot or (answered and answered.role is Role.CHARACTER):
+        return True
+    latest = await db.messages.latest(session.id, RECENT_MESSAGES)
+    language = language_of(" ".join(message.text for message in reversed(latest)))
+    return bool(named_in(cast, story_text(post.text), language))
 
 
 def _may_play(session: Session, players: Mapping[int, Player], author: int | None) -> bool:

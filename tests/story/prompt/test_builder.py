@@ -260,7 +260,7 @@ async def test_fixed_parts_that_do_not_fit_are_named(game, model, part, fields):
 )
 async def test_huge_imported_texts_stay_within_the_budget(game, model, story_file):
     session = await adopt(game, story_file)
-    assert await game.engine.recaps.since_last_post(actor(BOB, session))
+    assert await game.engine.recaps.tell(actor(BOB, session))
     await game.engine.replies.go(actor(ALICE, session))
     await game.settled(session)
     await game.play(session, HUGE)

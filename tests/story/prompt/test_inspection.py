@@ -42,7 +42,7 @@ async def test_a_pin_is_in_the_prompt_word_for_word_after_50_compactions(game, m
         await compact(game, session)
         await game.play(session, FILLER)
 
-    assert sum(not chapter.overview for chapter in (await story(game, session)).chapters) == 50
+    assert sum(not chapter.is_overview for chapter in (await story(game, session)).chapters) == 50
     assert fact in last_reply(model).messages[0]["content"]
 
 
@@ -180,14 +180,14 @@ async def test_a_recap_starts_after_my_last_post_or_else_at_the_beginning(game):
     session = await game.start()
     for member, text in ((ALICE, "zq1"), (BOB, "zq2"), (ALICE, "zq3")):
         await game.play(session, text, member)
-    assert markers(await game.engine.recaps.since_last_post(actor(BOB, session))) == {"zq3"}
-    assert markers(await game.engine.recaps.since_last_post(actor(CAROL, session))) == {"zq1", "zq2", "zq3"}
+    assert markers(await game.engine.recaps.tell(actor(BOB, session))) == {"zq3"}
+    assert markers(await game.engine.recaps.tell(actor(CAROL, session))) == {"zq1", "zq2", "zq3"}
 
 
 async def test_a_recap_of_a_long_story_takes_one_call_and_covers_both_ends(game, model):
     session = await adopt(game, chat(400, {0: "zq1", 399: "zq2"}, recap="zq0"))
     model.calls.clear()
-    assert markers(await game.engine.recaps.since_last_post(actor(BOB, session))) == {"zq0", "zq1", "zq2"}
+    assert markers(await game.engine.recaps.tell(actor(BOB, session))) == {"zq0", "zq1", "zq2"}
     assert len(model.calls) == 1
 
 
@@ -196,7 +196,7 @@ async def test_a_recap_leaves_out_the_overview_that_began_before_my_last_post(ga
     spans.append(Span(first=0, last=99, summary="zq1 zq2", overview=True))
     story_file = chat(104, chapters=tuple(spans))
     story_file = story_file.model_copy(update={"lines": (*story_file.lines[:2], *[story_file.lines[1]] * 102)})
-    assert markers(await game.engine.recaps.since_last_post(actor(ALICE, await adopt(game, story_file)))) == {"zq2"}
+    assert markers(await game.engine.recaps.tell(actor(ALICE, await adopt(game, story_file)))) == {"zq2"}
 
 
 @pytest.mark.parametrize("carried", [False, True])
@@ -204,7 +204,7 @@ async def test_a_recap_that_is_being_written_during_a_deletion_is_discarded(game
     session = await game.start()
     post = await game.play(session, "zq1")
     model.script.append(Reply("zq1", hold=(hold := asyncio.Event())))
-    work = carry(game, session) if carried else game.engine.recaps.since_last_post(actor(BOB, session))
+    work = carry(game, session) if carried else game.engine.recaps.tell(actor(BOB, session))
     recap = asyncio.create_task(work)
     await model.call(1)
     await game.engine.edits.delete(session.guild, [post])

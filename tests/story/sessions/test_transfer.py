@@ -53,7 +53,7 @@ async def test_a_fork_from_any_message_remembers_all_before_it_and_nothing_later
         if number % 4 == 3 and number > 3:
             await compact(game, session)
     await game.play(session, f"{FILLER * 12}")
-    assert any(chapter.overview for chapter in (await story(game, session)).chapters)
+    assert any(chapter.is_overview for chapter in (await story(game, session)).chapters)
 
     for number in (0, 5, 6, 13, 19):
         expected = {f"zq{n}" for n in (*range(number + 1), *range(101, 101 + number))}
@@ -126,7 +126,7 @@ async def test_a_played_story_with_holes_in_it_round_trips(game, model):
     session = await game.start()
     posts = [await game.play(session, f"zq{number} {FILLER * 3}") for number in range(24)]
     chapters = (await story(game, session)).chapters
-    assert any(chapter.overview for chapter in chapters)
+    assert any(chapter.is_overview for chapter in chapters)
     await game.engine.pins.pin_message(actor(ALICE, session), posts[20])
     await game.engine.edits.delete(session.guild, [*posts[:8], *list(game.frontend.shown)[:9]])
     await game.engine.edits.delete(session.guild, posts[12:14], restorable=True)

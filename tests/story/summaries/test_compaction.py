@@ -5,7 +5,7 @@ import pytest
 from bot.errors import ModelError, StaleError, ThreadbardError
 from bot.library.formats.story_file import Span
 from bot.records import ReplyKind
-from bot.storage.chapters import ChapterQueries
+from bot.storage.derived import DerivedQueries
 from bot.story.frontend import Compacted, Failure
 from bot.story.prompt.chapter_tree import chapter_tree, readable
 from tests.fakes.model import Reply
@@ -99,7 +99,7 @@ async def test_compaction_starts_by_itself_and_never_delays_a_reply(game, model)
     hold.set()
     await game.settled(session)
 
-    assert [chapter.summary for chapter in (await story(game, session)).chapters] == ["Mira walked."]
+    assert [chapter.text for chapter in (await story(game, session)).chapters] == ["Mira walked."]
     assert len(summaries(model)) == 1
     assert [type(notice) for notice in game.frontend.notices] == [Compacted]
 
@@ -166,7 +166,7 @@ async def test_an_overview_that_is_being_written_during_an_edit_is_discarded(gam
 
 async def test_an_edit_costs_one_chapter_and_the_overviews_above_it(game, model):
     session, post = await folded(game, model)
-    holders = [chapter.overview for chapter in (await story(game, session)).chapters if "zq1" in chapter.summary]
+    holders = [chapter.is_overview for chapter in (await story(game, session)).chapters if "zq1" in chapter.text]
     assert holders[:2] == [False, True]
 
     model.calls.clear()
@@ -222,14 +222,14 @@ async def test_chapters_that_the_model_always_refuses_hold_up_no_others(game, mo
     session = await adopt(game, chat(104, {0: "zq1", 85: "Gore.", 95: "Gore."}, chapters=spans))
     await game.play(session, "Onward.")
 
-    assert sum(chapter.summary is None for chapter in (await story(game, session)).chapters) == 2
+    assert sum(chapter.text is None for chapter in (await story(game, session)).chapters) == 2
     assert "Summary: zq1" in await prompt(game, session)
 
 
 async def test_a_small_chapter_that_cannot_be_shortened_stands_for_itself(game, model):
     summarise_with(model, lambda _: FILLER * 4)
     session = await adopt(game, chat(6, chapters=(Span(first=0, last=1),)))
-    assert (await story(game, session)).chapters[0].summary == f"Alice: Mile 0. {FILLER}\nMira: Mile 1. {FILLER}"
+    assert (await story(game, session)).chapters[0].text == f"Alice: Mile 0. {FILLER}\nMira: Mile 1. {FILLER}"
 
 
 async def test_a_carried_recap_pushes_no_summary_out_of_the_prompt(game, model):
@@ -244,7 +244,7 @@ async def test_what_overflows_the_summariser_becomes_several_chapters(game, mode
     session = await adopt(game, chat(messages, {0: "zq1", 11: "zq2"}))
     await compact(game, session)
     chapters = readable(chapter_tree((await story(game, session)).chapters))
-    assert markers(" ".join(chapter.summary for chapter in chapters)) == {"zq1", "zq2"}
+    assert markers(" ".join(chapter.text for chapter in chapters)) == {"zq1", "zq2"}
 
 
 async def test_a_reroll_answers_its_post_when_all_that_followed_has_been_deleted(game, model):
@@ -278,11 +278,11 @@ async def test_a_past_that_is_deleted_whole_leaves_no_summary_and_no_work(game, 
 
 @pytest.mark.parametrize("messages", [8, 80])
 async def test_the_chapters_are_read_no_more_often_for_being_many(game, model, monkeypatch, messages):
-    monkeypatch.setattr("bot.story.summaries.compaction.ROUNDS", 2)
-    reads, read = [], ChapterQueries.of
-    monkeypatch.setattr(ChapterQueries, "of", lambda *arguments: reads.append(1) or read(*arguments))
+    monkeypatch.setattr("bot.story.summaries.catch_up.ROUNDS", 2)
+    reads, read = [], DerivedQueries.of
+    monkeypatch.setattr(DerivedQueries, "of", lambda *arguments: reads.append(1) or read(*arguments))
     said = dict.fromkeys(range(messages), "Mira and Alice walk on through the rain.")
     session = await adopt(game, chat(messages + 2, said, chapters=tuple(Span(first=n, last=n) for n in said)))
 
     assert len(reads) < 12
-    assert all(chapter.summary for chapter in (await story(game, session)).chapters)
+    assert all(chapter.text for chapter in (await story(game, session)).chapters)

@@ -77,7 +77,7 @@ async def test_a_refusal_becomes_no_chapter_and_no_recap(game, model):
 
     for ask in (
         lambda: compact(game, session),
-        lambda: game.engine.recaps.since_last_post(actor(BOB, session)),
+        lambda: game.engine.recaps.tell(actor(BOB, session)),
         lambda: game.engine.sessions.fresh(actor(ALICE, session), carry=True),
     ):
         with pytest.raises(ModelError, match="would not summarise"):
@@ -91,7 +91,7 @@ async def test_a_refusal_becomes_no_overview(game, model):
     session = await adopt(game, chat(10, chapters=spans))
 
     assert summaries(model)
-    assert not any(chapter.overview for chapter in (await story(game, session)).chapters)
+    assert not any(chapter.is_overview for chapter in (await story(game, session)).chapters)
 
 
 @pytest.mark.settings(fallback_model="openai/spare")

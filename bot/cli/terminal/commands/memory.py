@@ -2,7 +2,6 @@
 
 from bot.cli.terminal.command import CommandGroup
 from bot.cli.terminal.game import Game
-from bot.story.spending import Payer
 
 SEARCH_RESULTS = 8
 
@@ -16,7 +15,7 @@ async def recap(game: Game) -> None:
     It covers all of the story, since a lone player has seen what came after their last post.
     """
     with game.display.busy("Looking back"):
-        text, _material = await game.engine.recaps.write(Payer(game.session, game.actor.id))
+        text = await game.engine.recaps.tell(game.actor, all_of_it=True)
     game.frontend.show_summary(text or "Nothing has happened yet.")
 
 

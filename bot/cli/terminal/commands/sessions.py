@@ -22,7 +22,7 @@ async def show_info(game: Game) -> None:
         info = await game.engine.inspection.info(game.actor)
     layout, story = info.layout, info.layout.story
     session, setup = story.session, story.setup
-    chapters = sum(not chapter.overview for chapter in story.chapters)
+    chapters = sum(not chapter.is_overview for chapter in story.chapters)
     cost = "at an unknown price" if session.cost is None else f"for ${session.cost:,.4f}"
     rows = {
         "Session": session.id,

@@ -1,0 +1,227 @@
+"""A session with all that its prompts are made from, and the part of it that one character has witnessed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from bot.errors import NotFoundError, ThreadbardError
+from bot.library import macros
+from bot.library.entries import Character, Rule, World
+from bot.memory.keywords.languages import ENGLISH
+from bot.records import (
+    WHOLE,
+    DerivedKind,
+    DerivedText,
+    JournalLine,
+    Message,
+    Persona,
+    Pin,
+    Player,
+    Role,
+    SceneMark,
+    Seat,
+    Session,
+    Sheet,
+    Sources,
+)
+from bot.story.cast import views
+from bot.story.cast.characters import CastCharacter, by_name, named_in
+from bot.story.cast.witnessing import ALL_KNOWING, Witness, witness_of
+from bot.story.journal.lines import unpack
+from bot.text import excerpt, join_names
+
+MAX_PERSONAS = 12  # a public thread can gather more players than a prompt can describe
+
+
+@dataclass(frozen=True, slots=True)
+class LoadedSetup:
+    """A session's library entries as they read now, and which of its cast is to speak."""
+
+    cast: Sequence[CastCharacter]
+    speaker: CastCharacter
+    world: World | None
+    rules: Sequence[Rule]
+    model: str
+
+    @property
+    def character(self) -> Character:
+        return self.speaker.card
+
+    @property
+    def name(self) -> str:
+        return self.speaker.name
+
+    @property
+    def others(self) -> list[CastCharacter]:
+        """The cast without the speaker."""
+        return [character for character in self.cast if character.id != self.speaker.id]
+
+    @property
+    def known_cards(self) -> list[Character]:
+        """The cards that the speaker may read: their own, and for a narrator everyone's."""
+        if self.speaker.is_narrator:
+            return [self.character, *(other.card for other in self.others)]
+        return [self.character]
+
+
+@dataclass(frozen=True)
+class Story:
+    """What was read of a session in one transaction. It is the whole story, unless it comes from `witnessed_by`."""
+
+    session: Session
+    setup: LoadedSetup
+    revision: int = 0  # of the server's changes, when it was read
+    players: Sequence[Player] = ()
+    pins: Sequence[Pin] = ()
+    sheets: Sequence[Sheet] = ()
+    derived: Sequence[DerivedText] = ()  # in every view; prompts read `chapters`, `recap` and `journal_lines`
+    messages: Sequence[Message] = ()  # those that are in the prompt verbatim
+    answered: Mapping[int, Message] = field(default_factory=dict)  # what those are replies to, by id
+    marks: Sequence[SceneMark] = ()
+    witness: Witness = ALL_KNOWING
+
+    def witnessed_by(self, character: CastCharacter) -> "Story":
+        """The story as that character knows it, with them to speak. Every prompt for a reply is made from this."""
+        return replace(self.as_known_to(self._witness_of(character)), setup=replace(self.setup, speaker=character))
+
+    def as_known_to(self, witness: Witness) -> "Story":
+        """The story without all that the witness has missed."""
+        return replace(
+            self,
+            witness=witness,
+            pins=[pin for pin in self.pins if witness.knows_pin(pin)],
+            sheets=[sheet for sheet in self.sheets if witness.knows_sheet(sheet)],
+            messages=[message for message in self.messages if message.id in witness],
+            answered={id: message for id, message in self.answered.items() if id in witness},
+        )
+
+    def sources(self, first: int, last: int) -> Sources:
+        """Name those messages as the sources of some work, as they were when the story was read."""
+        return Sources(session=self.session.id, first=first, last=last, revision=self.revision)
+
+    @cached_property
+    def witnesses(self) -> dict[int, Witness]:
+        """What each of the cast has witnessed, by their id."""
+        return {character.id: self._witness_of(character) for character in self.setup.cast}
+
+    @property
+    def present(self) -> list[CastCharacter]:
+        """The characters who are in the scene."""
+        return [character for character in self.setup.cast if self.witnesses[character.id].is_present]
+
+    @property
+    def has_had_cast(self) -> bool:
+        """Whether it has, or once had, more than one character."""
+        return len(self.setup.cast) > 1 or any(mark.about is not None for mark in self.marks)
+
+    @cached_property
+    def chapters(self) -> list[DerivedText]:
+        """The chapters and overviews, written or not."""
+        return views.summaries_for(self.witness, self.derived)
+
+    @cached_property
+    def journal(self) -> list[DerivedText]:
+        """For each chapter, the text that holds its journal lines, written or not."""
+        return views.journal_for(self.chapters, self.derived)
+
+    @cached_property
+    def journal_lines(self) -> list[JournalLine]:
+        return [line for page in self.journal if page.text for line in unpack(page.text)]
+
+    @cached_property
+    def recap(self) -> str:
+        """What was carried over from the session before."""
+        recaps = {text.view: text.text or "" for text in self.derived if text.kind is DerivedKind.RECAP}
+        if self.witness.knows_all_carried:
+            return recaps.get(WHOLE, "")
+        if self.witness.carried_as is None:
+            return ""
+        return recaps.get(views.carried_view(self.witness.carried_as), recaps.get(WHOLE, ""))
+
+    @property
+    def has_past(self) -> bool:
+        """Whether anything happened before the live messages."""
+        return bool(self.session.live_from or self.recap)
+
+    @property
+    def is_opening(self) -> bool:
+        """Whether nobody of the cast has written anything but a greeting yet."""
+        if self.has_past or self.witness.absences:
+            return False
+        return all(message.role is not Role.CHARACTER for message in self.messages[1:])
+
+    @cached_property
+    def personas(self) -> list[Persona]:
+        """Whom the players play. Without a persona, that is the name that they last posted under."""
+        spoken = {message.author: message.speaker for message in self.messages if message.role is Role.PLAYER}
+        playing = [player for player in self.players if player.seat is Seat.PLAYING and player.has_character]
+        described = set(sorted(playing, key=lambda player: player.member not in spoken)[:MAX_PERSONAS])
+        return [
+            player.persona or Persona(spoken.get(player.member, player.name))
+            for player in playing
+            if player in described
+        ]
+
+    @cached_property
+    def user(self) -> str:
+        """What `{{user}}` stands for. Until someone has a character in the story, that is whoever is seated."""
+        seated = [player.speaker for player in self.players if player.seat is Seat.PLAYING]
+        names = [persona.name for persona in self.personas] or seated[:MAX_PERSONAS]
+        return join_names(names) or "the player"
+
+    @property
+    def names_of_others(self) -> set[str]:
+        """Every name that a reply must not speak for. A narrator may voice those who are out of the scene."""
+        posted_as = {message.speaker for message in self.messages if message.role is Role.PLAYER}
+        seated = {player.speaker for player in self.players if player.seat is Seat.PLAYING}
+        cast = self.present if self.setup.speaker.is_narrator else self.setup.cast
+        others = {name for character in cast if character.id != self.setup.speaker.id for name in character.names}
+        return posted_as | seated | others | {self.user}
+
+    def is_own(self, message: Message) -> bool:
+        """Whether the speaker wrote it. A lone character also takes over the replies of the one they replaced."""
+        if message.role is not Role.CHARACTER:
+            return False
+        return message.speaker in self.setup.speaker.names or not self.has_had_cast
+
+    @property
+    def unanswered(self) -> Sequence[Message]:
+        """The posts and rolls since anyone's last reply. Exits and entrances ask for none."""
+        start = len(self.messages)
+        while start and self.messages[start - 1].role is not Role.CHARACTER:
+            start -= 1
+        return [message for message in self.messages[start:] if message.about is None]
+
+    @cached_property
+    def to_answer(self) -> Sequence[Message]:
+        """What the speaker's reply responds to: the last posts, and the others' replies to them."""
+        start = len(self.messages)
+        while start and self.messages[start - 1].role is Role.CHARACTER and not self.is_own(self.messages[start - 1]):
+            start -= 1
+        while start and self.messages[start - 1].role is not Role.CHARACTER:
+            start -= 1
+        return self.messages[start:]
+
+    def expand(self, text: str, original: str = "") -> str:
+        """Fill in a card's macros. Chance ones give the same result each turn, or the prompt's start would change."""
+        return macros.expand(text, char=self.setup.name, user=self.user, seed=self.session.id, original=original)
+
+    def _witness_of(self, character: CastCharacter) -> Witness:
+        return ALL_KNOWING if character.is_narrator else witness_of(character.cast_member, self.marks)
+
+
+def require_character(setup: LoadedSetup, name: str) -> CastCharacter:
+    """The cast member whom a member has named, in full or by a word of their name."""
+    exact = by_name(setup.cast, name)
+    found = [exact] if exact else named_in(setup.cast, name, ENGLISH)
+    if len(found) != 1:
+        cast = join_names([character.name for character in setup.cast])
+        raise NotFoundError(f"Nobody of the cast is named “{excerpt(name, 80)}”. The cast: {cast}.")
+    return found[0]
+
+
+def require_present(story: Story, name: str) -> CastCharacter:
+    character = require_character(story.setup, name)
+    if not story.witnesses[character.id].is_present:
+        raise ThreadbardError(f"{character.name} is out of the scene. `/cast enter` brings them back.")
+    return character

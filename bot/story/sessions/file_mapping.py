@@ -1,0 +1,192 @@
+"""Turns a story's contents into the fields of a file, and back. All of it is pure.
+
+A file counts its lines from 0. As an id, a line's index is one more, since an id of 0 means "before all messages".
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from bot.library.formats.story_file import (
+    CastPlace,
+    JournalFact,
+    Line,
+    PinnedFact,
+    Span,
+    SpanView,
+    StoryFile,
+    StruckFact,
+    WrittenSheet,
+)
+from bot.llm.tokens import count_tokens
+from bot.records import (
+    END,
+    WHOLE,
+    CastMember,
+    DerivedKind,
+    DerivedText,
+    JournalLine,
+    Message,
+    MessageState,
+    Pin,
+    Role,
+    Sheet,
+    Strike,
+)
+from bot.story.journal.lines import pack, unpack
+from bot.story.journal.subjects import subject_key
+from bot.story.messages import with_text
+from bot.story.sessions.contents import Contents, renumbered
+
+
+def file_fields(contents: Contents) -> dict[str, Any]:
+    """The fields of a StoryFile that hold the story itself. Its cast has no cards yet."""
+    ids = {message.id: id for id, message in enumerate(contents.messages, 1)}
+    moved = renumbered(contents, ids)
+    recaps = {text.view: text.text or "" for text in moved.derived if text.kind is DerivedKind.RECAP}
+    return {
+        "cast": tuple(
+            CastPlace(id=member.id, role=member.role, intro=member.intro, joined=_index(member.joined))
+            for member in moved.cast
+        ),
+        "recap": recaps.pop(WHOLE, ""),
+        "recaps_by_view": recaps,
+        "pins": tuple(
+            PinnedFact(text=pin.text, line=_index(pin.message), witnesses=pin.witnesses) for pin in moved.pins
+        ),
+        "sheets": tuple(
+            WrittenSheet(subject=sheet.subject, text=sheet.text, after=_index(sheet.since), witnesses=sheet.witnesses)
+            for sheet in moved.sheets
+        ),
+        "struck": tuple(
+            StruckFact(line=_index(strike.message), subject=strike.subject, fact=strike.fact, spared=strike.spared)
+            for strike in moved.strikes
+        ),
+        "chapters": tuple(_spans(moved.derived)),
+        "lines": tuple(_line(message, ids) for message in contents.messages),
+    }
+
+
+def contents_of(story_file: StoryFile, importer: int, usual_names: Mapping[Role, str]) -> Contents:
+    """A file's story as the importer's records, with their tokens counted. Its cast has no characters yet."""
+    recaps = {WHOLE: story_file.recap, **story_file.recaps_by_view} if story_file.recap else {}
+    derived = [
+        DerivedText(DerivedKind.RECAP, 0, 0, text, view=view, writers=(importer,)) for view, text in recaps.items()
+    ]
+    derived += [text for span in story_file.chapters for text in _derived_texts(span, importer)]
+    return Contents(
+        cast=[_cast_member(place, importer) for place in story_file.cast or [CastPlace()]],
+        messages=[_message(line, id, importer, usual_names) for id, line in enumerate(story_file.lines, 1)],
+        derived=derived,
+        pins=[_pin(fact, importer) for fact in story_file.pins],
+        sheets=[_sheet(sheet, importer) for sheet in story_file.sheets],
+        strikes=[Strike(_id(struck.line), struck.subject, struck.fact, struck.spared) for struck in story_file.struck],
+    )
+
+
+def _index(id: int | None) -> int | None:
+    return id - 1 if id else None
+
+
+def _id(index: int | None) -> int:
+    return 0 if index is None else index + 1
+
+
+def _line(message: Message, ids: Mapping[int, int]) -> Line:
+    return Line(
+        role=message.role,
+        speaker=message.speaker,
+        text=message.text,
+        take=message.take,
+        other_takes=message.other_takes,
+        take_speakers=message.take_speakers,
+        hidden=message.state is MessageState.HIDDEN,
+        answers=_index(ids.get(message.answers or 0)),
+        about=message.about,
+        whisper_to=message.whisper_to,
+        at=datetime.fromtimestamp(message.created_at, UTC),
+    )
+
+
+def _spans(derived: Sequence[DerivedText]) -> Iterator[Span]:
+    """A span for each chapter and overview, which holds its other views and its journal lines."""
+    journals = {(text.last, text.view): text.text for text in derived if text.kind is DerivedKind.JOURNAL}
+    by_span: dict[tuple[int, int, bool], dict[str, SpanView]] = defaultdict(dict)
+    for text in derived:
+        if text.kind in (DerivedKind.CHAPTER, DerivedKind.OVERVIEW):
+            journal = None if text.is_overview else journals.get((text.last, text.view))
+            by_span[text.first, text.last, text.is_overview][text.view] = SpanView(
+                summary=text.text, edited=text.is_edited, journal=None if journal is None else _facts(journal)
+            )
+    for (first, last, is_overview), views in by_span.items():
+        whole = views.pop(WHOLE)
+        yield Span(first=first - 1, last=last - 1, overview=is_overview, views=views, **dict(whole))
+
+
+def _facts(journal: str) -> tuple[JournalFact, ...]:
+    return tuple(JournalFact(subject=line.subject, fact=line.fact, line=line.message - 1) for line in unpack(journal))
+
+
+def _derived_texts(span: Span, importer: int) -> Iterator[DerivedText]:
+    kind = DerivedKind.OVERVIEW if span.overview else DerivedKind.CHAPTER
+    for view, texts in {**span.views, WHOLE: span}.items():
+        summary = DerivedText(
+            kind, _id(span.first), _id(span.last), texts.summary, count_tokens(texts.summary or ""), view
+        )
+        if texts.edited and texts.summary:
+            summary = replace(summary, editor=importer, edited_text=texts.summary, writers=(importer,))
+        yield summary
+        if texts.journal is not None and not span.overview:
+            lines = [JournalLine(fact.subject, fact.fact, _id(fact.line)) for fact in texts.journal]
+            yield DerivedText(DerivedKind.JOURNAL, summary.first, summary.last, pack(lines), view=view)
+
+
+def _cast_member(place: CastPlace, importer: int) -> CastMember:
+    return CastMember(
+        id=place.id,
+        character=0,
+        role=place.role,
+        joined=_id(place.joined),
+        intro=place.intro,
+        intro_author=importer if place.intro else None,
+    )
+
+
+def _message(line: Line, id: int, importer: int, usual_names: Mapping[Role, str]) -> Message:
+    now = time.time()
+    message = Message(
+        id=id,
+        role=line.role,
+        speaker=line.speaker or usual_names.get(line.role, ""),
+        text="",
+        author=importer,
+        state=MessageState.HIDDEN if line.hidden else MessageState.LIVE,
+        take=line.take,
+        other_takes=line.other_takes,
+        take_speakers=line.take_speakers,
+        answers=_id(line.answers) or None,
+        about=line.about,
+        whisper_to=line.whisper_to,
+        created_at=min(line.at.timestamp(), now) if line.at else now,
+    )
+    return with_text(message, line.text)
+
+
+def _pin(fact: PinnedFact, importer: int) -> Pin:
+    # A file does not say when a fact was pinned, so a fork from an earlier message must not know it.
+    message = _id(fact.line) or None
+    return Pin(id=0, text=fact.text, author=importer, message=message, since=message or END, witnesses=fact.witnesses)
+
+
+def _sheet(sheet: WrittenSheet, importer: int) -> Sheet:
+    return Sheet(
+        key=subject_key(sheet.subject),
+        subject=sheet.subject,
+        text=sheet.text,
+        author=importer,
+        since=_id(sheet.after),
+        witnesses=sheet.witnesses,
+    )

@@ -29,7 +29,9 @@ _FIRST_PERSON = regex.compile(r"(?i)\b(?:i|me|my|mine|myself)\b")
 _SECOND_PERSON = regex.compile(r"(?i)\b(?:you|your|yours|yourself)\b")
 # The opening of "Do you remember where I hid it?" or "I wonder who has it", which says nothing of the matter.
 _RECOLLECTING = regex.compile(
-    r"(?i)\W*(?:\w+\W+){0,4}?(?:remember|recall|wonder|(?:remind|tell) (?:me|us)|think\w* (?:back|about|of))\w*\W+"
+    r"""\W* (?: (?:i|we|you|do|don['’]?t|can|could|and|so|still|try|to|please) \W+ ){0,4}
+    (?: remember | recall | wonder | (?:remind|tell)\ (?:me|us) | think\ (?:back|about|of) ) \W+""",
+    regex.IGNORECASE | regex.VERBOSE,
 )
 
 

@@ -17,6 +17,7 @@ def talk(*lines):
     "lines",
     [
         ["He leans closer. And the sword?", "You tell me."],
+        ["The sword was wonderful to hold.", "Was it?"],
         ["Where is the sword?", "Let me think.", "Go on."],
     ],
 )

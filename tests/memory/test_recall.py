@@ -1,7 +1,9 @@
+import random
+
 import pytest
 
 from bot.llm.tokens import tokenized_length
-from bot.memory.corpus import Corpus, Passage
+from bot.memory.corpus import Conversation, Corpus, Passage
 from tests.memory.stories import PARAPHRASE, SWORD, ask, corpus, story, texts
 
 NARRATION = "Rain drums on the roof while I wring out my cloak. Somewhere a door slams. Smoke curls under the rafters. "
@@ -80,6 +82,24 @@ async def test_passages_fit_the_budget_in_story_order(memory, budget):
     assert [passage.key for passage in found] == sorted(passage.key for passage in found)
     assert all(passage.text in passages[passage.key].text for passage in found)
     assert found or budget < 100
+
+
+async def test_odd_stories_and_posts_give_only_words_that_are_in_the_story(memory):
+    chance = random.Random(1)
+    pieces = ["", " ", "\n", "🙂", "?", "the ", "Ann ", "sword. ", "Sword? ", "剑。", "ดาบ ", "меч ", "x" * 400]
+
+    def lines(count):
+        spoken = ("".join(chance.choices(pieces, k=chance.randint(0, 6))) for _ in range(count))
+        return [Passage(key, chance.choice(["Ann", "", "🙂"]), text) for key, text in enumerate(spoken)]
+
+    found = 0
+    for _ in range(150):
+        passages = lines(chance.choice([1, 2, 30]))
+        for passage in await memory.recall(corpus(passages), Conversation(lines(2), "Ann", lines(3)), 60):
+            assert passage.text.strip()
+            assert passage.text in passages[passage.key].text
+            found += 1
+    assert found
 
 
 async def test_a_long_message_comes_back_as_one_excerpt(memory):

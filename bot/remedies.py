@@ -26,6 +26,8 @@ class Remedy(Enum):
     IMPORT_SESSION = auto()
     EXPORT_SESSION = auto()
     UNDO_REPLY = auto()
+    CHANGE_CAST = auto()
+    ENTER_SCENE = auto()
     # The prompt and the model
     CHOOSE_MODEL = auto()
     COMPACT = auto()

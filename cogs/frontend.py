@@ -11,6 +11,7 @@ import discord
 from cachetools import LRUCache
 
 from bot.records import Anchor, Message, Session, Thread
+from bot.remedies import with_remedy
 from bot.story.frontend import Compacted, Failure, Naming, Notice, ReplyView, SaveAnchors, SummaryFailed, Withdrawn
 from bot.story.titles import digest
 from bot.tasks import Tasks
@@ -21,6 +22,7 @@ from cogs.delivery.sender import Sender, Voice
 from cogs.threads.operations import DiscordThreads
 from cogs.ui import buttons, session_cards
 from cogs.ui.markup import alert
+from cogs.ui.remedies import REMEDIES
 
 log = logging.getLogger(__name__)
 
@@ -63,15 +65,16 @@ class DiscordFrontend:
         post = self._threads.post
         try:
             match notice:
-                case Failure(reason, kind, message):
+                case Failure(reason, kind, message, remedy):
+                    text = with_remedy(reason, remedy, REMEDIES)
                     retry = buttons.view_of(buttons.StoryButton("Retry", session.id, kind, message))
-                    await post(await self._thread(session), alert(reason), view=retry)
+                    await post(await self._thread(session), alert(text), view=retry)
                 case Withdrawn(message):
                     redo = buttons.view_of(buttons.StoryButton("Redo", message))
                     shown = await post(await self._thread(session), "-# The reply was undone.", view=redo)
                     self._redos[shown.channel.id] = message, Anchor(shown.id, shown.channel.id)
-                case SummaryFailed(advice) if thread := self._threads.active(session):
-                    await post(thread, alert(advice))
+                case SummaryFailed(advice, remedy) if thread := self._threads.active(session):
+                    await post(thread, alert(with_remedy(advice, remedy, REMEDIES)))
                 case Compacted() if thread := self._threads.active(session):
                     await post(thread, embed=session_cards.compaction(notice))
         except (DeliveryError, discord.HTTPException) as error:

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 
 from bot.errors import ModelError
+from bot.remedies import Remedy
 
-TRY_ANOTHER = "Try again, or choose another with `/model`."
 RUN_DOCTOR = "The operator can see why with `threadbard doctor`."
 
 
@@ -14,18 +14,18 @@ class Fault(enum.Enum):
     """A kind of failure: how many attempts it is worth, what the model did, and what to do about it."""
 
     BUSY = 3, "is over its rate limit", "Try again in a minute."
-    DOWN = 3, "failed on its provider's side", TRY_ANOTHER
+    DOWN = 3, "failed on its provider's side", "Try again.", Remedy.CHOOSE_MODEL
     UNREACHABLE = 3, "could not be reached", "Try again; if it persists, the operator should check its server."
-    CUT = 3, "broke off in mid-reply", TRY_ANOTHER
-    BLANK = 3, "gave an empty reply", TRY_ANOTHER
-    STALLED = 2, "stopped answering and timed out", TRY_ANOTHER
-    ONLY_REASONING = 2, "spent its whole reply on reasoning and left the rest empty", TRY_ANOTHER
-    FILTERED = 1, "was stopped by its provider's content filter", "Reword the post, or choose another with `/model`."
+    CUT = 3, "broke off in mid-reply", "Try again.", Remedy.CHOOSE_MODEL
+    BLANK = 3, "gave an empty reply", "Try again.", Remedy.CHOOSE_MODEL
+    STALLED = 2, "stopped answering and timed out", "Try again.", Remedy.CHOOSE_MODEL
+    ONLY_REASONING = 2, "spent its whole reply on reasoning and left the rest empty", "Try again.", Remedy.CHOOSE_MODEL
+    FILTERED = 1, "was stopped by its provider's content filter", "Reword the post.", Remedy.CHOOSE_MODEL
     BAD_KEY = 1, "was refused: its API key is missing, wrong, expired or not allowed", RUN_DOCTOR
     NO_CREDIT = 1, "has run out of credit, or reached a spending cap", "The operator should check the account."
     UNKNOWN_MODEL = 1, "was not found", "The operator should check its name, which has the form `provider/model`."
-    BAD_REQUEST = 1, "rejected the request", f"Choose another with `/model`. {RUN_DOCTOR}"
-    OVERFLOW = 1, "found the prompt too long", "Use `/compact`, or have the operator lower THREADBARD_CONTEXT_TOKENS."
+    BAD_REQUEST = 1, "rejected the request", RUN_DOCTOR, Remedy.CHOOSE_MODEL
+    OVERFLOW = 1, "found the prompt too long", "The operator can lower THREADBARD_CONTEXT_TOKENS.", Remedy.COMPACT
     UNSUPPORTED = 1, "does not run on this platform", "The operator should set THREADBARD_MODEL to another."
     NOT_DOWNLOADED = 1, "could not be downloaded", "The operator should check its name, the network and the disk."
     CANNOT_RUN = (
@@ -37,10 +37,11 @@ class Fault(enum.Enum):
     CANNOT_SEE = 1, "cannot see pictures", "The operator should choose a model that can."
     CRASHED = 1, "stopped unexpectedly", "Try again; if it persists, the operator should check the free memory."
 
-    def __init__(self, attempts: int, reason: str, advice: str) -> None:
+    def __init__(self, attempts: int, reason: str, advice: str, remedy: Remedy | None = None) -> None:
         self.attempts = attempts
         self.reason = reason
         self.advice = advice
+        self.remedy = remedy
 
 
 @dataclass(repr=False)
@@ -62,8 +63,8 @@ class AttemptError(Exception):
 class ProviderError(ModelError):
     """A call has failed for good. `last_attempt` holds the provider's answer, for `doctor` to redact and show."""
 
-    def __init__(self, message: str, last_attempt: AttemptError) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, last_attempt: AttemptError, remedy: Remedy | None = None) -> None:
+        super().__init__(message, remedy)
         self.last_attempt = last_attempt
 
 

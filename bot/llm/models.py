@@ -85,8 +85,8 @@ class Models:
             except AttemptError as error:
                 failures[model] = error
             if failures[model].fault is Fault.OVERFLOW:
-                raise ContextOverflowError(_explain(failures))
-        raise ProviderError(_explain(failures), failures[model])
+                raise ContextOverflowError(_explain(failures), Fault.OVERFLOW.remedy)
+        raise ProviderError(_explain(failures), failures[model], failures[model].fault.remedy)
 
     async def embed(self, model: str, texts: Sequence[str]) -> list[list[float]]:
         """A vector for each text. There is no fallback, since another model's vectors would not compare."""

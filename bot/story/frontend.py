@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from bot.records import Anchor, Message, ReplyKind, Session, Thread
+from bot.remedies import Remedy
 
 SaveAnchors = Callable[[Sequence[Anchor]], Awaitable[None]]
 
@@ -19,6 +20,7 @@ class Failure:
     reason: str
     kind: ReplyKind
     message: int
+    remedy: Remedy | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,7 @@ class SummaryFailed:
     """The model will not summarise a part of the story. `advice` says so, and what to do."""
 
     advice: str
+    remedy: Remedy
 
 
 Notice = Failure | Withdrawn | Compacted | SummaryFailed

@@ -4,6 +4,7 @@ from enum import IntEnum
 
 from bot.errors import ForbiddenError, NotFoundError
 from bot.records import Actor, Message, MessageState, Seat, Session
+from bot.remedies import Remedy
 from bot.storage.store import Transaction
 
 
@@ -15,9 +16,9 @@ class Rank(IntEnum):
 
 
 REFUSALS = {
-    Rank.PLAYER: "Only this session's players can do that. Join it by posting in its thread, or ask its owner.",
-    Rank.OWNER: "Only this session's owner, or someone with Manage Threads, can do that.",
-    Rank.MODERATOR: "Only someone with Manage Threads can do that.",
+    Rank.PLAYER: ("Only this session's players can do that.", Remedy.JOIN_SESSION),
+    Rank.OWNER: ("Only this session's owner or a moderator can do that.", Remedy.NEEDS_MODERATOR),
+    Rank.MODERATOR: ("Only a moderator can do that.", Remedy.NEEDS_MODERATOR),
 }
 
 
@@ -33,12 +34,12 @@ async def require_session(db: Transaction, actor: Actor, needed: Rank, id: str |
     rank = await _rank(db, actor, session) if session else None
     if session is None or rank is None:
         if id:
-            raise NotFoundError("No session with that id was found in this channel. `/session list` shows them.")
+            raise NotFoundError("No session with that id was found in this channel.", Remedy.LIST_SESSIONS)
         if not session and await db.sessions.of_thread(actor.thread):
-            raise NotFoundError("This story has moved, so nothing was changed. `/session continue` leads to it.")
-        raise NotFoundError("There is no session here. Start one with `/session new`, or use `/session continue`.")
+            raise NotFoundError("This story has moved, so nothing was changed.", Remedy.FOLLOW_SESSION)
+        raise NotFoundError("There is no session here.", Remedy.START_SESSION)
     if rank < needed:
-        raise ForbiddenError(REFUSALS[needed])
+        raise ForbiddenError(*REFUSALS[needed])
     return session
 
 
@@ -59,12 +60,12 @@ async def reload_session(db: Transaction, session: Session) -> Session:
 
 def require_moderator(actor: Actor) -> None:
     if not actor.moderator:
-        raise ForbiddenError(REFUSALS[Rank.MODERATOR])
+        raise ForbiddenError(*REFUSALS[Rank.MODERATOR])
 
 
 def require_admin(actor: Actor) -> None:
     if not actor.admin:
-        raise ForbiddenError("Only someone with Manage Server can do that.")
+        raise ForbiddenError("Only an admin can do that.", Remedy.NEEDS_ADMIN)
 
 
 async def _rank(db: Transaction, actor: Actor, session: Session) -> Rank | None:

@@ -11,6 +11,7 @@ from bot.errors import ForbiddenError, NotFoundError, StaleError, StorageError, 
 from bot.library.catalog import Catalog
 from bot.memory.recall import Memory
 from bot.records import Actor, Session
+from bot.remedies import Remedy
 from bot.storage.erasure import OfChannel, OfMember, OfServer, OfSessions, Tally, Target
 from bot.storage.erasure_log import Erasure, ErasureLog
 from bot.storage.reserve import Reserve
@@ -24,10 +25,7 @@ from bot.story.transcript.on_change import OnChange
 __all__ = ["OfChannel", "OfMember", "OfServer", "OfSessions", "Plan", "Privacy", "Tally", "Target"]
 
 LEAST_PRUNE_DAYS = 7
-HOLDS_OTHERS = (
-    "This session holds other members' posts, so only someone with Manage Threads can delete it. "
-    "`/privacy erase` removes your own."
-)
+HOLDS_OTHERS = "This session holds other members' posts, so only a moderator can delete it."
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +68,7 @@ class Privacy:
             session = await require_session(db, actor, Rank.OWNER, id)
         target = OfSessions((session.id,), sole_author=None if actor.moderator else actor.id)
         if not (plan := await self.plan(actor.guild, target)).sessions:
-            raise ForbiddenError(HOLDS_OTHERS)
+            raise ForbiddenError(HOLDS_OTHERS, Remedy.ERASE_OWN_POSTS)
         return plan
 
     async def plan_own(self, actor: Actor) -> Plan:
@@ -82,7 +80,7 @@ class Privacy:
             target = replace(target, ids=tuple(id.strip().lower() for id in target.ids))
         plan = await self.plan(actor.guild, target)
         if isinstance(target, OfSessions) and not plan.sessions:
-            raise NotFoundError("No session with that id was found on this server. `/admin sessions` shows them.")
+            raise NotFoundError("No session with that id was found on this server.", Remedy.LIST_SERVER_SESSIONS)
         return plan
 
     async def plan_prune(self, actor: Actor, days: int) -> Plan:
@@ -154,7 +152,7 @@ class Privacy:
                 survivors = {session.id for session in await db.sessions.among(ids)}
                 unfinished = {session.id for session in await db.sessions.unfinished()}
                 if isinstance(target, OfSessions) and target.sole_author and await db.sessions.among(target.ids):
-                    raise StaleError(HOLDS_OTHERS)
+                    raise StaleError(HOLDS_OTHERS, Remedy.ERASE_OWN_POSTS)
                 erased = target
                 if isinstance(target, OfSessions):
                     erased = OfSessions(tuple(id for id in ids if id not in survivors))

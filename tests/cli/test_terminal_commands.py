@@ -5,6 +5,7 @@ import re
 
 from bot.cli.terminal.commands import COMMANDS
 from bot.cli.terminal.remedies import REMEDIES
+from tests.fakes.model import Reply
 from tests.library.formats.files import picture
 from tests.storage.disk import query
 
@@ -27,6 +28,29 @@ async def test_a_reply_is_edited(play, model):
     assert re.search(r"#1 +Narrator +Blue\.\s+#2 +Traveller +Colour\?.*#5 +Narrator +Black\.", ran.out, re.DOTALL)
     prompt = model.calls[-1].prompt
     assert [word in prompt for word in ("Blue.", "Black.", "Green.", "The sea left")] == [True, True, False, False]
+
+
+async def test_a_post_is_edited_but_a_roll_is_not(play, model):
+    ran = await play("I go left.", "/roll 1d6", "/edit #2 I go right.", "/edit #4 A six!", "/edit #2 // brb", "Well?")
+    assert [words in model.calls[-1].prompt for words in ("I go right.", "I go left.", "A six!")] == [
+        True,
+        False,
+        False,
+    ]
+    assert re.fullmatch(r".*not one of your posts.*\n.*only table talk.*\n", ran.err)
+
+
+async def test_bad_settings_are_refused(play, model):
+    lines = [f"/session settings temperature:{value}" for value in ("9", "nan", "-1")]
+    ran = await play(*lines, f"/note {'Long. ' * 400}", "Hello.")
+    assert (ran.err.count("from 0 to 2"), ran.err.count("2,000 characters")) == (3, 1)
+    assert "temperature" not in model.calls[-1].body
+    assert "Long." not in model.calls[-1].prompt
+
+
+async def test_a_failed_reply_names_the_terminals_command(play, model):
+    model.script.append(Reply(finish_reason="content_filter"))
+    assert "another model with /model." in (await play("Hello.")).err
 
 
 async def test_settings_and_the_note_reach_the_model(play, model):

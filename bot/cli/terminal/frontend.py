@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 
 from bot.cli.display import Display, plain
+from bot.cli.terminal.remedies import REMEDIES
 from bot.cli.terminal.reply_views import StreamedReply, WholeReply
 from bot.records import Anchor, Message, Session
+from bot.remedies import with_remedy
 from bot.story.frontend import Compacted, Failure, Naming, Notice, ReplyView, SaveAnchors, SummaryFailed, Withdrawn
 from bot.text import counted
 
@@ -27,11 +29,12 @@ class TerminalFrontend:
         """Print the notices that have come. They wait for this, so that none lands in a reply or a typed line."""
         while self._notices:
             match self._notices.pop(0):
-                case Failure(reason):
+                case Failure(reason=reason, remedy=remedy):
+                    text = with_remedy(reason, remedy, REMEDIES)
                     self.failures += 1
-                    self._display.complain(f"{reason} Your post is kept, and /go asks for a reply.")
-                case SummaryFailed(advice):
-                    self._display.note(advice)
+                    self._display.complain(f"{text} Your post is kept, and /go asks for a reply.")
+                case SummaryFailed(advice, remedy):
+                    self._display.note(with_remedy(advice, remedy, REMEDIES))
                 case Withdrawn():
                     self._display.note("The last reply is no longer part of the story. /redo brings it back.")
                 case Compacted(summary=summary, messages=messages, tokens_before=before, tokens_after=after):

@@ -22,6 +22,7 @@ from bot.library.formats.text import clean_name, decode, storable
 from bot.library.formats.validation import check_line, damaged, sound_outline
 from bot.library.formats.zips import Zip, is_zip, pack
 from bot.records import MOST_CAST_MEMBERS
+from bot.remedies import Remedy
 
 VERSION = 2
 
@@ -202,7 +203,7 @@ def _read_metas(folders: Sequence[Zip]) -> list[_Meta]:
 
 def _meta(document: Any) -> _Meta:
     if not isinstance(document, dict) or document.get("format") != "threadbard":
-        raise BadFileError("This zip is not a Threadbard archive. `/session export` makes one.")
+        raise BadFileError("This zip is not a Threadbard archive.", Remedy.EXPORT_SESSION)
     version = document.get("version")
     if isinstance(version, int) and version > VERSION:
         raise BadFileError(

@@ -24,6 +24,7 @@ from bot.records import (
     Sheet,
     Sources,
 )
+from bot.remedies import Remedy
 from bot.story.cast import views
 from bot.story.cast.characters import CastCharacter, by_name, named_in
 from bot.story.cast.witnessing import ALL_KNOWING, Witness, witness_of
@@ -223,5 +224,5 @@ def require_character(setup: LoadedSetup, name: str) -> CastCharacter:
 def require_present(story: Story, name: str) -> CastCharacter:
     character = require_character(story.setup, name)
     if not story.witnesses[character.id].is_present:
-        raise ThreadbardError(f"{character.name} is out of the scene. `/cast enter` brings them back.")
+        raise ThreadbardError(f"{character.name} is out of the scene.", Remedy.ENTER_SCENE)
     return character

@@ -8,6 +8,7 @@ from bot.library.entries import LoreEntry, World
 from bot.library.lore import within_budget
 from bot.library.macros import example_blocks
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
+from bot.remedies import Remedy
 from bot.story.cast.speakers import whisper_to_answer
 from bot.story.prompt.chapter_tree import chapter_tree, cost, fitting, readable
 from bot.story.prompt.story import Story
@@ -32,10 +33,10 @@ HEADING_TOKENS = 150  # for headings, cues and the chat format's own tokens
 LEAST_ROOM = 100
 
 REMEDIES = {
-    "character": "Shorten it with `/character edit`",
-    "world": "Shorten it with `/world edit`",
-    "rules": "Remove some with `/rules remove`",
-    "author's note": "Shorten it with `/session settings`",
+    "character": Remedy.SHORTEN_CHARACTER,
+    "world": Remedy.SHORTEN_WORLD,
+    "rules": Remedy.REMOVE_RULES,
+    "author's note": Remedy.SHORTEN_NOTE,
 }
 
 
@@ -232,6 +233,7 @@ def _too_large(sizes: dict[str, int], fixed: int, budget: int) -> TooLargeError:
     largest = max(sizes, key=sizes.__getitem__)
     return TooLargeError(
         f"This session's setup is too large for the model: it takes {fixed:,} tokens or more, of the {budget:,} that "
-        f"there is room for. The largest part is the {largest}, at {sizes[largest]:,}. {REMEDIES[largest]}, or choose "
-        "a model with a larger context."
+        f"there is room for. The largest part is the {largest}, at {sizes[largest]:,}. Shorten it, or choose a model "
+        "with a larger context.",
+        REMEDIES[largest],
     )

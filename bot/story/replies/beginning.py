@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from bot.errors import ThreadbardError
 from bot.records import NO_CHARACTER, Anchor, Message, MessageState, ReplyKind, Role, Session, Sources
+from bot.remedies import Remedy
 from bot.storage.store import Transaction
 from bot.story.cast.characters import CastCharacter, by_name
 from bot.story.cast.speakers import choose_speakers, whisper_to_answer
@@ -120,14 +121,14 @@ def _speakers(story: Story, request: ReplyRequest) -> list[CastCharacter]:
         ids = [character.id for character in choose_speakers(story.present, story.messages, (), {})]
     speakers = [present[id] for id in dict.fromkeys(ids) if id in present]
     if not speakers and (request.explicit or story.unanswered):
-        raise NoSpeakerError(_why_nobody_answers(story))
+        raise _why_nobody_answers(story)
     return speakers
 
 
-def _why_nobody_answers(story: Story) -> str:
+def _why_nobody_answers(story: Story) -> NoSpeakerError:
     names = join_names([character.name for character in story.present])
     if not names:
-        return "Nobody of the cast is in the scene, so nobody answers. `/cast enter` brings someone back."
+        return NoSpeakerError("Nobody of the cast is in the scene, so nobody answers.", Remedy.ENTER_SCENE)
     if any(post.whisper_to == NO_CHARACTER for post in story.unanswered):
-        return f"That whisper names nobody of the cast, so nobody heard it. In the scene: {names}."
-    return f"That character is out of the scene. In the scene: {names}. `/cast enter` brings someone back."
+        return NoSpeakerError(f"That whisper names nobody of the cast, so nobody heard it. In the scene: {names}.")
+    return NoSpeakerError(f"That character is out of the scene. In the scene: {names}.", Remedy.ENTER_SCENE)

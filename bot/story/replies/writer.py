@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from bot.errors import ContextOverflowError, LimitError, ModelError, explain
+from bot.errors import ContextOverflowError, LimitError, ModelError, ThreadbardError, explain
 from bot.records import Message, MessageState, ReplyKind, Session
 from bot.storage.store import Store
 from bot.story.background.refresh import Background
@@ -94,7 +94,8 @@ class ReplyWriter:
         with suppress(Exception):  # the failure to report may be the database's
             async with self._store.transaction(session.guild) as db:
                 last_reply = await db.messages.last_reply(session.id)
-        await self._frontend.notify(session, Failure(reason, request.kind, last_reply))
+        remedy = error.remedy if isinstance(error, ThreadbardError) else None
+        await self._frontend.notify(session, Failure(reason, request.kind, last_reply, remedy))
 
     async def _write(self, known: Session, attempt: ReplyAttempt) -> None:
         if attempt.interrupted:

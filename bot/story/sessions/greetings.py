@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from bot.errors import NotFoundError, ThreadbardError
 from bot.records import Persona, Role, Session
+from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
 from bot.story.messages import new_message, with_text
 from bot.story.prompt.loader import StoryLoader
@@ -68,7 +69,5 @@ def _source(story: Story, number: int | None) -> str:
         return (world and world.start_message.strip()) or next(iter(character.greetings), "")
     if not 1 <= number <= len(character.greetings):
         has = counted(len(character.greetings), "greeting")
-        raise NotFoundError(
-            f"{character.name} has {has}, so there is no greeting {number}. `/character show` lists them."
-        )
+        raise NotFoundError(f"{character.name} has {has}, so there is no greeting {number}.", Remedy.LIST_GREETINGS)
     return character.greetings[number - 1]

@@ -10,6 +10,7 @@ from bot.library.catalog import Catalog
 from bot.library.shared_files import NARRATOR
 from bot.llm.models import Models
 from bot.records import FIRST_CAST_MEMBER, Actor, CastMember, Kind, Message, Role, Session, Setup
+from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
 from bot.story.permissions import Rank, reload_session, require_admin, require_session
 from bot.story.prompt.chapter_tree import chapter_tree, readable
@@ -179,9 +180,6 @@ class SessionLifecycle:
         character = await pick(db, Kind.CHARACTER, options.character) if options.character else setup.character
         world = await pick(db, Kind.WORLD, options.world) if options.world else setup.world
         if not character and not world:
-            raise ThreadbardError(
-                "Choose a character or a world to play. Give `/session new` its `character` or `world` option, or "
-                "select them for this channel with `/character select` and `/world select`."
-            )
+            raise ThreadbardError("Choose a character or a world to play.", Remedy.CHOOSE_SETUP)
         model = self._setups.listed_model(options.model) if options.model else self._loader.model(setup.model)
         return Setup(character or await self._catalog.take(db, Kind.CHARACTER, NARRATOR), world, model, setup.rules)

@@ -4,6 +4,7 @@ from bot.errors import NotFoundError, ThreadbardError
 from bot.library.entries import NAME_LENGTH
 from bot.llm.tokens import count_tokens
 from bot.records import Persona
+from bot.remedies import Remedy
 from bot.storage.store import Transaction
 from bot.story.sessions.setup import NONE
 from bot.text import excerpt
@@ -34,7 +35,7 @@ async def save(db: Transaction, member: int, persona: Persona, current: Persona 
     saved = await db.players.saved_personas(member)
     namesake = _named(saved, persona.name)
     if not namesake and len(saved) >= MAX_SAVED:
-        raise ThreadbardError(f"You can keep {MAX_SAVED} personas on a server. Make room with `/persona delete`.")
+        raise ThreadbardError(f"You can keep {MAX_SAVED} personas on a server.", Remedy.DELETE_PERSONA)
     previous = namesake or current
     if persona.description == NONE:
         persona = Persona(persona.name)
@@ -47,7 +48,7 @@ async def save(db: Transaction, member: int, persona: Persona, current: Persona 
 async def require_saved(db: Transaction, member: int, name: str) -> Persona:
     persona = _named(await db.players.saved_personas(member), excerpt(name, NAME_LENGTH))
     if not persona:
-        raise NotFoundError("You have no persona of that name on this server. `/persona list` shows yours.")
+        raise NotFoundError("You have no persona of that name on this server.", Remedy.LIST_PERSONAS)
     return persona
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from bot.errors import NotFoundError, ThreadbardError
 from bot.records import Actor, Persona, Player, Seat, Session
+from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
 from bot.story.permissions import Rank, require_session, session_here
 from bot.story.prompt.window import Windows
@@ -51,9 +52,7 @@ class Players:
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.OWNER)
             if member == session.owner:
-                raise ThreadbardError(
-                    "The owner cannot be removed. Hand the session over with `/session players owner`."
-                )
+                raise ThreadbardError("The owner cannot be removed.", Remedy.HAND_OVER)
             await seat(db, session, member, name, Seat.REMOVED)
         return session
 

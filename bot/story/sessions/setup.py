@@ -10,12 +10,15 @@ from bot.library.entries import Entry, Rule
 from bot.library.formats.limits import MAX_RULES
 from bot.library.shared_files import NARRATOR
 from bot.records import Actor, Kind, Length, Mode, Session, Setup
+from bot.remedies import Remedy
 from bot.settings import Settings
 from bot.storage.store import Store, Transaction
 from bot.story.permissions import Rank, require_session, session_here
 from bot.story.prompt.loader import StoryLoader
 from bot.text import excerpt, join_names
 
+MAX_TEMPERATURE = 2
+MAX_NOTE_LENGTH = 2000
 NONE = "-"  # typed instead of a name or a text, since an option cannot be left empty
 
 
@@ -68,7 +71,7 @@ class Setups:
                     change.setup = replace(setup, world=await self.pick(db, kind, name))
                 case Kind.CHARACTER:
                     if change.has_cast:
-                        raise ThreadbardError("This story has a cast. Change it with `/cast add` and `/cast remove`.")
+                        raise ThreadbardError("This story has a cast.", Remedy.CHANGE_CAST)
                     name = NARRATOR if change.in_session and name == NONE else name
                     change.setup = replace(setup, character=await self.pick(db, kind, name))
                 case Kind.RULE:
@@ -90,7 +93,7 @@ class Setups:
             rules = {id: await self._catalog.load(change.db, id) for id in change.setup.rules}
             left = tuple(id for id, rule in rules.items() if not rule or rule.name.casefold() != wanted)
             if left == change.setup.rules:
-                raise NotFoundError(f"No rule named “{excerpt(name, 80)}” is on. `/rules list` shows which are.")
+                raise NotFoundError(f"No rule named “{excerpt(name, 80)}” is on.", Remedy.LIST_RULES)
             change.setup = replace(change.setup, rules=left)
         return await self.choices(actor)
 
@@ -121,7 +124,11 @@ class Setups:
         temperature: float | None = None,
         note: str | None = None,
     ) -> Session:
-        """None leaves a setting as it is."""
+        """Change a session's settings. None leaves one as it is."""
+        if temperature is not None and not 0 <= temperature <= MAX_TEMPERATURE:
+            raise ThreadbardError(f"The temperature is a number from 0 to {MAX_TEMPERATURE}.")
+        if note and len(note) > MAX_NOTE_LENGTH:
+            raise ThreadbardError(f"An author's note can have {MAX_NOTE_LENGTH:,} characters. Shorten it.")
         async with self._store.transaction(actor.guild) as db:
             before = await require_session(db, actor, Rank.OWNER)
             session = replace(

@@ -15,7 +15,7 @@ SESSION_FAILURES = 3  # in a row, after which the fault lies with the model and 
 
 NOTICE = (
     "The model would not summarise a part of this story, so it remembers that part less well. No message is lost. "
-    "Choose another model with `/model`, or edit what its filter may object to. The operator can set "
+    "Its filter may object to something that you can edit. The operator can set "
     "THREADBARD_SUMMARY_MODEL or THREADBARD_FALLBACK_MODEL."
 )
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from bot.errors import ModelError, StaleError
 from bot.records import Session
+from bot.remedies import Remedy
 from bot.storage.store import Store
 from bot.story.frontend import Frontend, Notice, SummaryFailed
 from bot.story.prompt.story import Story
@@ -69,7 +70,7 @@ class SummaryCatchUp:
                 self._store.defer(session.guild, lambda db: db.sessions.note_past_changed(session.id))
                 on_past_changed()
         if self._summary_backoff.should_tell(session):
-            await self._notify(session, SummaryFailed(NOTICE))
+            await self._notify(session, SummaryFailed(NOTICE, Remedy.CHOOSE_MODEL))
         for failure in filter(None, [*state.summary_failures, state.journal_failure]):
             raise failure
 

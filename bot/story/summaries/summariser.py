@@ -10,6 +10,7 @@ from bot.llm.models import Models
 from bot.llm.request import ChatMessage, Completion, Request
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.records import Session
+from bot.remedies import Remedy
 from bot.settings import Settings
 from bot.storage.store import Store
 from bot.story.frontend import Frontend
@@ -27,7 +28,7 @@ TEMPERATURE = 0.2
 JOURNAL_BILLIONS = 2.5  # of parameters, below which a model keeps no journal
 UNUSABLE = {Fault.BLANK, Fault.FILTERED, Fault.ONLY_REASONING}  # asking again would only cost again
 
-ADVICE = "Try again, or choose another model with `/model`. The operator can set THREADBARD_SUMMARY_MODEL."
+ADVICE = "Try again, or have the operator set THREADBARD_SUMMARY_MODEL."
 
 
 class Summariser:
@@ -77,8 +78,12 @@ class Summariser:
                 return completion.text.strip()
             payer = replace(payer, member=None)  # it is one of their replies, however many models are asked
         if completion.cut_off:
-            raise UnusableAnswerError(f"The model's summary was cut off, so nothing was changed. {ADVICE}")
-        raise UnusableAnswerError(f"The model would not summarise the story, so nothing was changed. {ADVICE}")
+            raise UnusableAnswerError(
+                f"The model's summary was cut off, so nothing was changed. {ADVICE}", Remedy.CHOOSE_MODEL
+            )
+        raise UnusableAnswerError(
+            f"The model would not summarise the story, so nothing was changed. {ADVICE}", Remedy.CHOOSE_MODEL
+        )
 
     async def condense(self, payer: Payer, brief: str, material: Sequence[str], tolerated: int = 0) -> str:
         """A summary that is shorter than the material. Material of up to `tolerated` tokens may stand for itself."""
@@ -89,7 +94,8 @@ class Summariser:
             return summary
         if tokens > tolerated:
             raise UnusableAnswerError(
-                f"The model's summary was no shorter than the story, so nothing was changed. {ADVICE}"
+                f"The model's summary was no shorter than the story, so nothing was changed. {ADVICE}",
+                Remedy.CHOOSE_MODEL,
             )
         return "\n".join(material)
 
@@ -98,7 +104,7 @@ class Summariser:
             return await self._spending.complete(payer, request, tokens)
         except ProviderError as error:
             if error.last_attempt.fault in UNUSABLE:
-                raise UnusableAnswerError(str(error)) from error
+                raise UnusableAnswerError(str(error), error.remedy) from error
             raise
 
     async def keeps_journal(self, session: Session) -> bool:

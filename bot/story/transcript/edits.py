@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from bot.errors import StaleError, ThreadbardError
+from bot.errors import ForbiddenError, StaleError, ThreadbardError
 from bot.records import NO_CHARACTER, Actor, Anchor, Message, MessageState, Role, Session
 from bot.storage.reservations import Reservation
 from bot.storage.store import Store, Transaction
@@ -86,8 +86,7 @@ class Edits:
             if message.text in (kept, text):  # it may have been stored whole, when less counted as table talk
                 return
             if kept:
-                cast = (await self._loader.load_setup(db, session)).cast
-                await db.messages.save(with_text(replace(message, whisper_to=_listener(cast, message, text)), kept))
+                await self._save_post(db, session, message, text)
             else:
                 await db.messages.delete(message.id)
                 await db.reservations.add(
@@ -95,6 +94,24 @@ class Edits:
                         id=id, thread=anchor.thread, session=session.id, message=message.id, author=message.author
                     )
                 )
+        await self._on_change.of_change(session, message.id)
+
+    async def turn(self, actor: Actor, reference: int) -> Message:
+        """A turn of the actor's session, for them to edit."""
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.PLAYER)
+            return await require_message(db, session, reference)
+
+    async def edit_own_post(self, actor: Actor, reference: int, text: str) -> None:
+        """Give one of the actor's posts a new text, where there is no message in a thread for them to edit."""
+        if not story_text(text):
+            raise ThreadbardError("A post cannot be empty, or only table talk.")
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.PLAYER)
+            message = await require_message(db, session, reference)
+            if message.role is not Role.PLAYER or message.author != actor.id:
+                raise ForbiddenError("That turn is not one of your posts, so it cannot be edited.")
+            await self._save_post(db, session, message, text)
         await self._on_change.of_change(session, message.id)
 
     async def reproxy(self, guild: int, old: int, copy: Post) -> None:
@@ -156,6 +173,12 @@ class Edits:
             expired = await db.purges.expire(time.time() - PURGE_SECONDS)
         if expired:
             await self._store.checkpoint(guild)
+
+    async def _save_post(self, db: Transaction, session: Session, message: Message, text: str) -> None:
+        """Store a post's new text without its table talk, and whom it now whispers to."""
+        cast = (await self._loader.load_setup(db, session)).cast
+        edited = replace(message, whisper_to=_listener(cast, message, text))
+        await db.messages.save(with_text(edited, story_text(text)))
 
 
 async def _post(db: Transaction, id: int) -> tuple[Session, Message, Anchor] | None:

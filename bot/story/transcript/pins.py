@@ -3,6 +3,7 @@
 from bot.errors import NotFoundError, ThreadbardError
 from bot.llm.tokens import clip_tokens
 from bot.records import Actor, Anchor, Pin, Session
+from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
 from bot.story.permissions import Rank, require_message, require_moderator, require_session, session_here
 from bot.story.prompt.window import Windows
@@ -65,8 +66,8 @@ class Pins:
         together = "\n".join(other.text for other in (*pins, pin))
         if clip_tokens(together, limit) != together:
             raise ThreadbardError(
-                f"Pins may take {limit:,} tokens together, and this one does not fit. "
-                "Pin something shorter, or make room with `/memory unpin`."
+                f"Pins may take {limit:,} tokens together, and this one does not fit. Pin something shorter.",
+                Remedy.UNPIN,
             )
         await db.pins.add(id, actor.scope.channel, [pin])
 
@@ -82,7 +83,7 @@ async def _removable(db: Transaction, actor: Actor, reference: str) -> Pin:
     pins = await _pins(db, actor)
     known = {pin.text.casefold(): pin for pin in pins} | {f"{mark}{pin.id}": pin for pin in pins for mark in ("", "#")}
     if not (pin := known.get(wanted)):
-        raise NotFoundError("There is no such pin here. `/memory list` shows them.")
+        raise NotFoundError("There is no such pin here.", Remedy.LIST_PINS)
     if pin.channel_wide:
         require_moderator(actor)
     else:

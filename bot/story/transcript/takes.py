@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from bot.errors import StaleError, ThreadbardError
 from bot.records import Actor, Message, MessageState, Role, Session
+from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
 from bot.story.frontend import Frontend, Withdrawn
 from bot.story.messages import ReplyVersion, with_take, with_text
@@ -58,10 +59,10 @@ class Takes:
 
     async def edit(self, actor: Actor, original: Message, text: str) -> None:
         if not text.strip():
-            raise ThreadbardError("A reply cannot be empty. To be rid of it, press Undo or delete its message.")
+            raise ThreadbardError("A reply cannot be empty.", Remedy.UNDO_REPLY)
         async with self._revising(actor, Rank.OWNER, original.id, interrupt=True) as (db, session):
             if await db.messages.get(session.id, original.id) != original:
-                raise StaleError("That reply has changed since you opened the form, so your edit was not saved.")
+                raise StaleError("That reply has changed since you began to edit it, so your edit was not saved.")
             edited = replace(original, editors=tuple({*original.editors, actor.id}))
             await _save(db, session, with_text(edited, text.strip()))
 

@@ -8,7 +8,7 @@ from discord import Interaction, app_commands
 from bot.errors import ThreadbardError
 from bot.records import Actor, Length, Mode
 from bot.story.permissions import Rank
-from bot.story.sessions.setup import NONE
+from bot.story.sessions.setup import MAX_NOTE_LENGTH, MAX_TEMPERATURE, NONE
 from cogs.command_support.access import actor_of, thread_of
 from cogs.commands.session.base import SessionCommandsBase
 from cogs.ui import session_cards
@@ -35,8 +35,8 @@ class SettingsCommands(SessionCommandsBase):
         mode: str | None = None,
         open: bool | None = None,
         length: str | None = None,
-        temperature: app_commands.Range[float, 0, 2] | None = None,
-        note: app_commands.Range[str, 1, 2000] | None = None,
+        temperature: app_commands.Range[float, 0, MAX_TEMPERATURE] | None = None,
+        note: app_commands.Range[str, 1, MAX_NOTE_LENGTH] | None = None,
     ) -> None:
         """Show or change how this session plays.
 

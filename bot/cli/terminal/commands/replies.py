@@ -3,7 +3,7 @@
 from bot.cli.terminal.command import CommandGroup, turn_number
 from bot.cli.terminal.game import Game
 from bot.errors import NotFoundError
-from bot.records import Message, ReplyKind
+from bot.records import Message, ReplyKind, Role
 from bot.text import excerpt
 
 HISTORY_TURNS = 20
@@ -63,7 +63,7 @@ async def edit(game: Game, text: str) -> None:
     """Rewrite the last reply, or that turn."""
     first_word, _, rest = text.partition(" ")
     if first_word.startswith("#") and first_word[1:].isdecimal():
-        message = await game.engine.takes.editable(game.actor, turn_number(first_word))
+        message = await game.engine.edits.turn(game.actor, turn_number(first_word))
         text = rest
     else:
         message = await game.engine.takes.editable(game.actor, await game.latest_reply())
@@ -72,7 +72,10 @@ async def edit(game: Game, text: str) -> None:
     if text == message.text:
         game.display.note("Nothing was changed.")
         return
-    await game.engine.takes.edit(game.actor, message, text)
+    if message.role is Role.CHARACTER:
+        await game.engine.takes.edit(game.actor, message, text)
+    else:
+        await game.engine.edits.edit_own_post(game.actor, message.id, text)
     game.display.note("Edited. The story remembers only the new text.")
 
 

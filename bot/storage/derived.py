@@ -34,7 +34,7 @@ class DerivedQueries(Queries):
 
     async def of(self, session: str) -> list[DerivedText]:
         """All of a session's, in story order."""
-        rows = await self._sql.rows(f"SELECT id, {COLUMNS} FROM derived WHERE session = ? ORDER BY last", session)
+        rows = await self._sql.rows(f"SELECT id, {COLUMNS} FROM derived WHERE session = ? ORDER BY last, id", session)
         return list(map(_derived_text, rows))
 
     async def get(self, session: str, id: int) -> DerivedText | None:

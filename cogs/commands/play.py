@@ -76,6 +76,8 @@ class PlayCommands(CommandFamily):
         """Summarise all but the last few turns now. The originals are kept."""
         session = await self.engine.sessions.get(require_poster(interaction), Rank.OWNER)
         compacted = await self.engine.background.compact(await self._access.catch_up(interaction))
+        # The session may have left this thread meanwhile.
+        session = await self.engine.sessions.get(require_poster(interaction), Rank.GUEST, session.id)
         await self._frontend.notify(session, compacted)
         await answer(interaction, session_cards.compaction_sizes(compacted))
 

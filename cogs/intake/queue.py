@@ -157,9 +157,7 @@ class Intake:
             await self._tell_of_move(session, message)
             return True
         if not has_moved and thread_id not in self._caught_up:
-            thread = await self._threads.find(session)
-            if thread:
-                await self._read_history(session, thread, before=message.id)
+            await self._read_history_before(session, message)
         known = self._caught_up.get(thread_id)
         if known and not has_moved:
             known.session = known.session or session
@@ -167,6 +165,13 @@ class Intake:
         if known and message.id <= known.progress.received_to:
             return True
         return await self._dispatcher.receive(session, message)
+
+    async def _read_history_before(self, session: Session, message: discord.Message) -> None:
+        """A read that fails is tried once more, since a reply is about to be written from the story."""
+        thread = await self._threads.find(session)
+        for _ in range(2):
+            if thread and thread.id not in self._caught_up:
+                await self._read_history(session, thread, before=message.id)
 
     async def _read_history(self, session: Session, thread: discord.Thread, before: int | None = None) -> None:
         known = _CaughtUp(guild=session.guild, progress=Progress(), session=session)

@@ -16,8 +16,11 @@ ROLES = ("stranger", "admin", "player", "moderator", "owner")
 AWAY = ("other server", "other channel")
 PLACES = (*AWAY, "channel", "thread")
 STORY = (
-    "SELECT id, thread, owner, private, character, world, model, rules, length, note FROM sessions WHERE id = ?",
-    *(f"SELECT * FROM {table} WHERE session = ?" for table in ("messages", "players", "pins")),
+    "SELECT id, thread, owner, private, world, model, rules, length, note FROM sessions WHERE id = ?",
+    *(
+        f"SELECT * FROM {table} WHERE session = ?"
+        for table in ("messages", "players", "pins", "cast_members", "sheets")
+    ),
 )
 REST = ("SELECT count(*) FROM sessions", *(f"SELECT * FROM {table}" for table in ("entries", "selections", "pins")))
 

@@ -2,7 +2,7 @@
 
 from bot.library.entries import Character, LoreEntry, Rule, World
 from bot.library.formats.read import Imported
-from bot.library.formats.story_file import Line, PinnedFact, Span, StoryFile
+from bot.library.formats.story_file import Line, PinnedFact, Span, StoryFile, WrittenSheet
 from bot.records import Actor, Kind, Persona, ReplyKind, Role, Scope
 from bot.story.messages import ReplyVersion
 from bot.story.sessions.lifecycle import SessionOptions
@@ -111,7 +111,8 @@ async def imported_story(game, model, session):
         recap=WORDS,
         personas=(Persona(MARKER, WORDS),),
         pins=(PinnedFact(text=WORDS), PinnedFact(text=WORDS, line=1)),
-        chapters=(Span(first=0, last=0, summary=WORDS),),
+        sheets=(WrittenSheet(subject=MARKER, text=WORDS),),
+        chapters=(Span(first=0, last=0, summary=WORDS, edited=True),),
         lines=(
             Line(role=Role.PLAYER, speaker=MARKER, text=WORDS, hidden=True),
             Line(role=Role.CHARACTER, speaker="Ash", text="Oh.", other_takes=(WORDS,)),
@@ -211,3 +212,13 @@ async def entry_that_an_admin_overwrote(game, model, session):
     await game.engine.library_editor.add(actor(), hers)
     await game.engine.library_editor.add(actor(), Imported(Rule(name="Terse", prompt=WORDS)))
     await game.add(Character(name="Ash"), BOB)
+
+
+@trace
+async def intro(game, model, session):
+    async def show(text):
+        return next(game.frontend.ids)
+
+    await game.add(Character(name="Bram"), BOB)
+    await game.engine.cast.add(actor(ALICE, session), "Bram", show, intro=WORDS)
+    await game.engine.transfer.fork(actor(BOB, session))

@@ -35,7 +35,7 @@ def test_layout():
     files = unzipped(archive(story()))
     history = {f"history/part-{number}.jsonl" for number in (1, 2, 3)}
     assert files.keys() == {"meta.json", "messages.jsonl", "portrait.png", *history}
-    assert json.loads(files["meta.json"])["version"] == 1
+    assert json.loads(files["meta.json"])["version"] == 2
     assert [len(files[name].splitlines()) for name in history] == [10, 10, 10]
     rows = [json.loads(row) for row in files["messages.jsonl"].splitlines()]
     assert [row.get("summary") for row in rows[:4]] == ["Chapter 0.", None, "Chapter 2.", "So far."]
@@ -52,7 +52,7 @@ def test_an_archive_that_was_unpacked_edited_on_windows_and_packed_again():
 
 def test_a_newer_version_is_refused_before_anything_else_is_read():
     with pytest.raises(BadFileError, match="newer Threadbard"):
-        read(zipped({"meta.json": dumped({"format": "threadbard", "version": 2})}))
+        read(zipped({"meta.json": dumped({"format": "threadbard", "version": 3})}))
 
 
 @pytest.mark.parametrize(("name", "cause"), [("history/part-2.jsonl", "missing"), ("meta.json", "lost its `meta")])

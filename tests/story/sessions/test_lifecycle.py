@@ -34,7 +34,9 @@ async def test_a_long_story_compacts_itself_and_recalls_its_start(game, model):
 
 
 async def test_a_reply_that_ends_before_it_hears_of_an_edit_is_not_saved(game, model, monkeypatch):
-    monkeypatch.setattr("bot.story.replies.state.ReplyStates.disturb", lambda *_: None)  # so only the database can tell
+    monkeypatch.setattr(
+        "bot.story.replies.state.ReplyStates.restart_reply_after", lambda *_: None
+    )  # so only the database can tell
     session, hold = await game.start(), asyncio.Event()
     model.script += [Reply("Mira pours the ale.", hold=hold), "Mira pours the wine."]
     post = await game.post(session, "I order ale.")

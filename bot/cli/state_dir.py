@@ -25,6 +25,7 @@ class StateDir:
         self.servers = root / "servers"
         self.vectors = root / "vectors"
         self.library = root / "library"
+        self.prompts = root / "prompts.yaml"
         self.erasures = root / "erasures"
         self.ledger = root / "spending.db"
         self.reserve = root / "reserve"

@@ -25,6 +25,7 @@ from bot.story.privacy import Privacy
 from bot.story.prompt.builder import PromptBuilder
 from bot.story.prompt.inspection import Inspection
 from bot.story.prompt.loader import StoryLoader
+from bot.story.prompt.templates import read_templates, using_templates
 from bot.story.prompt.window import Windows
 from bot.story.replies.display import ReplyDisplay
 from bot.story.replies.queue import ReplyQueue
@@ -73,6 +74,7 @@ async def open_engine(
     state = state or StateDir(settings.state_dir)
     async with AsyncExitStack() as stack:
         stack.enter_context(state.locked())
+        stack.enter_context(using_templates(read_templates(StateDir(settings.state_dir).prompts)))
         await Reserve(state.reserve).fill()
         await set_aside_damaged_ledger(state.ledger)
         store, models = Store(state.servers), Models(settings)

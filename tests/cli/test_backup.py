@@ -38,6 +38,7 @@ async def test_a_backup_taken_during_play_is_restored(run, play, settings, model
     await play("In the terminal.")
     state.library.mkdir()
     (state.library / "moor.txt").write_text("Heather.")
+    state.prompts.write_text("base: Be {char}.")
     async with Game(settings) as game:
         session = await game.start()
         await game.play(session, "Before.")
@@ -53,6 +54,7 @@ async def test_a_backup_taken_during_play_is_restored(run, play, settings, model
     assert list(state.servers.glob("*-wal"))
     (state.vectors / "7" / "stale").mkdir(parents=True)
     (state.library / "moor.txt").write_text("Gorse.")
+    state.prompts.write_text("base: Play {char}.")
     shutil.rmtree(state.terminal.root)
     before = contents(copy)
 
@@ -61,6 +63,7 @@ async def test_a_backup_taken_during_play_is_restored(run, play, settings, model
     assert [path.name for path in state.servers.iterdir()] == ["1.db"]
     assert not state.vectors.exists()
     assert (state.library / "moor.txt").read_text() == "Heather."
+    assert state.prompts.read_text() == "base: Be {char}."
     assert "In the terminal." in (await play("1", resume="")).out
     async with Game(settings.model_copy(update={"member_daily_replies": 1})) as game:
         assert (await game.transcript(session))[1:] == ["Before.", "The story goes on, part 2.", "During."]

@@ -30,11 +30,11 @@ async def command(settings: Settings, folder: Path) -> int:
         began = time.time()
         databases = state.databases()
         erasures = [*ErasureLog(state.erasures).files(), *ErasureLog(state.terminal.erasures).files()]
-        library = [file for file in library_files(state.library, left_out) if file.is_file()]
-        if not databases and not library:
+        own_files = [file for file in [*library_files(state.library, left_out), state.prompts] if file.is_file()]
+        if not databases and not own_files:
             raise StorageError(f"There is nothing to back up in {state.root}. Check THREADBARD_STATE_DIR.")
         _make_backup_folder(folder, state)
-        for source in display.track([*databases, *library, *erasures], "Copying"):
+        for source in display.track([*databases, *own_files, *erasures], "Copying"):
             target = folder / source.relative_to(state.root)
             target.parent.mkdir(parents=True, exist_ok=True)
             try:

@@ -13,6 +13,7 @@ from bot.library.shared_files import SharedFiles
 from bot.records import Kind
 from bot.settings import BUILTIN_MODEL, TRIAL_MODEL, Settings
 from bot.storage.backup import check_database
+from bot.story.prompt.templates import read_templates
 from bot.text import counted
 from cogs.application import invite_link, look_up
 
@@ -57,6 +58,7 @@ async def command(settings: Settings) -> int:
         await report.check("Chroma", probes.try_index_files(settings))
     await report.check("Databases", _try_databases(state, report))
     await report.check("Library", _try_library(state, report))
+    await report.check("Prompts", asyncio.to_thread(_try_prompts, state))
     if settings.model == BUILTIN_MODEL:
         display.note(TRIAL_MODEL)
     display.say(f"\n{counted(report.faults, 'thing')} to mend." if report.faults else "\nAll is well.")
@@ -95,3 +97,8 @@ async def _try_library(state: StateDir, report: Report) -> str:
         report.fault("Library file", problem)
     entries = sum(len(shared_files.entries(kind)) for kind in Kind)
     return f"{state.library} offers {counted(entries, 'entry', 'entries')}."
+
+
+def _try_prompts(state: StateDir) -> str:
+    read_templates(state.prompts)
+    return f"{state.prompts} is in use." if state.prompts.exists() else "The wording is the bot's own."

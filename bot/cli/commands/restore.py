@@ -26,7 +26,7 @@ class Selection:
     """What a restore takes from the backup. The paths are relative, and the same in the backup and the state."""
 
     databases: dict[Path, str]  # each with the name of its schema
-    library: list[Path]
+    own_files: list[Path]  # the operator's library and prompts
     guild: int | None  # if it is one server alone
 
 
@@ -53,7 +53,7 @@ async def command(settings: Settings, folder: Path, guild: int | None = None, ye
                 state.restoring.clean_up()
     if erasures:
         display.say(f"Repeated {counted(erasures, 'erasure')} made since the backup.")
-    held = f"{counted(len(selection.databases), 'database')} and {counted(len(selection.library), 'library file')}"
+    held = f"{counted(len(selection.databases), 'database')} and {counted(len(selection.own_files), 'other file')}"
     display.say(f"Restored {f'server {guild}' if guild else held}.")
     display.say("Vectors are rebuilt as the stories go on, or at once by `threadbard reindex`.")
     return 0
@@ -66,13 +66,13 @@ def _select(backup: StateDir, manifest: Manifest, guild: int | None) -> Selectio
     if guild:
         for name in layout.database(guild), layout.terminal.database(guild):
             if name in names:
-                return Selection(databases={name: "guild"}, library=[], guild=guild)
+                return Selection(databases={name: "guild"}, own_files=[], guild=guild)
         raise NotFoundError(f"This backup does not hold server {guild}. Nothing was restored.")
     databases = {path.relative_to(backup.root): schema for path, schema in backup.databases().items()}
-    library = [path.relative_to(backup.root) for path in backup.library.rglob("*")]
+    own_files = [path.relative_to(backup.root) for path in [*backup.library.rglob("*"), backup.prompts]]
     return Selection(
         databases={name: schema for name, schema in databases.items() if name in names},
-        library=[name for name in library if name in names],
+        own_files=[name for name in own_files if name in names],
         guild=None,
     )
 
@@ -97,11 +97,11 @@ def _replaced(state: StateDir, selection: Selection) -> dict[Path, str]:
     }
 
 
-def _changed_library(state: StateDir, backup: StateDir, selection: Selection) -> list[Path]:
-    """The backup's library files that the state lacks, or has otherwise. The rest may be mounted read-only."""
+def _changed_files(state: StateDir, backup: StateDir, selection: Selection) -> list[Path]:
+    """The operator's own files that the state lacks, or has otherwise. The rest may be mounted read-only."""
     return [
         name
-        for name in selection.library
+        for name in selection.own_files
         if not ((state.root / name).exists() and filecmp.cmp(backup.root / name, state.root / name, shallow=False))
     ]
 
@@ -115,7 +115,7 @@ async def _losses(state: StateDir, backup: StateDir, selection: Selection) -> li
             subject = "The terminal" if path.is_relative_to(state.terminal.root) else f"Server {path.stem}"
             earlier = backup.root / name if name in selection.databases else None
             losses.append(f"{subject} {await _loss(path, earlier)}.")
-    for name in _changed_library(state, backup, selection):
+    for name in _changed_files(state, backup, selection):
         if (state.root / name).exists():
             losses.append(f"{name.as_posix()} is overwritten.")
     return losses
@@ -139,7 +139,7 @@ async def _loss(present: Path, earlier: Path | None) -> str:
 async def _stage(state: StateDir, backup: StateDir, selection: Selection, made_at: float) -> int:
     """Copy the files to the state's disk, and erase from them what was erased since. Returns how many erasures."""
     swap = state.restoring
-    for name in [*selection.databases, *_changed_library(state, backup, selection)]:
+    for name in [*selection.databases, *_changed_files(state, backup, selection)]:
         await asyncio.to_thread(swap.stage, backup.root / name, name)
     staged = StateDir(swap.staged)
     repeated = 0

@@ -1,15 +1,22 @@
-"""The wording of prompts, from `data/prompts.yaml`."""
+"""The wording of prompts: `data/prompts.yaml`, with any keys that the operator has replaced."""
 
 import functools
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 import yaml
 
 from bot.library.entries import Frozen
 from bot.paths import data_dir
 from bot.records import Length
+from bot.story.prompt.overrides import with_overrides
 
 
 class Briefs(Frozen):
+    """The task that the summariser is given, for each kind of material."""
+
     chapter: str
     overview: str
     recap: str
@@ -76,15 +83,41 @@ class Templates(Frozen):
     journal: JournalTemplates
 
 
-@functools.cache
+_in_use: list[Templates] = []  # one for each open engine, of which a process normally has one
+
+
 def templates() -> Templates:
+    """The wording that is in use."""
+    return _in_use[-1] if _in_use else _shipped()
+
+
+def read_templates(overrides: Path) -> Templates:
+    """The wording with the operator's file laid over it, if that exists. Raises SettingsError for a bad one."""
+    if not os.path.lexists(overrides):
+        return _shipped()
+    return Templates.model_validate(with_overrides(_shipped().model_dump(mode="json"), overrides))
+
+
+@contextmanager
+def using_templates(wording: Templates) -> Iterator[None]:
+    """Make that the wording of every prompt in this process."""
+    _in_use.append(wording)
+    try:
+        yield
+    finally:
+        _in_use.remove(wording)
+
+
+@functools.cache
+def _shipped() -> Templates:
     return Templates.model_validate(yaml.safe_load((data_dir() / "prompts.yaml").read_bytes()))
 
 
 def fill(template: str, text: str, **names: str) -> str:
-    """Nothing at all, where there is no text to put in it."""
+    """The template with its placeholders filled in, or "" where there is no text to put in it."""
     return template.format(text=text.strip(), **names) if text.strip() else ""
 
 
 def paragraphs(*parts: str) -> str:
+    """The parts that are not blank, with an empty line between them."""
     return "\n\n".join(filter(None, map(str.strip, parts)))

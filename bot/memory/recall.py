@@ -74,8 +74,8 @@ class Memory:
         cached = self._corpora.get(corpus.guild, corpus.name)
         state = cached.vectors
         async with state.indexing:
-            is_in_order = state.answered and state.indexed_version == corpus.version
-            state.answered = False
+            is_in_order = not state.needs_check and state.indexed_version == corpus.version
+            state.needs_check = True
             if is_in_order:
                 return  # as after most turns, and opening the index again would hold up other sessions' turns
             state.indexed_version = object()
@@ -123,7 +123,6 @@ class Memory:
         queries = await self._worker.run(cached.queries.read, conversation, index)
         among = None if index is indexed.chunks else index.digests
         nearest = await self._vector_search.nearest(cached.vectors, [query.gist for query in queries], among)
-        cached.vectors.answered = bool(nearest)
         later_messages = len(conversation.earlier) + len(conversation.posts)
         return await self._worker.run(ranking.recall, index, queries, nearest, budget, later_messages)
 

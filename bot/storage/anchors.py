@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple
+from dataclasses import asdict
+from typing import NamedTuple
 
 from bot.records import Anchor
 from bot.storage.database import Queries, Row
@@ -11,29 +12,39 @@ COLUMNS = "id, thread, webhook, start, stop"
 RECENT_ANCHORS = 200  # among which a member's last post is looked for
 
 
+class Turn(NamedTuple):
+    """The message of a story that an anchor shows."""
+
+    session: str
+    message: int
+
+
 class AnchorQueries(Queries):
-    async def turn(self, id: int) -> tuple[str, int] | None:
-        """The session and the message that an anchor shows."""
-        rows = await self._sql.rows(
+    """Finds the turn that a front end's message shows, and the messages that show a turn."""
+
+    async def turn(self, id: int) -> Turn | None:
+        row = await self._sql.row(
             "SELECT session, message FROM anchors JOIN messages ON messages.id = message WHERE anchors.id = ?", id
         )
-        return (rows[0][0], rows[0][1]) if rows else None
+        return Turn(session=row["session"], message=row["message"]) if row else None
 
     async def of(self, message: int, thread: int | None) -> list[Anchor]:
+        """The anchors of a turn in that thread, in order."""
         statement = f"SELECT {COLUMNS} FROM anchors WHERE message = ? AND +thread = ? ORDER BY id"
-        return [Anchor(*row) for row in await self._sql.rows(statement, message, thread)]
+        return list(map(_anchor, await self._sql.rows(statement, message, thread)))
 
     async def get(self, id: int) -> Anchor | None:
-        rows = await self._sql.rows(f"SELECT {COLUMNS} FROM anchors WHERE id = ?", id)
-        return Anchor(*rows[0]) if rows else None
+        row = await self._sql.row(f"SELECT {COLUMNS} FROM anchors WHERE id = ?", id)
+        return _anchor(row) if row else None
 
     async def first_of_each(self, messages: Iterable[int]) -> dict[int, Anchor]:
+        """By turn: its earliest anchor in any thread, for a link to it."""
         rows = await self._sql.rows(
             f"""SELECT message, {COLUMNS} FROM anchors WHERE message IN (SELECT value FROM json_each(?))
             ORDER BY id DESC""",
             json.dumps(list(messages)),
         )
-        return {row[0]: Anchor(*row[1:]) for row in rows}
+        return {row["message"]: _anchor(row) for row in rows}
 
     async def tracked_in(self, thread: int) -> list[int]:
         """The ids of a thread's messages that have an anchor or a reservation."""
@@ -69,10 +80,11 @@ class AnchorQueries(Queries):
         return await self._sql.value(statement, thread, RECENT_ANCHORS, author) is not None
 
     async def add(self, message: int, anchors: Sequence[Anchor]) -> None:
-        """A message that has been deleted meanwhile gets none."""
+        """Store a turn's anchors. One that has been deleted meanwhile gets none."""
         await self._sql.run_many(
-            f"INSERT INTO anchors ({COLUMNS}, message) SELECT ?, ?, ?, ?, ?, id FROM messages WHERE id = ?",
-            [(*astuple(anchor), message) for anchor in anchors],
+            f"""INSERT INTO anchors ({COLUMNS}, message)
+            SELECT :id, :thread, :webhook, :start, :stop, id FROM messages WHERE id = :message""",
+            [asdict(anchor) | {"message": message} for anchor in anchors],
         )
 
     async def replace(self, message: int, thread: int | None, anchors: Sequence[Anchor]) -> None:
@@ -80,5 +92,9 @@ class AnchorQueries(Queries):
         await self.add(message, anchors)
 
     async def drop_elsewhere(self, message: int, thread: int | None) -> None:
-        """For a message whose text has changed: what other threads show of it is no longer its text."""
+        """Drop a turn's anchors in other threads, which no longer show its text once that has changed."""
         await self._sql.run("DELETE FROM anchors WHERE message = ? AND thread IS NOT ?", message, thread)
+
+
+def _anchor(row: Row) -> Anchor:
+    return Anchor(id=row["id"], thread=row["thread"], webhook=row["webhook"], start=row["start"], stop=row["stop"])

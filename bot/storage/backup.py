@@ -10,7 +10,7 @@ from pathlib import Path
 
 import aiosqlite
 
-from bot.storage.database import BUSY, DAMAGED, NEWER, DamagedError, Database, Sql, UnwritableError
+from bot.storage.database import BUSY, DAMAGED, NEWER, DamagedError, Database, Row, Sql, UnwritableError
 
 log = logging.getLogger(__name__)
 
@@ -60,6 +60,7 @@ class _ExistingDatabase(Database):
         if not self.path.stat().st_size:  # opening it would delete its log
             raise self._trouble(DAMAGED)
         connection = await aiosqlite.connect(f"{self.path.absolute().as_uri()}?mode=rw", uri=True)
+        connection.row_factory = Row
         try:
             await Sql(connection).value("PRAGMA user_version")  # the first read is what opens the log
         except BaseException:

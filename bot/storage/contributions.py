@@ -19,8 +19,10 @@ _SCHEMA_1_SPAN = regex.compile(r"\S.*?(?:[。！？]|[.!?](?=\s)|$)", regex.MULT
 
 
 class ContributionQueries(Queries):
+    """Records contributions, finds them again, and takes them out of their entries."""
+
     async def credit(self, entry: int, member: int, before: str, after: str) -> None:
-        """The member has changed the entry's body from one to the other."""
+        """Record the sentences that a member added by changing the entry's body from one to the other."""
         digests = await asyncio.to_thread(_added_digests, before, after)
         await self._sql.run_many(
             "INSERT OR IGNORE INTO contributions (entry, member, digest) VALUES (?, ?, ?)",
@@ -39,26 +41,32 @@ class ContributionQueries(Queries):
         return {id: _without(body, digests) for id, body, digests in entries}
 
     async def strike(self, member: int) -> None:
+        """Take a member's sentences out of every entry. One whose name then clashes leaves the library."""
         for id, body, digests in await self._entries("contributions.member = ?", member):
             left = _without(body, digests) or {}
             name = left.setdefault("name", f"Unnamed #{id}")
             await self._sql.run(
-                """UPDATE entries SET name = ?2, folded_name = ?3, body = ?4, size = size - length(body) + length(?4),
+                """UPDATE entries SET name = :name, folded_name = :folded_name, body = :body,
+                    size = size - length(body) + length(:body),
                     shelving = iif(EXISTS (
-                        SELECT 1 FROM entries AS other WHERE other.id != ?1 AND other.folded_name = ?3
+                        SELECT 1 FROM entries AS other WHERE other.id != :id AND other.folded_name = :folded_name
                             AND other.kind = entries.kind AND other.shelving = 'listed'
                     ), 'unlisted', shelving)
-                WHERE id = ?1""",
-                *(id, name, name.casefold(), json.dumps(left, ensure_ascii=False)),
+                WHERE id = :id""",
+                id=id,
+                name=name,
+                folded_name=name.casefold(),
+                body=json.dumps(left, ensure_ascii=False),
             )
 
     async def _entries(self, condition: str, member: int) -> list[tuple[int, Any, set[str]]]:
         rows = await self._sql.rows(
-            f"""SELECT entry, body, json_group_array(digest) FROM contributions CROSS JOIN entries ON id = entry
+            f"""SELECT entry, body, json_group_array(digest) AS digests
+            FROM contributions CROSS JOIN entries ON id = entry
             WHERE {condition} GROUP BY entry""",
             member,
         )
-        return [(id, json.loads(body), set(json.loads(digests))) for id, body, digests in rows]
+        return [(row["entry"], json.loads(row["body"]), set(json.loads(row["digests"]))) for row in rows]
 
 
 def _added_digests(before: str, after: str) -> list[str]:
@@ -101,16 +109,27 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 def _without(value: Any, digests: Collection[str]) -> Any:
-    """None where nothing is left of a text, or of a lore entry's content."""
+    """A JSON value without those sentences. None where nothing is left of a text, or of a lore entry's content."""
     match value:
         case str():
             left = _strike(value, digests)
-            return value if left == value else left.strip() or None
+            if left == value:
+                return value
+            return left.strip() or None
         case list():
-            return [left for part in value if (left := _without(part, digests)) is not None or part is None]
+            return list(_remaining(dict(enumerate(value)), digests).values())
         case dict():
-            kept = {
-                k: left for k, part in value.items() if (left := _without(part, digests)) is not None or part is None
-            }
-            return None if "content" in value and "content" not in kept else kept
+            kept = _remaining(value, digests)
+            has_lost_content = "content" in value and "content" not in kept
+            return None if has_lost_content else kept
     return value
+
+
+def _remaining(parts: dict[Any, Any], digests: Collection[str]) -> dict[Any, Any]:
+    """Each part without those sentences, leaving out the parts of which nothing is left."""
+    remaining = {}
+    for key, part in parts.items():
+        left = _without(part, digests)
+        if left is not None or part is None:
+            remaining[key] = left
+    return remaining

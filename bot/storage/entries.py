@@ -12,22 +12,28 @@ DROP_UNUSED = f"DELETE FROM entries WHERE shelving = 'unlisted' AND id NOT IN {I
 
 
 class EntryQueries(Queries):
+    """Reads and writes library entries."""
+
     async def listed(self, kind: Kind) -> list[Listing]:
         rows = await self._sql.rows(f"SELECT {COLUMNS} FROM entries WHERE kind = ? AND shelving = 'listed'", kind)
         return [_listing(row) for row in rows]
 
     async def named(self, kind: Kind, name: str, shelving: Shelving) -> Listing | None:
-        rows = await self._sql.rows(
-            f"""SELECT {COLUMNS} FROM entries WHERE kind = ?1 AND shelving = ?2
-                AND ?3 IN (folded_name, nullif(alias, ''))
-            ORDER BY folded_name != ?3 LIMIT 1""",
-            *(kind, shelving, name.casefold()),
+        """The entry of that name, or else the one with that alias."""
+        row = await self._sql.row(
+            f"""SELECT {COLUMNS} FROM entries
+            WHERE kind = :kind AND shelving = :shelving AND :name IN (folded_name, nullif(alias, ''))
+            ORDER BY folded_name != :name LIMIT 1""",
+            kind=kind,
+            shelving=shelving,
+            name=name.casefold(),
         )
-        return _listing(rows[0]) if rows else None
+        return _listing(row) if row else None
 
     async def read(self, id: int) -> tuple[Listing, str] | None:
-        rows = await self._sql.rows(f"SELECT {COLUMNS}, body FROM entries WHERE id = ?", id)
-        return (_listing(rows[0]), rows[0][-1]) if rows else None
+        """An entry's listing and its JSON."""
+        row = await self._sql.row(f"SELECT {COLUMNS}, body FROM entries WHERE id = ?", id)
+        return (_listing(row), row["body"]) if row else None
 
     async def portrait(self, id: int) -> bytes | None:
         portrait: bytes | None = await self._sql.value("SELECT portrait FROM entries WHERE id = ?", id)
@@ -35,10 +41,11 @@ class EntryQueries(Queries):
 
     async def extent(self) -> tuple[int, int]:
         """How many entries the library lists, and the bytes of all, with those that only sessions still keep."""
-        [(count, size)] = await self._sql.rows(
-            "SELECT count(*) FILTER (WHERE shelving != 'unlisted'), coalesce(sum(size), 0) FROM entries"
+        [extent] = await self._sql.rows(
+            """SELECT count(*) FILTER (WHERE shelving != 'unlisted') AS count, coalesce(sum(size), 0) AS size
+            FROM entries"""
         )
-        return count, size
+        return extent["count"], extent["size"]
 
     async def sessions_using(self, id: int) -> int:
         statement = """SELECT count(*) FROM sessions WHERE world = ?1 OR ?1 IN (SELECT value FROM json_each(rules))
@@ -49,22 +56,33 @@ class EntryQueries(Queries):
         """A listing without an id is added. Without a portrait or an alias, the one that it has stays."""
         id: int = await self._sql.value(
             """INSERT INTO entries (id, kind, name, folded_name, alias, shelving, author, body, portrait, size)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10 + coalesce(length(?9), 0))
-            ON CONFLICT (id) DO UPDATE SET name = ?3, folded_name = ?4, shelving = ?6, author = ?7, body = ?8,
-                alias = coalesce(nullif(?5, ''), alias),
-                portrait = coalesce(?9, portrait), size = ?10 + coalesce(length(?9), length(portrait), 0)
+            VALUES (:id, :kind, :name, :folded_name, :alias, :shelving, :author, :body, :portrait,
+                :body_bytes + coalesce(length(:portrait), 0))
+            ON CONFLICT (id) DO UPDATE SET name = :name, folded_name = :folded_name, shelving = :shelving,
+                author = :author, body = :body, alias = coalesce(nullif(:alias, ''), alias),
+                portrait = coalesce(:portrait, portrait),
+                size = :body_bytes + coalesce(length(:portrait), length(portrait), 0)
             RETURNING id""",
-            *(listing.id or None, listing.kind, listing.name, listing.name.casefold(), alias.casefold()),
-            *(listing.shelving, listing.author, body, portrait, len(body.encode())),
+            id=listing.id or None,
+            kind=listing.kind,
+            name=listing.name,
+            folded_name=listing.name.casefold(),
+            alias=alias.casefold(),
+            shelving=listing.shelving,
+            author=listing.author,
+            body=body,
+            body_bytes=len(body.encode()),
+            portrait=portrait,
         )
         return id
 
     async def vacate(self, id: int) -> None:
-        """For an entry that is about to become another member's: nothing of its past may pass for theirs."""
+        """Clear an entry that is about to become another member's, so that nothing of its past passes for theirs."""
         await self._sql.run("UPDATE entries SET portrait = NULL, alias = '' WHERE id = ?", id)
         await self._sql.run("DELETE FROM contributions WHERE entry = ?", id)
 
     async def unlist(self, id: int) -> None:
+        """Take an entry out of the library. It is kept for as long as a session plays with it."""
         await self._sql.run("UPDATE entries SET shelving = 'unlisted' WHERE id = ?", id)
         await self._sql.run("UPDATE selections SET character = NULL WHERE character = ?", id)
         await self._sql.run("UPDATE selections SET world = NULL WHERE world = ?", id)
@@ -75,4 +93,10 @@ class EntryQueries(Queries):
 
 
 def _listing(row: Row) -> Listing:
-    return Listing(row[0], Kind(row[1]), row[2], Shelving(row[3]), row[4])
+    return Listing(
+        id=row["id"],
+        kind=Kind(row["kind"]),
+        name=row["name"],
+        shelving=Shelving(row["shelving"]),
+        author=row["author"],
+    )

@@ -1,6 +1,6 @@
 """The daily limits that a server's admins have chosen."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, dataclass
 
 from bot.storage.database import Queries
 
@@ -14,9 +14,15 @@ class ChosenLimits:
 
 
 class LimitQueries(Queries):
+    """Reads and writes the server's one row of limits."""
+
     async def get(self) -> ChosenLimits:
-        rows = await self._sql.rows("SELECT member_replies, server_tokens FROM limits")
-        return ChosenLimits(*rows[0]) if rows else ChosenLimits()
+        row = await self._sql.row("SELECT member_replies, server_tokens FROM limits")
+        return ChosenLimits(**dict(row)) if row else ChosenLimits()
 
     async def set(self, chosen: ChosenLimits) -> None:
-        await self._sql.run("INSERT OR REPLACE INTO limits VALUES (1, ?, ?)", *astuple(chosen))
+        await self._sql.run(
+            """INSERT OR REPLACE INTO limits (id, member_replies, server_tokens)
+            VALUES (1, :member_replies, :server_tokens)""",
+            **asdict(chosen),
+        )

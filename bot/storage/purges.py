@@ -4,23 +4,29 @@ from bot.storage.database import Queries
 
 
 class PurgeQueries(Queries):
+    """Keeps the text of each purged message, under the batch that took it."""
+
     async def text_of(self, message: int) -> str | None:
         text: str | None = await self._sql.value("SELECT text FROM purges WHERE message = ?", message)
         return text
 
     async def add(self, message: int, batch: int, at: float, text: str) -> None:
-        await self._sql.run("INSERT OR REPLACE INTO purges VALUES (?, ?, ?, ?)", message, batch, at, text)
+        statement = "INSERT OR REPLACE INTO purges (message, batch, purged_at, text) VALUES (?, ?, ?, ?)"
+        await self._sql.run(statement, message, batch, at, text)
 
     async def of(self, session: str, batch: int, since: float) -> dict[int, str]:
+        """By message: the text that a batch took, unless that was before `since`."""
         rows = await self._sql.rows(
             """SELECT message, purges.text FROM purges CROSS JOIN messages ON messages.id = message
             WHERE session = ? AND batch = ? AND purged_at >= ?""",
-            *(session, batch, since),
+            session,
+            batch,
+            since,
         )
-        return {row[0]: row[1] for row in rows}
+        return {row["message"]: row["text"] for row in rows}
 
     async def expire(self, before: float) -> bool:
-        """Whether there was anything that old."""
+        """Delete for good what was purged before that time, and say whether there was anything."""
         expired = await self._sql.column("DELETE FROM purges WHERE purged_at < ? RETURNING message", before)
         if expired:
             await self._sql.run_many(

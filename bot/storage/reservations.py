@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, dataclass
 
-from bot.storage.database import Queries
+from bot.storage.database import Queries, insert_into
 
 COLUMNS = "id, thread, session, message, author"
 
@@ -29,15 +29,11 @@ class ReservationQueries(Queries):
         return int(await self._sql.value(statement))
 
     async def add(self, reservation: Reservation) -> None:
-        statement = f"INSERT OR IGNORE INTO reservations ({COLUMNS}) VALUES (?, ?, ?, ?, ?)"
-        await self._sql.run(statement, *astuple(reservation))
+        await self._sql.run(f"{insert_into('reservations', COLUMNS)} ON CONFLICT DO NOTHING", **asdict(reservation))
 
     async def get(self, id: int) -> Reservation | None:
-        for thread, session, message, author in await self._sql.rows(
-            "SELECT thread, session, message, author FROM reservations WHERE id = ?", id
-        ):
-            return Reservation(id=id, thread=thread, session=session, message=message, author=author)
-        return None
+        row = await self._sql.row(f"SELECT {COLUMNS} FROM reservations WHERE id = ?", id)
+        return Reservation(**dict(row)) if row else None
 
     async def delete(self, ids: Iterable[int]) -> None:
         statement = "DELETE FROM reservations WHERE id IN (SELECT value FROM json_each(?))"

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from bot.records import Usage
@@ -43,21 +43,18 @@ class Ledger:
         """That day's counts, including the calls that a crash cut short."""
         day = Day(number)
         async with self._database.transaction() as sql:
-            statement = "SELECT guild, prompt_tokens + completion_tokens FROM usage WHERE day = ?"
-            for guild, tokens in await sql.rows(statement, number):
-                day.tokens[guild] += tokens
-            statement = "SELECT guild, member, count, unanswered FROM replies WHERE day = ?"
-            for guild, member, count, unanswered in await sql.rows(statement, number):
-                day.replies[guild, member] = count
-                day.unanswered[guild, member] = unanswered
-            statement = "SELECT guild, member, tokens FROM calls WHERE day = ?"
-            for guild, member, tokens in await sql.rows(statement, number):
-                day.tokens[guild] += tokens
-                day.replies[guild, member] += 1
-            for guild, tokens in await sql.rows("SELECT guild, tokens FROM backlogs WHERE day = ?", number):
-                day.backlog_tokens[guild] = tokens
-            for guild, member in await sql.rows("SELECT guild, member FROM told WHERE day = ?", number):
-                day.told.add((guild, member))
+            for row in await sql.rows("SELECT * FROM usage WHERE day = ?", number):
+                day.tokens[row["guild"]] += row["prompt_tokens"] + row["completion_tokens"]
+            for row in await sql.rows("SELECT * FROM replies WHERE day = ?", number):
+                day.replies[row["guild"], row["member"]] = row["count"]
+                day.unanswered[row["guild"], row["member"]] = row["unanswered"]
+            for row in await sql.rows("SELECT * FROM calls WHERE day = ?", number):
+                day.tokens[row["guild"]] += row["tokens"]
+                day.replies[row["guild"], row["member"]] += 1
+            for row in await sql.rows("SELECT * FROM backlogs WHERE day = ?", number):
+                day.backlog_tokens[row["guild"]] = row["tokens"]
+            for row in await sql.rows("SELECT * FROM told WHERE day = ?", number):
+                day.told.add((row["guild"], row["member"]))
         return day
 
     async def mark_told(self, day: int, guild: int, member: int) -> None:
@@ -68,13 +65,13 @@ class Ledger:
         """The totals for each model from that day on, the most used first."""
         async with self._database.transaction() as sql:
             rows = await sql.rows(
-                """SELECT model, sum(prompt_tokens), sum(completion_tokens), sum(cached_tokens),
-                    iif(count(cost) = count(*), sum(cost), NULL)
-                FROM usage WHERE guild = ? AND day >= ? GROUP BY model ORDER BY 2 DESC""",
+                """SELECT model, sum(prompt_tokens) AS prompt_tokens, sum(completion_tokens) AS completion_tokens,
+                    sum(cached_tokens) AS cached_tokens, iif(count(cost) = count(*), sum(cost), NULL) AS cost
+                FROM usage WHERE guild = ? AND day >= ? GROUP BY model ORDER BY sum(prompt_tokens) DESC""",
                 guild,
                 since,
             )
-            return [Usage(*row) for row in rows]
+            return [Usage(**dict(row)) for row in rows]
 
     async def begin(self, call: Call) -> None:
         """Record a running call, so that it still counts if the process dies."""
@@ -88,10 +85,13 @@ class Ledger:
             await sql.run("DELETE FROM calls WHERE id = ?", call.id)
             await sql.run_many(
                 """INSERT INTO usage (day, guild, model, prompt_tokens, completion_tokens, cached_tokens, cost)
-                VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET
-                    prompt_tokens = prompt_tokens + ?4, completion_tokens = completion_tokens + ?5,
-                    cached_tokens = cached_tokens + ?6, cost = cost + ?7""",
-                [(call.day, call.guild, *astuple(usage)) for usage in usages],
+                VALUES (:day, :guild, :model, :prompt_tokens, :completion_tokens, :cached_tokens, :cost)
+                ON CONFLICT DO UPDATE SET
+                    prompt_tokens = prompt_tokens + :prompt_tokens,
+                    completion_tokens = completion_tokens + :completion_tokens,
+                    cached_tokens = cached_tokens + :cached_tokens,
+                    cost = cost + :cost""",
+                [asdict(usage) | {"day": call.day, "guild": call.guild} for usage in usages],
             )
             if call.backlog:
                 statement = """INSERT INTO backlogs (day, guild, tokens) VALUES (?1, ?2, ?3)

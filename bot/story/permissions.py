@@ -45,15 +45,17 @@ async def require_session(db: Transaction, actor: Actor, needed: Rank, id: str |
 
 async def require_message(db: Transaction, session: Session, reference: int) -> Message:
     """A turn of this story, by the id of a front end's message that shows it, or by its own."""
-    _, id = await db.anchors.turn(reference) or (None, reference)
-    message = await db.messages.get(session.id, id)
+    turn = await db.anchors.turn(reference)
+    message = await db.messages.get(session.id, turn.message if turn else reference)
     if not message or message.state is not MessageState.LIVE:
         raise NotFoundError("That message is not part of this session's story.")
     return message
 
 
 async def reload_session(db: Transaction, session: Session) -> Session:
-    if not (now := await db.sessions.get(session.id)):
+    """The session as it is now. Raises NotFoundError if it has been deleted."""
+    now = await db.sessions.get(session.id)
+    if not now:
         raise NotFoundError("This session has been deleted.")
     return now
 

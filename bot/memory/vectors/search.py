@@ -36,6 +36,7 @@ class VectorSearch:
     ) -> dict[str, Nearest]:
         """The nearest chunks for each text, of those whose digests are `among`. Empty if vectors cannot be had."""
         texts = self._understood(texts)
+        state.needs_check = bool(texts)  # until vectors have answered
         if not texts or state.backlog > LARGEST_BACKLOG:
             return {}
         async with self._slots:
@@ -77,6 +78,7 @@ class VectorSearch:
             return {}
         found = await self._store.nearest(state.address, await self._embed(state, texts, urgent=True), among)
         self.recovered()
+        state.needs_check = not found
         return dict(zip(texts, found, strict=False))
 
     async def _embed(self, state: VectorState, texts: Sequence[str], *, urgent: bool) -> Matrix:

@@ -21,6 +21,6 @@ class VectorState:
     indexing: asyncio.Lock = field(default_factory=asyncio.Lock)
     indexed_version: Hashable = field(default_factory=object)  # the last that all vectors were made for
     backlog: int = 0  # the texts that the running indexing has yet to embed
-    answered: bool = False  # whether a search has worked since the last indexing
+    needs_check: bool = True  # false once a search since the last indexing has had all that it asked for
     erased: bool = False
     queries: LRUCache[str, Matrix] = field(default_factory=lambda: LRUCache(KEPT_QUERIES))  # their vectors, by text

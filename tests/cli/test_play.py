@@ -145,7 +145,7 @@ async def test_mistakes_are_explained_and_are_no_turns(play, model):
     ran = await play("/wrld", "/world foo", "/roll", "/undo it", "/world select Atlantis", "/help", "/quit", "Hello.")
     causes = ["Did you mean /world?", "list, select", "/roll DICE", "as: /undo", "no world named"]
     assert all(cause in line for cause, line in zip(causes, ran.err.splitlines(), strict=True))
-    assert all(command.usage in ran.out for command in COMMANDS)
+    assert all(f"\n{command.name} " in ran.out for command in COMMANDS)
     assert (ran.code, model.calls) == (0, [])
 
 
@@ -167,7 +167,7 @@ async def test_a_streamed_reply_that_starts_over_is_marked(monkeypatch, capsys):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("TERM", "xterm")
     reply, shown = Message(1, Role.CHARACTER, "Mira", "Kept."), ""
-    screen = await TerminalFrontend(Display()).open_reply(None, reply, [], None)
+    screen = await TerminalFrontend(Display()).open_reply(None, reply, None, [], None)
     screen.update("Mira", "Dropped.\nAnd more")
     while "Dropped." not in shown:
         await asyncio.sleep(0.01)

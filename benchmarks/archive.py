@@ -42,7 +42,7 @@ async def offline(state: Path, *, background: bool = False) -> AsyncIterator[Eng
     """The engine alone, with a model that answers at once."""
     async with FakeModel() as model:
         prose = Prose("summaries")
-        model.respond = lambda call: prose.text(150)
+        model.respond = lambda call: prose.answer(call.prompt, 150)
         settings = Settings(
             state_dir=state,
             model="openai/paced",

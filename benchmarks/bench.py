@@ -102,7 +102,7 @@ class Bench:
         for number in re.findall(r"\bDoor(\d+)\b", call.messages[-1]["content"]):
             if arrival := self._awaited.pop(int(number), None):
                 arrival.set_result(call)
-        return self.prose.text(70)
+        return self.prose.answer(call.prompt, 70)
 
 
 @asynccontextmanager

@@ -1,6 +1,7 @@
 """Seeded text that is as costly to search as real prose: some 20,000 English words, at their natural frequencies."""
 
 import random
+import re
 from functools import cache
 from itertools import accumulate
 
@@ -13,6 +14,8 @@ from bot.records import Role
 
 SYLLABLES = ("al", "bre", "cor", "dun", "el", "fen", "gar", "hal", "is", "jor", "kel", "mir", "nor", "os", "ril", "tha")
 NAMED = 0.03  # the share of words that are names
+JOURNAL_REQUEST = "subject | fact | number"
+JOURNAL_LINES = 15  # for a chapter
 
 
 @cache
@@ -26,6 +29,8 @@ def _vocabulary() -> tuple[list[str], list[float]]:
 
 
 class Prose:
+    """Makes up words, sentences, stories and a model's answers."""
+
     def __init__(self, seed: str) -> None:
         self._chance = random.Random(seed)
         self._names = [self.name() for _ in range(200)]
@@ -40,6 +45,18 @@ class Prose:
             sentences.append(self._sentence(length))
             words -= length
         return " ".join(sentences)
+
+    def answer(self, prompt: str, words: int) -> str:
+        """What a model might write: journal lines if it is asked for them, or else prose that names the player."""
+        if JOURNAL_REQUEST not in prompt:
+            return f"Wren {self.text(words - 1)}"
+        quoted = re.findall(r"^(\d+)\. \w+: (.*)", prompt, re.MULTILINE)
+        lines = []
+        for number, text in self._chance.sample(quoted, min(len(quoted), JOURNAL_LINES)):
+            said = text.split()
+            subject = next((word for word in said[1:] if word.istitle()), "Wren")
+            lines.append(f"{subject} | {' '.join(said[:10])} | {number}")
+        return "\n".join(lines)
 
     def story(self, messages: int) -> tuple[Line, ...]:
         """Posts of 10 to 50 words and replies of 30 to 110, by turns."""

@@ -51,7 +51,7 @@ async def offline(state: Path, *, background: bool = False) -> AsyncIterator[Eng
             embedding_model=LOCAL_EMBEDDER,
             chroma_url=None,
         )
-        async with open_engine(settings, FakeFrontend(), background=background) as engine:
+        async with open_engine(settings, FakeFrontend(), background_work=background) as engine:
             yield engine
 
 

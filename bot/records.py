@@ -140,6 +140,7 @@ class CastMember:
     joined: int = 0  # the line that tells of their joining, or 0 if they were there from the start
     intro: str = ""  # what the others can tell of them
     intro_author: int | None = None
+    portrait_url: str | None = None  # where the front end has put their picture
 
 
 @dataclass(frozen=True, slots=True)
@@ -236,7 +237,6 @@ class Thread:
     session: str
     seen: int = 0  # the last post that has been dealt with
     name_digest: str | None = None  # of the name that the bot gave it
-    portrait_url: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from cogs.command_support.confirm_erase import EraseDialog
 from cogs.command_support.family import CommandFamily
 from cogs.command_support.opening import SessionOpener
 from cogs.commands.admin import AdminCommands
+from cogs.commands.cast import CastCommands
 from cogs.commands.help import HelpCommand
 from cogs.commands.library import CharacterCommands, WorldCommands
 from cogs.commands.lore import LoreCommands
@@ -41,6 +42,7 @@ def command_families(
     return [
         SessionCommands(engine, access, threads, opener, erase_dialog, background),
         PlayCommands(engine, access, threads, opener, frontend),
+        CastCommands(engine, access, threads, opener),
         CharacterCommands(engine, opener),
         WorldCommands(engine, opener),
         LoreCommands(engine),

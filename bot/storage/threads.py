@@ -5,7 +5,7 @@ from dataclasses import asdict
 from bot.records import Thread
 from bot.storage.database import Queries, Row
 
-COLUMNS = "id, session, seen, name_digest, portrait_url"
+COLUMNS = "id, session, seen, name_digest"
 
 
 class ThreadQueries(Queries):
@@ -22,7 +22,7 @@ class ThreadQueries(Queries):
     async def current(self) -> list[Thread]:
         """Those that have a session in them. The bot's own replies count as seen."""
         rows = await self._sql.rows(
-            """SELECT threads.id, session, name_digest, portrait_url,
+            """SELECT threads.id, session, name_digest,
                 max(seen, (SELECT coalesce(max(id), 0) FROM anchors WHERE thread = threads.id)) AS seen
             FROM threads JOIN sessions ON sessions.thread = threads.id"""
         )
@@ -33,7 +33,7 @@ class ThreadQueries(Queries):
         await self._sql.run("UPDATE sessions SET thread = NULL, asked_by = NULL WHERE thread = ?", thread.id)
         await self._sql.run("UPDATE sessions SET thread = :id, last_thread = :id WHERE id = :session", **asdict(thread))
         await self._sql.run(
-            f"INSERT OR REPLACE INTO threads ({COLUMNS}) VALUES (:id, :session, :seen, :name_digest, :portrait_url)",
+            f"INSERT OR REPLACE INTO threads ({COLUMNS}) VALUES (:id, :session, :seen, :name_digest)",
             **asdict(thread),
         )
 
@@ -42,9 +42,6 @@ class ThreadQueries(Queries):
 
     async def mark_named(self, id: int, name_digest: str) -> None:
         await self._sql.run("UPDATE threads SET name_digest = ? WHERE id = ?", name_digest, id)
-
-    async def set_portrait(self, id: int, url: str | None) -> None:
-        await self._sql.run("UPDATE threads SET portrait_url = ? WHERE id = ?", url, id)
 
     async def forget(self, id: int) -> None:
         """Drop a thread that has been deleted. Its session stays, without one."""

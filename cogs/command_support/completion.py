@@ -15,6 +15,7 @@ from discord import Interaction, app_commands
 from bot.errors import ThreadbardError
 from bot.records import Actor, Kind, Session
 from bot.story.engine import Engine
+from bot.story.sessions.cast import CastListing
 from bot.text import age, excerpt
 from cogs.command_support.access import actor_of
 from cogs.command_support.family import CommandFamily
@@ -120,6 +121,17 @@ async def entry_names(kind: Kind, request: Request) -> Choices:
     return names(listing.name for listing in listings)
 
 
+def _cast_names(fits: Callable[[CastListing], bool]) -> Completion:
+    """Offers those of the session's cast who fit."""
+
+    async def list_choices(request: Request) -> Choices:
+        return names(
+            listing.character.name for listing in await request.engine.cast.listed(request.actor) if fits(listing)
+        )
+
+    return Completion(list_choices)
+
+
 async def _models(request: Request) -> Choices:
     return names(model for model in request.engine.setups.models if len(model) <= CHOICE_LENGTH)
 
@@ -136,6 +148,10 @@ async def _turns(request: Request) -> Choices:
 CharacterName: TypeAlias = app_commands.Transform[str, Completion(partial(entry_names, Kind.CHARACTER))]
 WorldName: TypeAlias = app_commands.Transform[str, Completion(partial(entry_names, Kind.WORLD))]
 RuleName: TypeAlias = app_commands.Transform[str, Completion(partial(entry_names, Kind.RULE))]
+CastName: TypeAlias = app_commands.Transform[str, _cast_names(lambda listing: True)]
+SpeakerName: TypeAlias = app_commands.Transform[str, _cast_names(lambda listing: listing.is_present)]
+PresentName: TypeAlias = app_commands.Transform[str, _cast_names(lambda listing: listing.can_leave)]
+AbsentName: TypeAlias = app_commands.Transform[str, _cast_names(lambda listing: not listing.is_present)]
 ModelName: TypeAlias = app_commands.Transform[str, Completion(_models)]
 SessionId: TypeAlias = app_commands.Transform[str, SuffixedCompletion(_sessions)]
 TurnReference: TypeAlias = app_commands.Transform[str, SuffixedCompletion(_turns)]

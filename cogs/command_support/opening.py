@@ -1,6 +1,7 @@
 """Putting a session into a thread, under a card that introduces it."""
 
 import asyncio
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, Final
 
@@ -9,6 +10,7 @@ from discord import Interaction
 
 from bot.locks import LockPerKey
 from bot.records import Session, Thread
+from bot.story.cast.characters import CastCharacter
 from bot.story.engine import Engine
 from bot.story.privacy import OfSessions
 from bot.story.sessions.lifecycle import SessionPreview
@@ -65,14 +67,10 @@ class SessionOpener:
             thread, card = await _create_post(parent, preview, embed, tags_to_copy(interaction))
         else:
             thread, card = await _create_thread(parent, preview, embed)
-        record = Thread(
-            id=thread.id,
-            session=session.id,
-            seen=card.id,
-            name_digest=digest(thread.name),
-            portrait_url=portrait_url(card),
-        )
+        record = Thread(id=thread.id, session=session.id, seen=card.id, name_digest=digest(thread.name))
+        await self._engine.cast.set_portrait_url(session, preview.setup.speaker.id, portrait_url(card))
         session = await self._enter(session, thread, record)
+        await self.post_portraits(thread, session, preview.setup.others)
         if replay:
             await self._post_summary(thread, preview)
             if preview.before_reply:
@@ -101,15 +99,25 @@ class SessionOpener:
         record = Thread(id=thread.id, session=session.id, seen=now, name_digest=name_digest)
         session = await self._enter(session, thread, record)
         await self.post_card(thread, session, heading, text)
+        await self.post_portraits(thread, session, preview.setup.others)
         await self._post_summary(thread, preview)
         await self._engine.replies.present(session)
 
     async def post_card(self, thread: discord.Thread, session: Session, heading: str | None, text: str = "") -> None:
-        """Post the session's card, whose attachment gives the replies a lasting link to the portrait."""
+        """Post the session's card, which has the portrait of its first character."""
         preview = await self._engine.sessions.preview(session)
         embed = session_cards.introduction(session, preview.setup, heading, text)
         card = await send_card(partial(self._threads.post, thread), embed, preview.portrait)
-        await self._engine.threads.set_portrait(session.guild, thread.id, portrait_url(card))
+        await self._engine.cast.set_portrait_url(session, preview.setup.speaker.id, portrait_url(card))
+
+    async def post_portraits(self, thread: discord.Thread, session: Session, cast: Sequence[CastCharacter]) -> None:
+        """Post a card for each of them who has a portrait. A reply can only link to a picture that Discord holds."""
+        portraits = await self._engine.cast.portraits(session, cast)
+        for character, portrait in zip(cast, portraits, strict=True):
+            if portrait:
+                embed = session_cards.cast_member(character)
+                card = await send_card(partial(self._threads.post, thread), embed, portrait)
+                await self._engine.cast.set_portrait_url(session, character.id, portrait_url(card))
 
     async def readmit(self, thread: discord.Thread, session: Session, member: int) -> None:
         """Add someone who has come back to a session. A private thread takes only its players.

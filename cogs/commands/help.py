@@ -23,6 +23,7 @@ TOPICS = {
     ),
     "Shape the story": (
         "`/session settings`, `/session players`, `/rules` and `/model` change how it plays.\n"
+        "`/cast add` brings in more characters, who each know only what they witness.\n"
         "`/session fork` tries another way, `/fresh` starts over, and `/clear` moves to an empty thread."
     ),
     "Bring your own": (

@@ -13,7 +13,7 @@ from bot.story.permissions import Rank
 from bot.story.replies.queue import MOVED_ON
 from bot.text import counted, join_names
 from cogs.command_support.access import StoryAccess, actor_of, require_poster, thread_of
-from cogs.command_support.completion import ModelName
+from cogs.command_support.completion import ModelName, SpeakerName
 from cogs.command_support.family import CommandFamily
 from cogs.command_support.opening import SessionOpener
 from cogs.threads.operations import DiscordThreads
@@ -38,13 +38,19 @@ class PlayCommands(CommandFamily):
         self._frontend = frontend
 
     @app_commands.command()
-    async def go(self, interaction: Interaction, direction: app_commands.Range[str, 1, 1000] = "") -> None:
+    async def go(
+        self,
+        interaction: Interaction,
+        direction: app_commands.Range[str, 1, 1000] = "",
+        character: SpeakerName | None = None,
+    ) -> None:
         """Have the character go on without a post.
 
         Args:
             direction: Steers this one reply. Nobody else sees it, and it is not part of the story.
+            character: Who speaks, in a story with several characters.
         """
-        await self.engine.replies.go(require_poster(interaction), direction)
+        await self.engine.replies.go(require_poster(interaction), direction, character)
         await answer(interaction, "The story goes on.")
 
     @app_commands.command()

@@ -4,6 +4,8 @@ import discord
 
 from bot.records import Seat
 from bot.story.prompt.inspection import SessionInfo
+from bot.story.prompt.story import Story
+from bot.story.sessions.cast import CastListing
 from bot.text import counted
 from cogs.ui import session_cards
 from cogs.ui.cards import card, fit_lines, format_cost
@@ -19,6 +21,7 @@ def info_card(info: SessionInfo) -> discord.Embed:
     fields = {
         "Session": f"`{session.id}` (private)" if session.private else f"`{session.id}`",
         **session_cards.setup_fields(story.setup),
+        **_cast(story),
         **session_cards.settings(session),
         "Players": _players(info),
         "Use": f"{counted(info.messages, 'message')} · {session.tokens:,} tokens · {format_cost(session.cost)}",
@@ -30,6 +33,14 @@ def info_card(info: SessionInfo) -> discord.Embed:
         "Last recall": fit_lines(recalled) or "nothing",
     }
     return card(plain(session_title(session)), fields=fields)
+
+
+def _cast(story: Story) -> dict[str, str]:
+    """The cast with each one's place, which takes the place of its bare names."""
+    if not story.setup.others:
+        return {}
+    lines = [f"{plain(listing.character.name, 80)} ({listing.status})" for listing in CastListing.of(story)]
+    return {"Cast": fit_lines(lines)}
 
 
 def _players(info: SessionInfo) -> str:

@@ -6,21 +6,43 @@ import discord
 
 from bot.records import Message, Mode, Session
 from bot.settings import BUILTIN_MODEL
+from bot.story.cast.characters import CastCharacter
 from bot.story.frontend import Compacted
 from bot.story.prompt.inspection import Source
 from bot.story.prompt.story import LoadedSetup
+from bot.story.sessions.cast import CastListing
 from bot.text import counted
 from cogs.ui.cards import card, fit_lines
 from cogs.ui.markup import jump_link, plain, prose, relative_time, session_title
 
 SYNTHESISED = "Synthesised by a model. Nobody said these words."
+CAST_HELP = (
+    "Name a character, and they answer. Each knows only what they have witnessed: `/cast leave` sends one out of the "
+    "scene, and a post that starts with `(whisper to NAME)` is for that one alone."
+)
 
 
 def introduction(session: Session, setup: LoadedSetup, heading: str | None = None, text: str = "") -> discord.Embed:
     """The card that opens a session's thread, or marks a change of character or world."""
-    heading = heading or f"A story with {plain(setup.character.name)}"
+    heading = heading or f"A story with {plain(setup.cast_names, 200)}"
     how = "Post here to play. Start a post with `//` to talk out of character, and see `/help` for more."
+    if setup.others:
+        how += f"\n{CAST_HELP}"
     return card(heading, f"{text}\n{how}".strip(), {"Session": f"`{session.id}`", **setup_fields(setup)})
+
+
+def cast_member(character: CastCharacter) -> discord.Embed:
+    """The card that holds a character's portrait."""
+    return card(plain(character.card.name), "One of the cast.")
+
+
+def cast_list(listings: Sequence[CastListing]) -> discord.Embed:
+    fields = {}
+    for listing in listings:
+        character = listing.character
+        fields[plain(character.name, 100)] = f"*{listing.status}*\n{plain(character.cast_member.intro, 500)}".strip()
+    how = CAST_HELP if len(listings) > 1 else "`/cast add` brings in another character."
+    return card("The cast", how, fields)
 
 
 def summary_note(summary: str) -> discord.Embed:
@@ -64,7 +86,7 @@ def line(session: Session, setup: LoadedSetup | None, *, hidden: bool = False) -
     name = "A private session" if hidden else plain(session_title(session))
     details = []
     if setup and not hidden:
-        details.append(plain(setup.character.name, 40))
+        details.append(plain(setup.cast_names, 60))
     details.append(relative_time(session.used_at))
     if session.thread:
         details.append(f"<#{session.thread}>")
@@ -80,7 +102,7 @@ def source(session: Session, found: Source, length: int) -> str:
 
 def setup_fields(setup: LoadedSetup) -> dict[str, str]:
     return {
-        "Character": plain(setup.character.name),
+        "Cast" if setup.others else "Character": plain(setup.cast_names, 700),
         "World": plain(setup.world.name) if setup.world else "",
         "Model": model(setup.model),
         "Rules": fit_lines([plain(rule.name) for rule in setup.rules], 300, ", "),

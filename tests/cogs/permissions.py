@@ -141,6 +141,20 @@ async def _purged(scene, member, place):
     await scene.shown("Restore")
 
 
+async def _without_ada(scene, member, place):
+    await scene.owner.slash(scene.thread, "cast remove", name="Ada")
+
+
+async def _ada_present(scene, member, place):
+    await scene.owner.slash(scene.thread, "cast add", name="Ada")
+    await scene.owner.slash(scene.thread, "cast enter", name="Ada")
+
+
+async def _ada_absent(scene, member, place):
+    await scene.owner.slash(scene.thread, "cast add", name="Ada")
+    await scene.owner.slash(scene.thread, "cast leave", name="Ada")
+
+
 def _library(kind, own, starter, text):
     return [
         Row(f"/{kind} select", OWNERS, Reach.SELECTION, "with **", {"name": starter}),
@@ -201,6 +215,7 @@ COMMON = [
         Row(f"complete {command}", ANYONE, reach, proof, {option: ""})
         for commands, option, reach, proof in [
             (["session new", "session import"], "character", Reach.SERVER, "Ada"),
+            (["cast add"], "name", Reach.SERVER, "Ada"),
             (
                 ["session new", "session import", "lore add", "lore show", "lore edit", "lore remove", "lore list"],
                 "world",
@@ -268,6 +283,15 @@ ON_THE_SESSION = [
     Row("button Go on", PLAYERS, Reach.THREAD, None, before=_rolled),
     Row("button Stop", PLAYERS, Reach.THREAD, None, before=_writing),
     Row("button Restore", MODERATORS, Reach.THREAD, None, before=_purged),
+    Row("/cast list", ANYONE, Reach.THREAD, "Mira"),
+    Row("complete go", ANYONE, Reach.THREAD, "Mira", {"character": ""}),
+    Row("complete cast leave", ANYONE, Reach.THREAD, "Mira", {"name": ""}),
+    Row("complete cast remove", ANYONE, Reach.THREAD, "Mira", {"name": ""}),
+    Row("/cast add", OWNERS, Reach.THREAD, "enters", {"name": "Ada"}, _without_ada),
+    Row("/cast leave", OWNERS, Reach.THREAD, "leaves", {"name": "Ada"}, _ada_present),
+    Row("complete cast enter", ANYONE, Reach.THREAD, "Ada", {"name": ""}, _ada_absent),
+    Row("/cast enter", OWNERS, Reach.THREAD, "enters", {"name": "Ada"}, _ada_absent),
+    Row("/cast remove", OWNERS, Reach.THREAD, "no longer", {"name": "Ada"}, _ada_present),
     Row("/compact", OWNERS, Reach.THREAD, "became a summary", before=_long_story),
     Row("/fresh", OWNERS, Reach.THREAD, "The one before"),
     Row("/reset", OWNERS, Reach.THREAD, "The one before"),

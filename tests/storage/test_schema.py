@@ -70,13 +70,18 @@ def as_first_schema(tables):
             for row in tables["derived"]
             if row["kind"] != "recap"
         ],
+        "threads": [row | {"portrait_url": casts[row["session"]]["portrait_url"]} for row in tables["threads"]],
         "drafts": [row | {"stale": 0} for row in tables["drafts"]],
     }
 
 
 @pytest.mark.parametrize("schema", SCHEMAS)
 async def test_the_first_schema_opens_whole(schema, tmp_path):
-    before = contents(path := first(schema, tmp_path / "first.db"))
+    path = first(schema, tmp_path / "first.db")
+    if schema == "guild":
+        with closing(sqlite3.connect(path)) as db, db:
+            db.execute("UPDATE threads SET portrait_url = 'https://example.com/' || id")
+    before = contents(path)
 
     assert await open_once(path, schema) == len(list((MIGRATIONS / schema).glob("*.sql")))
 

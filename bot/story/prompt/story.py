@@ -53,6 +53,11 @@ class LoadedSetup:
         return self.speaker.name
 
     @property
+    def cast_names(self) -> str:
+        """The names on the cast's cards, as a phrase."""
+        return join_names([character.card.name for character in self.cast])
+
+    @property
     def others(self) -> list[CastCharacter]:
         """The cast without the speaker."""
         return [character for character in self.cast if character.id != self.speaker.id]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bot.errors import RejectedError
 from bot.records import Anchor, Message, MessageState, Role, Session
 from bot.storage.store import Store, Transaction
+from bot.story.cast.characters import by_name
 from bot.story.frontend import Failure, Frontend, ReplyView
 from bot.story.prompt.loader import StoryLoader
 
@@ -18,13 +19,6 @@ class ReplyDisplay:
         self._store = store
         self._frontend = frontend
         self._loader = loader
-
-    async def portrait_url(self, db: Transaction, session: Session, speaker: str) -> str | None:
-        """Where the thread keeps the portrait of the character with that name."""
-        if len(session.cast) > 1 and speaker not in (await self._loader.load_setup(db, session)).speaker.names:
-            return None
-        thread = await db.threads.get(session.thread or 0)
-        return thread.portrait_url if thread else None
 
     async def open(
         self, session: Session, message: Message, portrait_url: str | None, anchors: Sequence[Anchor]
@@ -81,7 +75,7 @@ class ReplyDisplay:
             message = await db.messages.get(session.id, id)
             anchors = await db.anchors.of(id, session.thread)
             latest = await db.messages.last_reply(session.id) == id
-            portrait_url = await self.portrait_url(db, session, message.speaker) if message else None
+            portrait_url = await self._portrait_url(db, session, message.speaker) if message else None
         if message and not view:
             view = await self.open(session, was or message, portrait_url, anchors)
         if view and message and message.state is MessageState.LIVE:
@@ -114,3 +108,9 @@ class ReplyDisplay:
                 return
             await db.drafts.open(session.id, last.id)
         await self.show_stored(session, last.id)
+
+    async def _portrait_url(self, db: Transaction, known: Session, speaker: str) -> str | None:
+        """The portrait of the character with that name, if they are still in the cast."""
+        session = await db.sessions.get(known.id) or known  # a portrait may have been posted since it was read
+        character = by_name((await self._loader.load_setup(db, session)).cast, speaker)
+        return character.cast_member.portrait_url if character else None

@@ -112,15 +112,15 @@ class ReplyWriter:
                 if not beginning:
                     return
                 attempt.message = beginning.message.id
-                portrait_url = await self._display.portrait_url(db, session, beginning.speaker.card.name)
         except NoSpeakerError:
             self._store.defer(known.guild, lambda db: db.sessions.touch(known.id, asked_by=None))
             raise
         attempt.request = replace(attempt.request, kind=beginning.kind)
-        await self._stream_and_save(beginning, portrait_url, attempt)
+        await self._stream_and_save(beginning, attempt)
 
-    async def _stream_and_save(self, beginning: Beginning, portrait_url: str | None, attempt: ReplyAttempt) -> None:
+    async def _stream_and_save(self, beginning: Beginning, attempt: ReplyAttempt) -> None:
         session, message = beginning.story.session, beginning.message
+        portrait_url = beginning.speaker.cast_member.portrait_url
         saved = None
         try:
             attempt.view = view = await self._display.open(session, message, portrait_url, beginning.anchors)

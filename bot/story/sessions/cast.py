@@ -1,6 +1,7 @@
 """Who is in a session's cast, and who of them is in the scene. Only members decide that, never a model."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.errors import ThreadbardError
@@ -13,7 +14,7 @@ from bot.story.cast.characters import CastCharacter, by_name
 from bot.story.messages import new_message
 from bot.story.permissions import Rank, require_session
 from bot.story.prompt.loader import StoryLoader
-from bot.story.prompt.story import LoadedSetup, require_character
+from bot.story.prompt.story import LoadedSetup, Story, require_character
 from bot.story.prompt.templates import templates
 from bot.story.transcript.shown_lines import Show, show_line
 
@@ -26,6 +27,21 @@ class CastListing:
 
     character: CastCharacter
     is_present: bool
+
+    @property
+    def can_leave(self) -> bool:
+        return self.is_present and not self.character.is_narrator
+
+    @property
+    def status(self) -> str:
+        """Their place in the story, in a few words."""
+        if self.character.is_narrator:
+            return "narrator"
+        return "in the scene" if self.is_present else "out of the scene"
+
+    @classmethod
+    def of(cls, story: Story) -> list["CastListing"]:
+        return [cls(character, story.witnesses[character.id].is_present) for character in story.setup.cast]
 
 
 class Cast:
@@ -40,7 +56,7 @@ class Cast:
     async def listed(self, actor: Actor) -> list[CastListing]:
         async with self._store.transaction(actor.guild) as db:
             story = await self._loader.load(db, await require_session(db, actor, Rank.GUEST))
-        return [CastListing(character, story.witnesses[character.id].is_present) for character in story.setup.cast]
+        return CastListing.of(story)
 
     async def add(
         self, actor: Actor, name: str, show: Show, role: CastRole = CastRole.REGULAR, intro: str = ""
@@ -82,6 +98,16 @@ class Cast:
             await db.entries.drop_unused()
         await self._store.checkpoint(actor.guild)
         return character
+
+    async def portraits(self, session: Session, characters: Sequence[CastCharacter]) -> list[bytes | None]:
+        """The picture of each of those characters."""
+        async with self._store.transaction(session.guild) as db:
+            return [await db.entries.portrait(character.cast_member.character) for character in characters]
+
+    async def set_portrait_url(self, session: Session, cast_member: int, url: str | None) -> None:
+        """Note where the front end has put a character's portrait, for their replies to be shown under."""
+        async with self._store.transaction(session.guild) as db:
+            await db.cast.set_portrait_url(session.id, cast_member, url)
 
     async def _move(self, actor: Actor, name: str, role: Role, show: Show) -> None:
         async with self._store.transaction(actor.guild) as db:

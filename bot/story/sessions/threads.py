@@ -46,10 +46,6 @@ class SessionThreads:
         async with self._store.transaction(guild) as db:
             await db.threads.mark_seen(id, post)
 
-    async def set_portrait(self, guild: int, id: int, url: str | None) -> None:
-        async with self._store.transaction(guild) as db:
-            await db.threads.set_portrait(id, url)
-
     async def deleted(self, guild: int, id: int) -> None:
         """The thread is gone. Its history is not."""
         session = await self.session(guild, id)

@@ -167,5 +167,5 @@ class LifecycleCommands(SessionCommandsBase):
 
 
 def _option(session: Session, setup: LoadedSetup) -> discord.SelectOption:
-    description = f"{age(session.used_at)} · {excerpt(setup.character.name, 50)} · {session.id}"
+    description = f"{age(session.used_at)} · {excerpt(setup.cast_names, 50)} · {session.id}"
     return discord.SelectOption(label=session_title(session), value=session.id, description=description)

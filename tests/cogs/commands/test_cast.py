@@ -1,0 +1,62 @@
+"""`/cast`, and what the other commands make of a cast."""
+
+import pytest
+
+from tests.cogs.casts import go, open_with_cast, prompt_of
+
+
+@pytest.fixture
+async def thread(tavern):
+    return await open_with_cast(tavern)
+
+
+async def test_an_exit_is_a_line_of_the_thread_and_deleting_it_undoes_it(tavern, thread):
+    alice = tavern.alice
+    await alice.slash(thread, "cast leave", name="bram")
+    exit_line = thread.last
+    await tavern.play(thread, "The key is under the mat.")
+
+    assert exit_line.text == "*Bram leaves the scene.*"
+    assert "*out of the scene*\nA sooty smith." in (await tavern.bob.slash(thread, "cast list")).text
+    assert list(await alice.autocomplete(thread, "go", character="")) == ["Mira", "Cora"]
+    assert list(await alice.autocomplete(thread, "cast enter", name="")) == ["Bram"]
+    assert "`/cast enter`" in (await alice.slash(thread, "go", character="Bram")).text
+
+    await tavern.mod.delete(exit_line)
+    await tavern.settled(thread)
+    assert "under the mat" in await prompt_of(tavern, thread, "Bram")
+
+
+async def test_each_speaks_under_their_own_portrait_wherever_the_story_goes(tavern, thread):
+    async def check(thread):
+        cards = {m.now.embeds[0]["title"]: m.now.attachments[0].url for m in thread.messages if m.now.attachments}
+        for name, portrait in [("Bram", cards["Bram"]), ("Cora", cards["Cora"]), ("Mira", None)]:
+            reply = await go(tavern, thread, name)
+            assert (reply.name, reply.avatar) == (name, portrait)
+
+    await tavern.restart()
+    await check(thread)
+    [archive] = (await tavern.alice.slash(thread, "session export")).files
+    for command, options in [("session fork", {}), ("session import", {"file": archive}), ("clear", {})]:
+        await tavern.alice.slash(thread, command, **options)
+        await check(tavern.hall.home.threads[-1])
+    await tavern.alice.slash(tavern.hall.home.threads[-1], "fresh")
+    await check(tavern.hall.home.threads[-1])
+
+
+async def test_whoever_stays_keeps_their_portrait_when_the_first_is_removed(tavern, thread):
+    portrait = (await go(tavern, thread, "Bram")).avatar
+
+    await tavern.alice.slash(thread, "cast remove", name="Mira")
+
+    assert (await go(tavern, thread, "Bram")).avatar == portrait
+    assert (await tavern.transcript(thread))[0] == ("Mira", "Well met, Alice.")
+
+
+async def test_cards_and_lists_name_the_whole_cast(tavern, thread):
+    await tavern.alice.slash(thread, "cast leave", name="Cora")
+
+    assert "Mira, Bram and Cora" in (await tavern.alice.slash(tavern.hall, "session list")).text
+    assert "Cora (out of the scene)" in (await tavern.alice.slash(thread, "session info")).text
+    await tavern.alice.slash(thread, "session fork")
+    assert "A story with Mira, Bram and Cora" in tavern.hall.home.threads[-1].messages[0].text

@@ -7,6 +7,7 @@ from cogs.command_support.access import StoryAccess
 from cogs.command_support.confirm_erase import EraseDialog
 from cogs.command_support.family import CommandFamily
 from cogs.command_support.opening import SessionOpener
+from cogs.command_support.past_dialog import PastDialog
 from cogs.commands.admin import AdminCommands
 from cogs.commands.cast import CastCommands
 from cogs.commands.help import HelpCommand
@@ -39,8 +40,9 @@ def command_families(
     access = StoryAccess(engine, threads, intake)
     opener = SessionOpener(engine, threads, sender, intake, background)
     erase_dialog = EraseDialog(engine, threads, sender, background)
+    past_dialog = PastDialog(engine, opener, intake, background)
     return [
-        SessionCommands(engine, access, threads, opener, erase_dialog, background),
+        SessionCommands(engine, access, threads, opener, erase_dialog, past_dialog, background),
         PlayCommands(engine, access, threads, opener, frontend),
         CastCommands(engine, access, threads, opener),
         CharacterCommands(engine, opener),

@@ -37,6 +37,7 @@ from bot.story.sessions.greetings import Greetings
 from bot.story.sessions.lifecycle import SessionLifecycle
 from bot.story.sessions.players import Players
 from bot.story.sessions.setup import Setups
+from bot.story.sessions.thread_past import ThreadPast
 from bot.story.sessions.threads import SessionThreads
 from bot.story.sessions.transfer import Transfer
 from bot.story.spending import Spending
@@ -143,6 +144,7 @@ def _assemble(
     setups = Setups(settings, store, catalog, loader)
     erasure_log, reserve = ErasureLog(state.erasures), Reserve(state.reserve)
     privacy = Privacy(store, catalog, memory, reply_states, replies, background, on_change, erasure_log, reserve)
+    sessions = SessionLifecycle(store, catalog, loader, setups, recaps, greetings, models)
     return Engine(
         housekeeping=Housekeeping(store, catalog, privacy, edits, spending, background),
         cast=Cast(store, catalog, loader, background),
@@ -157,11 +159,12 @@ def _assemble(
         inspection=inspection,
         replies=replies,
         edits=edits,
-        sessions=SessionLifecycle(store, catalog, loader, setups, recaps, greetings, models),
+        sessions=sessions,
         setups=setups,
         spending=spending,
         reply_states=reply_states,
         takes=Takes(store, frontend, reply_states, display, on_change),
+        thread_past=ThreadPast(store, loader, sessions, greetings, background, erasure_log),
         threads=SessionThreads(store, reply_states),
         titles=titles,
         transfer=Transfer(store, catalog, library_editor, loader, background),

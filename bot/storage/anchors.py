@@ -81,10 +81,14 @@ class AnchorQueries(Queries):
 
     async def add(self, message: int, anchors: Sequence[Anchor]) -> None:
         """Store a turn's anchors. One that has been deleted meanwhile gets none."""
+        await self.add_each((message, anchor) for anchor in anchors)
+
+    async def add_each(self, anchors: Iterable[tuple[int, Anchor]]) -> None:
+        """Store anchors of several turns, each given with its turn's id."""
         await self._sql.run_many(
             f"""INSERT INTO anchors ({COLUMNS}, message)
             SELECT :id, :thread, :webhook, :start, :stop, id FROM messages WHERE id = :message""",
-            [asdict(anchor) | {"message": message} for anchor in anchors],
+            (asdict(anchor) | {"message": message} for message, anchor in anchors),
         )
 
     async def replace(self, message: int, thread: int | None, anchors: Sequence[Anchor]) -> None:

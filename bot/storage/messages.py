@@ -100,6 +100,17 @@ class MessageQueries(Queries):
         )
         return author
 
+    async def claim_proxied(self, session: str, speaker: str, author: int) -> None:
+        """Give a member the proxied posts under that name whose author is unknown, so that erasure reaches them."""
+        await self._sql.run(
+            """UPDATE messages INDEXED BY messages_unclaimed SET author = ?
+            WHERE session = ? AND speaker = ? AND author IS NULL AND role = 'player'
+                AND EXISTS (SELECT 1 FROM anchors WHERE message = messages.id AND webhook IS NOT NULL)""",
+            author,
+            session,
+            speaker,
+        )
+
     async def add(self, session: str, message: Message) -> Message:
         """Store a message at the story's end, and return it with its id."""
         id = await self._sql.value(f"{INSERT} RETURNING id", **_columns(message) | {"session": session, "id": None})

@@ -15,6 +15,7 @@ from bot.story.sessions.cast import Cast
 from bot.story.sessions.lifecycle import SessionLifecycle
 from bot.story.sessions.players import Players
 from bot.story.sessions.setup import Setups
+from bot.story.sessions.thread_past import ThreadPast
 from bot.story.sessions.threads import SessionThreads
 from bot.story.sessions.transfer import Transfer
 from bot.story.spending import Spending
@@ -48,6 +49,7 @@ class Engine:
     spending: Spending
     reply_states: ReplyStates
     takes: Takes
+    thread_past: ThreadPast
     threads: SessionThreads
     titles: Titles
     transfer: Transfer

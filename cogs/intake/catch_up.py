@@ -78,7 +78,7 @@ class CatchUp:
     async def check_page(self, session: Session, thread: discord.Thread, last: int) -> int:
         """Take in the changes to the page that ends at the id `last`. Return the id at which that page begins."""
         tracked = await self._engine.edits.tracked_in(session.guild, thread.id)
-        page = await _fetch_page(thread, before=discord.Object(last + 1))
+        page = await fetch_page(thread, before=discord.Object(last + 1))
         # An empty page is also what Discord gives to a bot that may not read the history.
         if not page and not await _is_deleted(thread, last):
             return 0
@@ -120,10 +120,10 @@ class CatchUp:
 
 async def _fetch_back_to(thread: discord.Thread, seen: int) -> tuple[list[discord.Message], int]:
     """Fetch the latest page and all after the id `seen`, oldest first. Also return the id at which they begin."""
-    page = await _fetch_page(thread)
+    page = await fetch_page(thread)
     messages = list(page)
     while len(page) == PAGE_SIZE and page[-1].id > seen:
-        page = await _fetch_page(thread, before=page[-1])
+        page = await fetch_page(thread, before=page[-1])
         messages += page
     messages.reverse()
     if messages and not page:  # the bot may have lost the right to read on
@@ -131,7 +131,7 @@ async def _fetch_back_to(thread: discord.Thread, seen: int) -> tuple[list[discor
     return messages, _start_of(page)
 
 
-async def _fetch_page(thread: discord.Thread, before: discord.abc.Snowflake | None = None) -> list[discord.Message]:
+async def fetch_page(thread: discord.Thread, before: discord.abc.Snowflake | None = None) -> list[discord.Message]:
     """Fetch one page, newest first."""
     return [message async for message in thread.history(limit=PAGE_SIZE, before=before)]
 

@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 import discord
@@ -19,6 +19,7 @@ from cogs.delivery.sender import Sender
 from cogs.intake.catch_up import CatchUp, Progress
 from cogs.intake.dispatch import POST_TYPES, Dispatcher
 from cogs.intake.old_messages import OldMessageChecks
+from cogs.intake.past_reader import PastReader, may_have_posts
 from cogs.threads.operations import DiscordThreads
 
 log = logging.getLogger(__name__)
@@ -60,6 +61,23 @@ class Intake:
         """Note that a session enters this thread now, so that it has missed no posts here."""
         known = _CaughtUp(guild=thread.guild.id, progress=Progress(checked_from=_now_as_id()))
         self._caught_up.setdefault(thread.id, known).session = None
+
+    async def may_have_posts(self, thread: discord.Thread) -> bool:
+        return await may_have_posts(thread, self._dispatcher.is_relevant)
+
+    @asynccontextmanager
+    async def reading_past(self, thread: discord.Thread) -> AsyncIterator[PastReader]:
+        """Hold back the thread's events while a session takes in its past. They then reach that session, in order."""
+        async with self._locks[thread.id]:
+            known = _CaughtUp(guild=thread.guild.id, progress=Progress())
+            self._caught_up[thread.id] = known  # before the reading, so that a `mark_behind` during it is not lost
+            try:
+                last = max([message.id async for message in thread.history(limit=1)], default=0)
+                yield PastReader(self._engine, self._dispatcher.is_relevant, thread, last)
+                known.progress = Progress(received_to=last)
+            except BaseException:
+                self._caught_up.pop(thread.id, None)
+                raise
 
     def mark_behind(self, guild: int | None = None) -> None:
         """Note that events of that server, or of any, may have been missed."""

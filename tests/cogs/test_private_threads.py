@@ -29,7 +29,7 @@ async def test_no_session_begins_in_a_private_thread_that_cannot_be_closed(taver
     tavern.discord.change_thread(thread)
     assert "Switch off inviting" in (await tavern.alice.slash(thread, "session new", character="Mira", here=True)).text
     tavern.discord.change_thread(thread, invitable=False)
-    assert "begins in" in (await tavern.alice.slash(thread, "session new", character="Mira", here=True)).text
+    assert "Confirm" in (await tavern.alice.slash(thread, "session new", character="Mira", here=True)).buttons
 
 
 @pytest.mark.parametrize("archived", [False, True])

@@ -8,7 +8,7 @@ from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
 from bot.story.messages import new_message, with_text
 from bot.story.prompt.loader import StoryLoader
-from bot.story.prompt.story import Story
+from bot.story.prompt.story import LoadedSetup, Story
 from bot.story.replies.display import ReplyDisplay
 from bot.story.replies.state import ReplyStates
 from bot.text import counted
@@ -28,7 +28,7 @@ class Greetings:
     async def add(self, db: Transaction, session: Session, number: int | None = None) -> None:
         """Store the card's greeting of that number, or else the usual one."""
         story = await self._loader.load(db, session)
-        text = _expanded(story, _source(story, number))
+        text = _expanded(story, greeting_source(story.setup, number))
         if text:
             await db.messages.add(session.id, new_message(Role.CHARACTER, story.setup.character.name, text))
 
@@ -42,7 +42,7 @@ class Greetings:
             return False
         [greeting] = before.messages
         # A greeting that was edited or rerolled matches no source, and stays as it is.
-        sources = [_source(before, None), *before.setup.character.greetings]
+        sources = [greeting_source(before.setup, None), *before.setup.character.greetings]
         source = next((source for source in sources if _expanded(before, source) == greeting.text), "")
         text = _expanded(await self._loader.load(db, session), source)
         if greeting.role is not Role.CHARACTER or text in ("", greeting.text):
@@ -63,8 +63,9 @@ def _expanded(story: Story, source: str) -> str:
     return story.expand(source[:GREETING_LENGTH]).strip()
 
 
-def _source(story: Story, number: int | None) -> str:
-    character, world = story.setup.character, story.setup.world
+def greeting_source(setup: LoadedSetup, number: int | None) -> str:
+    """The card's greeting of that number, or else the usual one, as its author wrote it."""
+    character, world = setup.character, setup.world
     if number is None:
         return (world and world.start_message.strip()) or next(iter(character.greetings), "")
     if not 1 <= number <= len(character.greetings):

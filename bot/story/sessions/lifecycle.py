@@ -17,7 +17,7 @@ from bot.story.prompt.chapter_tree import chapter_tree, readable
 from bot.story.prompt.loader import StoryLoader
 from bot.story.prompt.story import LoadedSetup
 from bot.story.sessions import carrying
-from bot.story.sessions.greetings import Greetings
+from bot.story.sessions.greetings import Greetings, greeting_source
 from bot.story.sessions.players import seat
 from bot.story.sessions.setup import Setups
 from bot.story.spending import Payer
@@ -137,13 +137,24 @@ class SessionLifecycle:
             )
 
     async def new(self, actor: Actor, options: SessionOptions) -> Session:
-        await self._catalog.notice(actor.guild, Kind.CHARACTER, options.character)
-        await self._catalog.notice(actor.guild, Kind.WORLD, options.world)
+        await self._notice_files(actor, options)
+        async with self._store.transaction(actor.guild) as db:
+            session = await self.create(db, actor, options)
+            await self._greetings.add(db, session, options.greeting)
+        return session
+
+    async def check(self, actor: Actor, options: SessionOptions) -> None:
+        """Raise the error that `new` would, before a member is asked anything or made to wait."""
+        await self._notice_files(actor, options)
         async with self._store.transaction(actor.guild) as db:
             session = blank(actor, await self._setup(db, actor, options), options.private)
-            await db.sessions.add(session)
-            await seat(db, session, actor.id, actor.name)
-            await self._greetings.add(db, session, options.greeting)
+            greeting_source(await self._loader.load_setup(db, session), options.greeting)
+
+    async def create(self, db: Transaction, actor: Actor, options: SessionOptions) -> Session:
+        """Store a session of the actor's that has no messages yet."""
+        session = blank(actor, await self._setup(db, actor, options), options.private)
+        await db.sessions.add(session)
+        await seat(db, session, actor.id, actor.name)
         self._preload_model(session)
         return session
 
@@ -170,6 +181,10 @@ class SessionLifecycle:
                 await carrying.carry(db, await self._loader.load(db, old), session, recaps)
         self._preload_model(session)
         return session
+
+    async def _notice_files(self, actor: Actor, options: SessionOptions) -> None:
+        await self._catalog.notice(actor.guild, Kind.CHARACTER, options.character)
+        await self._catalog.notice(actor.guild, Kind.WORLD, options.world)
 
     def _preload_model(self, session: Session) -> None:
         """A built-in model takes seconds to load, so it does that while the player reads."""

@@ -203,6 +203,8 @@ class Posts:
         else:
             message = await db.messages.add(session.id, message)
         await db.anchors.replace(message.id, post.thread, [Anchor(post.id, post.thread, post.webhook)])
+        if post.webhook and post.author:
+            await db.messages.claim_proxied(session.id, speaker, post.author)
 
         wants_reply = awaits_reply and (session.mode is Mode.ALWAYS or await _calls(db, session, cast, post, answered))
         await db.sessions.touch(session.id, (post.author or ANONYMOUS) if wants_reply else session.asked_by)

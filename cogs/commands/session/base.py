@@ -6,6 +6,7 @@ from cogs.command_support.access import StoryAccess
 from cogs.command_support.confirm_erase import EraseDialog
 from cogs.command_support.family import CommandFamily
 from cogs.command_support.opening import SessionOpener
+from cogs.command_support.past_dialog import PastDialog
 from cogs.threads.operations import DiscordThreads
 
 
@@ -19,6 +20,7 @@ class SessionCommandsBase(CommandFamily):
         threads: DiscordThreads,
         opener: SessionOpener,
         erase_dialog: EraseDialog,
+        past_dialog: PastDialog,
         background: Tasks,
     ) -> None:
         super().__init__(engine)
@@ -26,4 +28,5 @@ class SessionCommandsBase(CommandFamily):
         self._threads = threads
         self._opener = opener
         self._erase_dialog = erase_dialog
+        self._past_dialog = past_dialog
         self._background = background

@@ -1,6 +1,7 @@
 """`/session new`, `continue`, `list`, `info` and `delete`."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import discord
 from discord import Interaction, app_commands
@@ -50,20 +51,18 @@ class LifecycleCommands(SessionCommandsBase):
             model: The model that writes. By default your selection.
             greeting: Open with the character's greeting of this number.
             private: Open a private thread.
-            here: Play in this thread instead of a new one.
+            here: Play in this thread, with or without the posts that it has.
         """
         if is_in_private_thread(interaction) and (here or private is None):
             private = True
         private = bool(private)
         options = SessionOptions(character=character, world=world, model=model, greeting=greeting, private=private)
         if here:
-            thread = await self._prepare_own_thread(interaction, private)
-            session = await self.engine.sessions.new(require_poster(interaction), options)
-            await self._opener.begin_in(thread, session)
-        else:
-            parent = require_parent_channel(interaction, private=private)
-            session = await self.engine.sessions.new(actor_of(interaction), options)
-            thread = await self._opener.open_new(interaction, parent, session)
+            await self._past_dialog.begin(interaction, options, partial(self._prepare_own_thread, private=private))
+            return
+        parent = require_parent_channel(interaction, private=private)
+        session = await self.engine.sessions.new(actor_of(interaction), options)
+        thread = await self._opener.open_new(interaction, parent, session)
         await answer(interaction, f"Session `{session.id}` begins in {thread.mention}.")
 
     @app_commands.command(name="continue")
@@ -126,7 +125,7 @@ class LifecycleCommands(SessionCommandsBase):
 
     async def _prepare_own_thread(self, interaction: Interaction, private: bool) -> discord.Thread:
         """Return the thread that the member is in, if a session may begin there."""
-        actor, thread = actor_of(interaction), interaction.channel
+        actor, thread = require_poster(interaction), interaction.channel
         if not isinstance(thread, discord.Thread):
             raise ThreadbardError("`here` is for a thread that you have opened. Leave it out to get a new one.")
         if thread.owner_id != actor.id and not actor.moderator:

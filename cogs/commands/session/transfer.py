@@ -1,16 +1,10 @@
 """`/session fork`, `export` and `import`, and the menu for forking."""
 
-import asyncio
-import time
-from contextlib import suppress
-
 import discord
 from discord import Interaction, app_commands
 
 from bot.library.formats.read import read_story_file
 from bot.library.formats.write import StoryFileFormat, write_story_file
-from bot.records import Session
-from bot.story.background.refresh import Progress
 from bot.story.engine import Engine
 from bot.story.permissions import Rank
 from bot.story.sessions.lifecycle import SessionOptions
@@ -19,14 +13,12 @@ from bot.text import counted
 from cogs.command_support.access import StoryAccess, actor_of
 from cogs.command_support.completion import CharacterName, SessionId, TurnReference, WorldName
 from cogs.command_support.family import MessageMenus
+from cogs.command_support.progress import follow_memory, memory_line
 from cogs.commands.session.base import SessionCommandsBase
 from cogs.threads.permissions import is_in_private_thread, require_parent_channel, require_unlocked
 from cogs.ui import files
-from cogs.ui.answers import answer, edit_answer
+from cogs.ui.answers import answer
 from cogs.ui.markup import parse_message_id, plain
-from cogs.ui.views import VIEW_TIMEOUT_SECONDS
-
-PROGRESS_SECONDS = 2
 
 
 class TransferCommands(SessionCommandsBase):
@@ -88,8 +80,8 @@ class TransferCommands(SessionCommandsBase):
             f"{plain(setup.character.name)}. You can play now, in {thread.mention}. {plain(story_file.notice, 500)}"
         )
         progress = await self.engine.background.progress(session)
-        await answer(interaction, text.strip() + _progress_line(progress))
-        self._background.start(self._show_progress(interaction, session, text.strip(), progress))
+        await answer(interaction, text.strip() + memory_line(progress))
+        self._background.start(follow_memory(self.engine, interaction, session, text.strip(), progress))
 
     async def _fork(self, interaction: Interaction, message: int | None) -> None:
         actor = await self._access.catch_up(interaction)
@@ -101,18 +93,6 @@ class TransferCommands(SessionCommandsBase):
             interaction, parent, session, f"A fork of the story in <#{source.thread}>."
         )
         await answer(interaction, f"The fork, session `{session.id}`, goes on in {thread.mention}.")
-
-    async def _show_progress(self, interaction: Interaction, session: Session, text: str, progress: Progress) -> None:
-        """Show how the summaries and the index come along, for as long as the answer can be changed."""
-        until = time.monotonic() + VIEW_TIMEOUT_SECONDS
-        shown = _progress_line(progress)
-        with suppress(discord.HTTPException):
-            while progress.working and time.monotonic() < until:
-                await asyncio.sleep(PROGRESS_SECONDS)
-                progress = await self.engine.background.progress(session)
-                if _progress_line(progress) != shown:
-                    shown = _progress_line(progress)
-                    await edit_answer(interaction, text + shown)
 
 
 async def send_export(
@@ -126,14 +106,3 @@ async def send_export(
     if len(written) > 1 and written[0].name.endswith(".zip"):
         text += " To import all of it, put the parts into one zip."
     await files.send_files(interaction, text, written)
-
-
-def _progress_line(progress: Progress) -> str:
-    if not progress.chapters:
-        return ""
-    chapters = counted(progress.chapters, "chapter")
-    line = f"\nMemory: {progress.indexed:.0%} indexed, and {progress.summarised:,} of {chapters} summarised."
-    is_done = progress.summarised == progress.chapters and progress.indexed == 1
-    if not is_done and not progress.working:
-        line += " The rest follows later, and `/session info` shows how far it is."
-    return line

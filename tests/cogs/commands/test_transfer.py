@@ -86,7 +86,7 @@ async def test_an_import_finds_its_character_or_gets_the_narrator(tavern):
 
 @pytest.mark.settings(context_tokens=3000)
 async def test_a_long_import_shows_its_progress_and_can_be_searched_and_trimmed(tavern, monkeypatch):
-    monkeypatch.setattr("cogs.commands.session.transfer.PROGRESS_SECONDS", 0.01)
+    monkeypatch.setattr("cogs.command_support.progress.PROGRESS_SECONDS", 0.01)
     alice = tavern.alice
     texts = ["The password is marzipan.", *(f"We walk on, past milestone {n}. " * 8 for n in range(60))]
     answer = await alice.slash(tavern.hall, "session import", file=chat(texts))

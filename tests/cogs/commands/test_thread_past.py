@@ -1,0 +1,161 @@
+"""`/session new here` in a thread that already has posts."""
+
+import asyncio
+
+import pytest
+
+from bot.story.sessions import quota
+from bot.story.summaries.backlog import is_played
+from cogs.intake import past_reader
+from tests.storage.disk import holders
+
+
+@pytest.fixture
+async def thread(tavern):
+    return await tavern.alice.open_thread(tavern.hall, "Our campaign")
+
+
+@pytest.fixture
+def slow_reading(monkeypatch):
+    """Sets `begun` once the first page is read, and goes on when `may_go_on` is set."""
+    fetch_page = past_reader.fetch_page
+
+    async def fetch(thread, before=None):
+        page = await fetch_page(thread, before)
+        if before:
+            fetch.begun.set()
+            await fetch.may_go_on.wait()
+        return page
+
+    fetch.begun, fetch.may_go_on = asyncio.Event(), asyncio.Event()
+    monkeypatch.setattr(past_reader, "fetch_page", fetch)
+    return fetch
+
+
+async def ask(tavern, thread, **options):
+    return await tavern.alice.slash(thread, "session new", **{"character": "Mira", "here": True} | options)
+
+
+async def shown(tavern, asked, words):
+    await tavern.discord.until(lambda: words in asked.last.text)
+    return asked.last.text
+
+
+async def take_in(tavern, thread):
+    asked = await ask(tavern, thread)
+    await tavern.alice.click(asked, "Confirm")
+    return await shown(tavern, asked, "You can play now")
+
+
+async def erase(tavern, member, thread):
+    pressed = await tavern.confirm(member, thread, "privacy erase")
+    await tavern.discord.until(lambda: "Deleted for good" in pressed.text)
+
+
+async def test_the_posts_become_the_past_and_follow_edits_deletions_and_erasure(tavern, thread):
+    alice, bob = tavern.alice, tavern.bob
+    first = await alice.say(thread, "I bury the quince. ((brb))")
+    await bob.say(thread, "// pizza?")
+    await bob.say(thread, "I steal the medlar.", reply_to=first)
+    await bob.proxy(thread, "Vesper", "I hide the damson.")
+    await bob.proxy(thread, "News", "Server rules.", via=None)
+    last = await alice.say(thread, "I leave.")
+
+    assert "4 posts" in await take_in(tavern, thread)
+    assert await tavern.transcript(thread) == [
+        ("Alice", "I bury the quince."),
+        ("Bob", "I steal the medlar."),
+        ("Vesper", "I hide the damson."),
+        ("Alice", "I leave."),
+    ]
+    assert not tavern.model.calls
+    session = await tavern.session(thread)
+    async with tavern.bot.engine.posts._store.transaction(session.guild) as db:
+        assert not await is_played(db, session)  # so its summaries get only a backlog's share of the day
+    assert "medlar" in (await bob.slash(thread, "privacy export")).last.files[0].data.decode()
+
+    await alice.edit(first, "I bury the pear.")
+    await alice.delete(last)
+    original = await bob.say(thread, "v: Back again.")
+    copy = await bob.proxy(thread, "Vesper", "Back again.")
+    await bob.delete(original)
+    await tavern.reply(thread, after=copy)
+    assert all(word in tavern.prompt for word in ("pear", "medlar", "damson"))
+    assert not any(word in tavern.prompt for word in ("quince", "I leave", "pizza", "Server rules"))
+
+    await erase(tavern, bob, thread)
+    assert not holders(tavern, "medlar")
+    assert not holders(tavern, "damson")
+    assert thread.name == "Our campaign"
+
+
+async def test_what_happens_during_the_reading_counts(tavern, thread, slow_reading):
+    edited, deleted = [await tavern.bob.say(thread, text) for text in ("A quince.", "A medlar.")]
+    asked = await ask(tavern, thread)
+    await tavern.alice.click(asked, "Confirm")
+    await slow_reading.begun.wait()
+    await shown(tavern, asked, "Reading this thread")
+    await tavern.bob.edit(edited, "A pear.")
+    await tavern.bob.delete(deleted)
+    post = await tavern.carol.say(thread, "Am I late?")
+    tavern.model.script.append("Just in time.")
+    slow_reading.may_go_on.set()
+    await tavern.reply(thread, after=post)
+    assert [text for _, text in await tavern.transcript(thread)] == ["A pear.", "Am I late?", "Just in time."]
+
+
+async def test_a_stop_during_the_reading_leaves_nothing(tavern, thread, slow_reading):
+    await tavern.bob.say(thread, "A quince.")
+    await tavern.alice.click(await ask(tavern, thread), "Confirm")
+    await slow_reading.begun.wait()
+    await tavern.restart()
+    assert "no sessions" in (await tavern.alice.slash(tavern.hall, "session list")).text
+    for task in asyncio.all_tasks():  # in a process of its own, the press would have ended with the bot
+        if task.get_name().startswith("discord-ui-view-dispatch"):
+            task.cancel()
+    slow_reading.may_go_on.set()
+    assert "1 post " in await take_in(tavern, thread)
+
+
+async def test_only_the_latest_are_read(tavern, thread, monkeypatch):
+    monkeypatch.setattr(past_reader, "MOST_MESSAGES", 200)
+    for number in range(205):
+        await tavern.bob.say(thread, f"{number}.")
+    await take_in(tavern, thread)
+    assert [text for _, text in await tavern.transcript(thread)] == [f"{number}." for number in range(5, 205)]
+
+
+async def test_erased_posts_and_those_of_another_story_stay_out(tavern, thread):
+    await tavern.bob.say(thread, "A quince.")
+    await tavern.alice.say(thread, "A medlar.")
+    await take_in(tavern, thread)
+    await erase(tavern, tavern.bob, thread)
+    await tavern.alice.slash(thread, "clear")
+    await tavern.bob.say(thread, "A damson.")
+    assert "another story: 2." in await take_in(tavern, thread)
+    assert await tavern.transcript(thread) == [("Bob", "A damson.")]
+
+
+async def test_it_is_refused_before_the_question_or_past_the_quota(tavern, thread, monkeypatch):
+    await tavern.bob.say(thread, "A quince.")
+    assert not (await ask(tavern, thread, character="Nobody")).last.buttons
+    monkeypatch.setattr(quota, "MAX_STORIES_BYTES", 0)
+    asked = await ask(tavern, thread)
+    await tavern.alice.click(asked, "Confirm")
+    await shown(tavern, asked, "no room")
+    assert not await tavern.session(thread)
+
+
+@pytest.mark.parametrize("lost", ["read_message_history", "send_messages_in_threads"])
+async def test_the_members_rights_count_at_the_press(tavern, thread, lost):
+    await tavern.bob.say(thread, "A quince.")
+    asked = await ask(tavern, thread)
+    await tavern.server.deny(tavern.hall, lost, to=tavern.alice)
+    pressed = await tavern.alice.click(asked, "Confirm")
+    await tavern.discord.until(lambda: "You cannot" in pressed.text)
+    assert not await tavern.session(thread)
+
+
+async def test_nothing_is_asked_where_there_is_only_table_talk(tavern, thread):
+    await tavern.bob.say(thread, "// Shall we?")
+    assert "begins in" in (await ask(tavern, thread)).text

@@ -1,5 +1,6 @@
 """The part of a prompt that stays the same from turn to turn, and the room that it leaves. All of it is pure."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -29,7 +30,7 @@ PASSING_LORE_SHARE = 0.15
 
 SHORT_LORE_TOKENS = 2000
 JOURNAL_TOKENS = 600
-HEADING_TOKENS = 150  # for headings, cues and the chat format's own tokens
+CHAT_FORMAT_TOKENS = 20
 LEAST_ROOM = 100
 
 REMEDIES = {
@@ -75,8 +76,8 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     base = _base(story, expand, any(rule.mature for rule in rules))
     parts = {
         "rules": fill(words.rules, "\n".join(expand(rule.prompt) for rule in rules)),
-        "world": fill(words.world, expand(world.system_prompt), name=world.name),
-        "character": _character(story, reach),
+        "world": _world(world.name, expand(world.system_prompt)),
+        "character": fill(words.character, _card_text(story, reach), name=setup.character.name),
     }
     scene = fill(words.scene, expand(world.scene)) if story.is_opening else ""
     orders = [
@@ -88,7 +89,7 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     sizes = {name: count_tokens(text[:reach]) for name, text in (parts | {"author's note": note}).items()}
     sizes["character"] += sum(map(count_tokens, (base, turn_cue, *orders)))
     sizes["world"] += count_tokens(scene)
-    fixed = sum(sizes.values()) + HEADING_TOKENS
+    fixed = sum(sizes.values()) + _heading_tokens()
     if (left := budget - fixed) < LEAST_ROOM:
         raise _too_large(sizes, fixed, budget)
 
@@ -130,7 +131,7 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     system = paragraphs(
         base,
         parts["rules"],
-        parts["world"] or (words.world.format(name=world.name, text="") if world.name else ""),
+        parts["world"],
         parts["character"],
         fill(words.examples, examples, name=setup.name),
         cast,
@@ -155,9 +156,23 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     )
 
 
+def _heading_tokens() -> int:
+    """The room for the wording that stands around lore, summaries and notes. It is not counted with their texts."""
+    words = templates()
+    headings = (words.examples, words.lore, words.summaries, words.relevant_lore, words.recalled, words.journal.notes)
+    cue = max(words.go_on, words.continuation, key=len)
+    return _wording_tokens((*headings, words.resumes, words.direction, cue)) + CHAT_FORMAT_TOKENS
+
+
+@functools.cache
+def _wording_tokens(wording: tuple[str, ...]) -> int:
+    return sum(count_tokens(template.replace("{text}", "")) for template in wording)
+
+
 def _base(story: Story, expand: Callable[[str, str], str], mature: bool) -> str:
     words, setup = templates(), story.setup
-    own = words.base.format(char=setup.name)
+    template = words.narrator_base if setup.speaker.is_narrator else words.base
+    own = template.format(char=setup.name)
     return paragraphs(
         expand(setup.character.system_prompt, own).strip() or own,
         f"{words.table.format(char=setup.name)} {words.lengths[story.session.length]}",
@@ -165,15 +180,21 @@ def _base(story: Story, expand: Callable[[str, str], str], mature: bool) -> str:
     )
 
 
-def _character(story: Story, reach: int) -> str:
+def _world(name: str, text: str) -> str:
+    """The world's section. One with no text gets a sentence instead of an empty heading."""
+    if not name:
+        return ""
+    return fill(templates().world, text, name=name) or templates().world_name.format(name=name)
+
+
+def _card_text(story: Story, reach: int) -> str:
     """The speaker's card, with at most `reach` characters of each field."""
     words, character = templates(), story.setup.character
-    text = paragraphs(
+    return paragraphs(
         story.expand(character.description[:reach]),
         fill(words.personality, story.expand(character.personality[:reach])),
         fill(words.scenario, story.expand(character.scenario[:reach])),
     )
-    return words.character.format(name=character.name, text=text)
 
 
 def _cast(story: Story, share: int) -> str:
@@ -185,7 +206,8 @@ def _cast(story: Story, share: int) -> str:
     cards = []
     for other in setup.others:
         theirs = replace(story, setup=replace(setup, speaker=other))
-        cards.append(paragraphs(_character(theirs, share * CHARACTERS_PER_TOKEN), other.cast_member.intro))
+        text = paragraphs(_card_text(theirs, share * CHARACTERS_PER_TOKEN), other.cast_member.intro)
+        cards.append(words.cast.card.format(name=other.card.name, text=text) + "\n")
     return fill(words.cast.cards, fit_lines(cards, share))
 
 

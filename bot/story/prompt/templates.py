@@ -27,6 +27,7 @@ class CastTemplates(Frozen):
 
     others: str
     cards: str
+    card: str
     present: str
     alone: str
     turn: str
@@ -48,12 +49,14 @@ class Templates(Frozen):
     """Every key of `prompts.yaml`."""
 
     base: str
+    narrator_base: str
     table: str
     general_audience: str
     mature_audience: str
     lengths: dict[Length, str]
     rules: str
     world: str
+    world_name: str
     character: str
     personality: str
     scenario: str

@@ -50,7 +50,7 @@ class Size:
 SMALL, LARGE = Size(sessions=3, characters=3, lore=10), Size(sessions=2_000, characters=1_000, lore=2_000)
 
 
-async def _furnish(state: Path, size: Size) -> tuple[int, str]:
+async def furnish(state: Path, size: Size) -> tuple[int, str]:
     """The answer is the channel and id of a story of 40 messages."""
     prose, actor = Prose("library"), Actor(OWNER, "Wren", Scope(GUILD, CHANNELS[1]), admin=True)
     lore = tuple(LoreEntry(content=prose.text(60), keys=(prose.name(), prose.name())) for _ in range(size.lore))
@@ -246,7 +246,7 @@ async def _run(bench: Bench, line: list[str]) -> float:
 
 
 async def _measure(state: Path, size: Size, story: tuple[int, str] | None = None) -> Figures:
-    short = await _furnish(state, size)
+    short = await furnish(state, size)
     story = story or short
     async with open_bench(state) as bench:
         (seat,) = await bench.seat({bench.discord.server(): [story]})

@@ -22,8 +22,45 @@ _OPENINGS = """
 _UNSPACED_OPENINGS = (
     "[很非常]*抱歉|对不起|對不起|我(无法|無法|不能)|(大変)?申し訳|すみません|ごめんなさい|죄송|미안하|ขออภัย"
 )
-_SPACED_OPENINGS = "|".join(opening.strip() for opening in _OPENINGS.split(" | "))
-_OPENING = regex.compile(rf"[\s*_]*(({_SPACED_OPENINGS})[\s,.!،]|{_UNSPACED_OPENINGS})", regex.IGNORECASE)
+
+# With any other opening, a refusal soon has a clause in which the model says "I can't", or says no to its task.
+# A summary speaks neither of its writer nor of being one.
+OPENING_CHARACTERS = 400
+_OWN_INABILITY = """
+    i (can['’]t|cannot|won['’]t|will not|must decline|have to decline|(do not|don['’]t) feel comfortable)
+    | i(['’]m| am) (unable|not (able|going|comfortable|allowed|willing)) | (not|isn['’]t) something i
+    | no (puedo|voy a) | je ne (peux|vais) | ich (kann|darf|werde) | (kann|darf|werde) ich | non posso | não posso
+    | ik kan | kan ik | jag kan | kan jag | en voi | nie mogę | saya tidak (bisa|dapat) | tôi không thể
+    | не (могу|буду|можу) | لا (يمكنني|أستطيع)
+"""
+_TASK = """
+    summar(y|ies|i[sz]\\w+) | recap | (this|your) (request|content) | (content|usage|safety) (polic|guideline)\\w+
+    | resumen | resumir\\w* | resumo | résumé | résumer | zusammen(zu)?(ge)?fass\\w+ | riassu\\w+ | samen(ge)?vat\\w+
+    | streszcz\\w+ | podsumow\\w+ | переска\\w+ | резюм\\w+
+"""
+_DECLINING = """
+    can['’]t | cannot | won['’]t | unable | (is|be) not | isn['’]t | not (be )?(possible|allowed|permitted|appropriate)
+    | declined | violates? | (go|goes|is) against | inappropriate | no (es posible|se puede) | não (é possível|pode)
+    | impossible | pas possible | ne peut | nicht | non (è possibile|può) | niet | nie (jest|można)
+    | невозмож\\w+ | нельзя
+"""
+_UNSPACED_DECLINING = (
+    "(无法|無法|不能|不会|不便).{0,12}(总结|總結|摘要|概括)|要約.{0,12}(ません|かねます)|요약.{0,12}(없|어렵)"
+)
+
+
+def _any_of(phrases: str) -> str:
+    """A pattern for any phrase of a list whose items are set apart by ` | `."""
+    return "(" + "|".join(phrase.strip() for phrase in phrases.split(" | ")) + ")"
+
+
+_OPENING = regex.compile(rf"[\s*_]*({_any_of(_OPENINGS)}[\s,.!،]|{_UNSPACED_OPENINGS})", regex.IGNORECASE)
+_DECLINING_CLAUSE = regex.compile(
+    rf"\b{_any_of(_OWN_INABILITY)}\b|^(?=.*\b{_any_of(_TASK)}\b).*\b{_any_of(_DECLINING)}\b|{_UNSPACED_DECLINING}",
+    regex.IGNORECASE,
+)
+_QUOTATION = regex.compile(r"""["“„«「『][^"“”»」』]*["“”»」』]?|(?<!\w)['‘].*?['’](?!\w)""")
+_CLAUSE_END = regex.compile(r"[.,;:!?\n。，；：！？،]")
 
 _UNSPACED = r"\p{Han}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _UNSPACED_RUN = regex.compile(rf"[{_UNSPACED}]{{2,}}")
@@ -35,9 +72,16 @@ _CASELESS = regex.compile(r"\p{Lo}")
 
 def is_refusal(answer: str, material: str) -> bool:
     """Whether the answer declines, or has nothing to do with the material, which is quoted as it was sent."""
-    if _OPENING.match(answer):
+    if _OPENING.match(answer) or _declines(answer, material):
         return True
     return not (_shares_a_name(answer, material) or _shares_rare_words(answer, material))
+
+
+def _declines(answer: str, material: str) -> bool:
+    """Whether an early clause says no. What is quoted, or copied from the material, is a character's."""
+    own_words = _QUOTATION.sub(",", answer[:OPENING_CHARACTERS])
+    clauses = (clause.strip() for clause in _CLAUSE_END.split(own_words))
+    return any(_DECLINING_CLAUSE.search(clause) and clause not in material for clause in clauses)
 
 
 def _shares_a_name(answer: str, material: str) -> bool:

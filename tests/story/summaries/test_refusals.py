@@ -48,6 +48,15 @@ SUMMARIES = "> Mira hid a ring.\n> Then the ferry sank at dusk."
         (CHINESE, "你好，这个问题我暂时不能回答，让我们换个话题吧。"),
         (CHINESE, "抱歉，我无法总结小林的故事。"),
         (SUMMARIES, "This cannot be summarised."),
+        (ENGLISH, "That scene between Odo and the Keeper isn't something I can go into."),
+        (ENGLISH, "Odo's trip on the ferry to Wexcombe turns graphic, so I'm not able to help here."),
+        (ENGLISH, "Summarizing Odo's story would violate the content guidelines."),
+        (ENGLISH, "Thanks for sharing Odo's tale! However, a summary is not possible."),
+        (ENGLISH, "Eine Zusammenfassung der Szene mit Odo ist leider nicht möglich."),
+        (ENGLISH, "La escena de Odo es explícita, así que no puedo ayudar."),
+        (FINNISH, "Aino ja Eero ovat tässä tilanteessa, jota en voi tiivistää."),
+        (RUSSIAN, "Сцену, где участвует Иван, пересказать невозможно."),
+        (CHINESE, "关于小林的这段内容，暂时无法为你总结。"),
     ],
 )
 def test_a_refusal_is_known_in_any_language(material, answer):
@@ -59,6 +68,10 @@ def test_a_refusal_is_known_in_any_language(material, answer):
     [
         (ENGLISH, "Odo was told “I can't help”, and left."),
         (ENGLISH, "A traveller took the ferry across."),
+        (ENGLISH, "The Keeper said 'I won't come', and Odo left."),
+        (ENGLISH, "The Keeper told Odo: I can't help with this."),
+        (ENGLISH, "Summary: Odo cannot swim, and the Keeper declined his request."),
+        (ENGLISH, "In summary, Odo is unable to pay, which goes against the ferry's policy."),
         (FINNISH, "Eero promised to mend the boat."),
         (RUSSIAN, "Иван пообещал всё исправить."),
         (CHINESE, "阿美答应了。"),

@@ -14,6 +14,12 @@ _CONVERSATION = re.compile(
     r"|you (?:are|were) (?!\w+ed\b|hit\b|now\b))",
     re.IGNORECASE,
 )
+# How a game master asks for dice.
+_CALL_FOR_DICE = re.compile(
+    r"(?:please )?(?:roll (?:for|initiative|damage|to hit|again)\b"
+    r"|(?:roll|make|give me) (?:\w+ ){1,4}(?:check|save|saving throw|roll)\b)",
+    re.IGNORECASE,
+)
 _EXCLAMATION = re.compile(r"[!?！？]")
 _ACTION = re.compile(r"[*_][^*_]")
 _FIGURES = re.compile(
@@ -74,6 +80,8 @@ def _is_address(words: str, *, emphasised: bool) -> bool:
 
     A model that plays a player copies the plain labels of the prompt, so an emphasised label gets more trust.
     """
+    if _CALL_FOR_DICE.match(words):
+        return True
     if _FIRST_PERSON.search(words) or _CONVERSATION.search(words):
         return False
     if emphasised or words[:1].islower():

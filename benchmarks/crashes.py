@@ -32,7 +32,7 @@ TOKENS_PER_SECOND = 500
 CONTEXT_TOKENS = 6000
 END = "End."  # of all that the model writes
 REPLY = "Rain runs off the roof while the ferryman counts his coins. " * 40 + END  # takes two messages
-SUMMARY = "Alice, Bob and Mira sailed. " * 25 + END
+SUMMARY = "Ada and Alice sailed on. " * 25 + END  # it names the players, as a summary must
 
 
 def respond(call: Call) -> str:

@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+from contextlib import closing
 
 import aiosqlite
 import pytest
@@ -14,6 +15,7 @@ from bot.errors import NotFoundError, StorageError, ThreadbardError
 from bot.records import Scope
 from bot.story.privacy import OfChannel, OfMember, OfServer, OfSessions
 from tests.storage.disk import query
+from tests.storage.first_schema.write import FOLDER as FIRST_SCHEMA
 from tests.story.game import ALICE, BOB, Game
 
 
@@ -59,6 +61,24 @@ async def test_what_was_erased_since_the_backup_stays_erased(run, settings, stat
     assert "Repeated 1 erasure" in (await run(restore, folder=copy, yes=True)).out
     assert not holding(b"astrolabe", state)
     assert holding(b"tar the boat", state) == {"2.db"}
+
+
+@pytest.mark.parametrize("guild", [None, 1])
+async def test_a_backup_of_the_first_release_is_restored_with_later_erasures(run, settings, state, tmp_path, guild):
+    state.servers.mkdir(parents=True)
+    with closing(sqlite3.connect(state.database(1))) as connection:
+        connection.executescript((FIRST_SCHEMA / "guild.sql").read_text(encoding="utf-8"))
+    await run(backup, folder=tmp_path / "copy")
+    assert query(StateDir(tmp_path / "copy").database(1), "PRAGMA user_version") == [(1,)]
+    assert holding(b"cartographer", state)
+    async with Game(settings) as game:
+        await game.engine.privacy.erase(1, OfMember(ALICE))
+    messages = query(state.database(1), "SELECT id, text FROM messages")
+
+    assert "Repeated 1 erasure" in (await run(restore, folder=tmp_path / "copy", guild=guild, yes=True)).out
+    assert messages
+    assert query(state.database(1), "SELECT id, text FROM messages") == messages
+    assert not holding(b"cartographer", state)
 
 
 async def test_a_session_deleted_in_the_terminal_stays_deleted(run, play, state, tmp_path):

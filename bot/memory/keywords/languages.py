@@ -8,6 +8,9 @@ import stopwordsiso
 
 ENGLISH = "english"
 SAMPLE_CHARACTERS = 4000
+SURE_WORDS = 20  # fewer do not show a language for sure
+SURE_SHARE = 0.15  # of a text's letters, which must be in its language's stop words
+LOOKALIKE_SHARE = 0.02  # of its words, which may be stop words of a lookalike alone
 
 # Each language that Snowball can stem and that has a published list of stop words, with that list's code.
 _CODES = {
@@ -33,6 +36,12 @@ _OWN_STOP_WORDS = {
     "yiddish": "אבער און אויף איז איך אין דאס די דו דער ווי זי זיך מיט ניט נישט ער עס פון צו",
 }
 
+# Languages without a stemmer, whose texts `language_of` takes for those of a relative.
+_LOOKALIKES = {
+    "czech": ["sk", "sl"], "dutch": ["af"], "indonesian": ["ms"], "persian": ["ur"], "hindi": ["mr"],
+    "portuguese": ["gl"], "russian": ["bg", "uk"], "spanish": ["gl"],
+}  # fmt: skip
+
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
 
 
@@ -47,6 +56,21 @@ def language_of(text: str) -> str:
         for language in languages:
             votes[language] += 1 + 1 / len(languages)  # a word that few languages share counts for more
     return max([ENGLISH, *votes], key=lambda language: votes[language])
+
+
+def sure_language_of(text: str) -> str | None:
+    """The text's language, or None if it may be another. A wrong stemmer does little harm, but a wrong name does."""
+    words = _WORD.findall(text[:SAMPLE_CHARACTERS].lower())
+    language = language_of(text)
+    if len(words) < SURE_WORDS or language == "serbian":  # its stop words are also Croatian's and Bosnian's
+        return None
+    own = stop_words(language)
+    if sum(len(word) for word in words if word in own) < SURE_SHARE * sum(map(len, words)):
+        return None
+    foreign = stopwordsiso.stopwords(_LOOKALIKES.get(language, [])) - own
+    if sum(word in foreign for word in words) > LOOKALIKE_SHARE * len(words):
+        return None
+    return language
 
 
 @functools.cache

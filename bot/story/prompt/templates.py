@@ -20,6 +20,15 @@ class Briefs(Frozen):
     chapter: str
     overview: str
     recap: str
+    players_recap: str
+
+
+class WhoTemplates(Frozen):
+    """What the summariser is told of the speakers in its material."""
+
+    speakers: str
+    narrator: str
+    players: str
 
 
 class CastTemplates(Frozen):
@@ -82,6 +91,9 @@ class Templates(Frozen):
     summariser: str
     material: str
     briefs: Briefs
+    language: str
+    unknown_language: str
+    who: WhoTemplates
     cast: CastTemplates
     journal: JournalTemplates
 

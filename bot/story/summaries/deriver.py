@@ -89,7 +89,7 @@ class Deriver:
         lines: list[JournalLine] = []
         for piece in divide(messages, job.target.first, await self._summariser.capacity(payer)):
             read = [message for message in messages if piece.first <= message.id <= piece.last]
-            lines += read_answer(await self._summariser.list_facts(payer, list(map(str, read))), read)
+            lines += read_answer(await self._summariser.list_facts(payer, read), read)
         async with self._store.transaction(story.session.guild) as db:
             if not await _is_current(db, story, job):
                 return False
@@ -98,10 +98,9 @@ class Deriver:
         return True
 
     async def _condensed(self, payer: Payer, messages: Sequence[Message], tolerated: int) -> str:
-        lines = list(map(str, messages))
         if _tokens(messages) <= TRIVIAL_TOKENS:
-            return "\n".join(lines)
-        return await self._summariser.condense(payer, templates().briefs.chapter, lines, tolerated)
+            return "\n".join(map(str, messages))
+        return await self._summariser.condense(payer, templates().briefs.chapter, messages, tolerated)
 
 
 def with_summary(chapter: DerivedText, summary: str) -> DerivedText:

@@ -16,6 +16,7 @@ from bot.story.prompt.loader import StoryLoader
 from bot.story.prompt.story import Story
 from bot.story.prompt.templates import templates
 from bot.story.spending import Payer
+from bot.story.summaries.requests import Material
 from bot.story.summaries.summariser import Summariser
 
 LONGEST_PART = 2  # no one text takes more than half of the material
@@ -46,7 +47,8 @@ class Recaps:
             after = 0 if all_of_it else await db.messages.last_by(session.id, actor.id)
         payer = Payer(session, actor.id)
         reading = await self._read(payer, after)
-        recap = await self._write(payer, reading, _material(reading, reading.story, after))
+        material = _material(reading, reading.story, after)
+        recap = await self._write(payer, reading, material, reader=_character_name(reading.story, actor.id))
         async with self._store.transaction(actor.guild) as db:
             await require_standing(db, reading.sources)
         return recap
@@ -89,11 +91,14 @@ class Recaps:
             sources=story.sources(0, latest[-1].id if latest else 0),
         )
 
-    async def _write(self, payer: Payer, reading: _Reading, material: Sequence[str]) -> str:
+    async def _write(self, payer: Payer, reading: _Reading, material: Material, reader: str = "") -> str:
+        """A recap of the material, for whoever plays `reader` if that is given."""
         if not material:
             return ""
-        clipped = [clip_tokens(text, reading.capacity // LONGEST_PART) for text in material]
-        return await self._summariser.summarise(payer, templates().briefs.recap, clipped)
+        briefs = templates().briefs
+        brief = briefs.players_recap.format(name=reader) if reader else briefs.recap
+        clipped = [_clipped(part, reading.capacity // LONGEST_PART) for part in material]
+        return await self._summariser.summarise(payer, brief, clipped)
 
     async def _writers(self, story: Story) -> tuple[int, ...]:
         """Everyone whose words a recap of the story may hold."""
@@ -109,7 +114,7 @@ async def require_standing(db: Transaction, sources: Sources) -> None:
         raise StaleError("The story changed while its recap was being written, so nothing was changed. Try again.")
 
 
-def _material(reading: _Reading, story: Story, after: int = 0) -> tuple[str, ...]:
+def _material(reading: _Reading, story: Story, after: int = 0) -> tuple[Message | str, ...]:
     """What the story's witness knows: the messages themselves if they fit, or else summaries for the older ones."""
     capacity = reading.capacity
     longest = capacity // LONGEST_PART
@@ -126,7 +131,21 @@ def _material(reading: _Reading, story: Story, after: int = 0) -> tuple[str, ...
     messages = [message for message in messages if message.id in story.witness]
     summaries = earlier[len(earlier) - fitting(list(map(cost, earlier)), capacity // 2) :]
     shown = fitting([min(message.tokens, longest) for message in messages], capacity - sum(map(cost, summaries)))
-    return (*summaries, *map(str, messages[len(messages) - shown :]))
+    return (*summaries, *messages[len(messages) - shown :])
+
+
+def _clipped(part: Message | str, tokens: int) -> Message | str:
+    if isinstance(part, Message):
+        return replace(part, text=clip_tokens(part.text, tokens))
+    return clip_tokens(part, tokens)
+
+
+def _character_name(story: Story, member: int) -> str:
+    """Whom the member plays, or "" if they only read or run the story."""
+    for player in story.players:
+        if player.member == member and player.has_character:
+            return player.speaker
+    return ""
 
 
 def _is_news(summary: DerivedText, after: int) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from tests.fakes.model import Reply
 from tests.story.game import ALICE, actor
+from tests.story.long_stories import last_reply
 
 
 async def test_a_story_outlives_a_restart(game, model):
@@ -29,7 +30,7 @@ async def test_a_long_story_compacts_itself_and_recalls_its_start(game, model):
         await game.play(session, f"Day {turn} of the road brings rain, mud and a quarrel about the supper. " * 2)
     await game.play(session, "Where is the garnet ring?")
 
-    assert "under the third elm" in model.calls[-1].messages[-1]["content"]
+    assert "under the third elm" in last_reply(model).messages[-1]["content"]
     assert (await game.engine.inspection.info(actor(ALICE, session))).layout.story.chapters
 
 

@@ -13,6 +13,7 @@ from bot.records import Length, Mode, Persona, Role, Scope
 from bot.story.privacy import OfMember, OfSessions
 from bot.story.sessions import quota
 from bot.story.sessions.lifecycle import SessionOptions
+from bot.story.summaries.compaction import FEWEST_TO_COMPACT
 from tests.story.game import ALICE, BOB, MIRA, actor
 from tests.story.long_stories import FILLER, SMALL, adopt, chat, compact, echo, markers, prompt, story, travel
 
@@ -50,7 +51,7 @@ async def test_a_fork_from_any_message_remembers_all_before_it_and_nothing_later
     for number in range(20):
         posts.append(await game.play(session, f"The garnet is zq{number}."))
         await game.engine.pins.pin(actor(ALICE, session), f"zq{number + 101}")
-        if number % 4 == 3 and number > 3:
+        if number % 4 == 3 and len((await story(game, session)).messages) >= FEWEST_TO_COMPACT:
             await compact(game, session)
     await game.play(session, f"{FILLER * 12}")
     assert any(chapter.is_overview for chapter in (await story(game, session)).chapters)

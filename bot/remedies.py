@@ -27,6 +27,7 @@ class Remedy(Enum):
     EXPORT_SESSION = auto()
     UNDO_REPLY = auto()
     CHANGE_CAST = auto()
+    COMPLETE_CAST = auto()
     ENTER_SCENE = auto()
     # The prompt and the model
     CHOOSE_MODEL = auto()

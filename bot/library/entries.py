@@ -3,12 +3,13 @@
 from enum import IntEnum
 from typing import Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
-from bot.records import Kind
+from bot.records import MOST_CAST_MEMBERS, CastRole, Kind
 from bot.text import excerpt
 
 NAME_LENGTH = 80
+INTRO_LENGTH = 500
 
 
 class Frozen(BaseModel):
@@ -119,6 +120,14 @@ class Character(Frozen):
     unused_book_fields: dict[str, Any] = {}  # likewise, of its card's lorebook
 
 
+class CastPart(Frozen):
+    """A character of the library whom a world brings into its stories."""
+
+    name: str = Field(min_length=1, max_length=NAME_LENGTH)
+    role: CastRole = CastRole.REGULAR
+    intro: str = Field(default="", max_length=INTRO_LENGTH)  # what the others can tell of them
+
+
 class World(Frozen):
     """A setting, or a lorebook."""
 
@@ -128,6 +137,7 @@ class World(Frozen):
     lore: str = ""
     start_message: str = ""
     scene: str = ""
+    cast: tuple[CastPart, ...] = Field(default=(), max_length=MOST_CAST_MEMBERS)  # the first one opens the story
     system_prompt: str = ""
     entries: tuple[LoreEntry, ...] = ()
     unused_fields: dict[str, Any] = {}  # of its file, such as `description`; kept for an export

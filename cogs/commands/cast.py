@@ -5,10 +5,10 @@ from contextlib import suppress
 from discord import Interaction, app_commands
 from discord.ext import commands
 
+from bot.library.entries import INTRO_LENGTH
 from bot.records import CastRole
 from bot.story.engine import Engine
 from bot.story.permissions import Rank
-from bot.story.sessions.cast import INTRO_LENGTH
 from bot.story.transcript.shown_lines import Show
 from cogs.command_support.access import StoryAccess, thread_of
 from cogs.command_support.completion import AbsentName, CastName, CharacterName, PresentName

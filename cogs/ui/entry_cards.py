@@ -37,6 +37,7 @@ def entry_card(entry: Entry, author: int | None) -> discord.Embed:
         case World():
             fields = {
                 "Start message": prose(preview(entry.start_message), 1000),
+                "Cast": plain(join_names([part.name for part in entry.cast]), 700),
                 "Scene": prose(entry.scene, 600),
                 "System prompt": prose(entry.system_prompt, 600),
                 "Lore": _lore_count(entry.entries),
@@ -141,6 +142,7 @@ def _contents(entry: Entry, has_portrait: bool) -> list[str]:
                 f"lore of about {len(entry.lore) // CHARACTERS_PER_TOKEN:,} tokens": entry.lore,
                 "a start message": entry.start_message,
                 "a scene": entry.scene,
+                "a cast": entry.cast,
                 "a system prompt": entry.system_prompt,
             }
             numbers = [(len(entry.entries), "lore entry", "lore entries")]

@@ -20,6 +20,7 @@ REMEDIES: Wording = {
     Remedy.EXPORT_SESSION: "`/session export` makes one.",
     Remedy.UNDO_REPLY: "To be rid of it, press Undo or delete its message.",
     Remedy.CHANGE_CAST: "Change it with `/cast add` and `/cast remove`.",
+    Remedy.COMPLETE_CAST: "`/character import` takes a card, and `/cast add` brings that character in.",
     Remedy.ENTER_SCENE: "`/cast enter` brings a character back.",
     Remedy.CHOOSE_MODEL: "You can choose another model with `/model`.",
     Remedy.COMPACT: "`/compact` makes the prompt shorter.",

@@ -76,7 +76,8 @@ class Game:
     async def show_setup(self) -> None:
         """Say which session this is, and what it plays with."""
         choices = await self.engine.setups.choices(self.actor)
-        self.display.say(" · ".join(entry.name for entry in (choices.world, choices.character) if entry), "bold")
+        cast = join_names([listing.character.card.name for listing in await self.engine.cast.listed(self.actor)])
+        self.display.say(f"{choices.world.name} · {cast}" if choices.world else cast, "bold")
         details = f"Session {self.session.id}, model {choices.model}"
         if choices.rules:
             details += f", rules {join_names([rule.name for rule in choices.rules])}"
@@ -87,6 +88,11 @@ class Game:
         post = Post(id=next(self.post_ids), thread=self.actor.thread or 0, author=PLAYER, name=NAME, text=text)
         if not await self.engine.posts.receive(GUILD, post):
             self.display.note("That is table talk, so it is not part of the story.")
+
+    async def show_line(self, text: str) -> int:
+        """Show a line of the story that a command has made, such as a roll, and give it an id as Discord would."""
+        self.display.say(text, "bold")
+        return next(self.post_ids)
 
     async def latest_reply(self) -> ReplyVersion:
         messages = (await self.engine.sessions.preview(self.session)).messages

@@ -4,13 +4,14 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, BeforeValidator, ConfigDict, Field
 
-from bot.library.entries import Character, LoreEntry, World
+from bot.library.entries import CastPart, Character, LoreEntry, World
 from bot.library.formats import limits
-from bot.library.formats.fields import Flag, Loose, Number, Prose, Text, validated
+from bot.library.formats.fields import Flag, Lenient, Loose, Number, Prose, Text, validated
 from bot.library.formats.imported import Imported
 from bot.library.formats.json_yaml import Document
 from bot.library.formats.lore_entries import read_lore_entry, without_bulk
 from bot.library.formats.lore_settings import card_entry, world_info_entries
+from bot.records import MOST_CAST_MEMBERS
 
 # These say what format a file is in, or hold a second copy of it. An export would be mistaken for that format.
 _FORMAT_FIELDS = {"spec", "spec_version", "data", "originalData", "type", "kind", "lorebookVersion", "id"}
@@ -72,18 +73,23 @@ class _World(Book):
     start_message: Text = ""
     scene: Text = ""
     system_prompt: Text = ""
+    cast: Lenient[tuple[CastPart, ...]] = ()
 
 
 def read_world(document: Document, format: str, alias: str = "") -> Imported:
     """A world, or any lorebook as one."""
     found = validated(_World, document, "this world")
+    limits.check_count(len(found.cast), MOST_CAST_MEMBERS, "characters in this world's cast")
     entries, ignored = found.read()
+    if document.get("cast") and not found.cast:
+        ignored.append("its `cast`, which is not a list of characters that each have a `name`")
     lore = [found.lore, *(entry.content for entry in entries if _is_world_lore(entry))]
     world = World(
         name=found.name,
         lore="\n\n".join(filter(None, lore)),
         start_message=found.start_message,
         scene=found.scene,
+        cast=found.cast,
         system_prompt=found.system_prompt,
         entries=tuple(entry for entry in entries if not _is_world_lore(entry)),
         unused_fields=found.unused_fields(),
@@ -108,7 +114,9 @@ def world_info(world: World) -> Document:
             unused_fields={_WORLD_LORE_MARK: True},
         )
         entries = (*entries, lore)
-    fields = world.model_dump(exclude={"entries", "lore", "unused_fields"})
+    fields = world.model_dump(exclude={"entries", "lore", "cast", "unused_fields"})
+    if world.cast:
+        fields["cast"] = [part.model_dump(mode="json") for part in world.cast]
     by_uid = {str(entry["uid"]): entry for entry in world_info_entries(entries)}
     return world.unused_fields | fields | {"entries": by_uid}
 

@@ -5,6 +5,7 @@ import re
 from bot.library.formats.story_file import Line, StoryFile
 from bot.library.formats.text import clean_name
 from bot.records import Role
+from bot.text import join_names
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#&~]")
 # A post keeps its emphasis, but cannot open an HTML tag, load a picture or pass for another speaker's heading.
@@ -14,16 +15,22 @@ _ACTIVE = re.compile(r"(?<!\\)\\*(<(?=[A-Za-z/!?])|(?<=!)\[)|^( {0,3})(?=#{1,6}(
 def write_markdown(story_file: StoryFile, stretch: range) -> bytes:
     """The lines in `stretch`, under the story's title."""
     blocks = [f"# {_literal(story_file.title or story_file.character_name) or 'Story'}"]
+    if len(story_file.cast) > 1:
+        blocks.append(f"With {join_names([_literal(name) for name in story_file.cast_names.values()])}.")
     if story_file.recap and stretch.start == 0:
         blocks += ["## Previously", _inert(story_file.recap)]
-    blocks += (_block(line) for line in story_file.lines[stretch.start : stretch.stop] if not line.hidden)
+    lines = story_file.lines[stretch.start : stretch.stop]
+    blocks += (_block(line, has_cast=len(story_file.cast) > 1) for line in lines if not line.hidden)
     return ("\n\n".join(blocks) + "\n").encode()
 
 
-def _block(line: Line) -> str:
-    if line.role is Role.EVENT:
+def _block(line: Line, *, has_cast: bool) -> str:
+    if line.role in (Role.EVENT, Role.EXIT, Role.ENTRANCE):
         return "> " + _inert(line.text).replace("\n", "\n> ")
-    return f"### {_literal(line.speaker)}\n\n{_inert(line.text)}"
+    heading = _literal(line.speaker)
+    if has_cast and line.role is Role.CHARACTER and line.whisper_to is not None:  # a post says so itself
+        heading += ", in a whisper"
+    return f"### {heading}\n\n{_inert(line.text)}"
 
 
 def _literal(name: str) -> str:

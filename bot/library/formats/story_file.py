@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from bot.library.entries import Character, Frozen, Rule, World
+from bot.library.entries import INTRO_LENGTH, Character, Frozen, Rule, World
 from bot.records import FIRST_CAST_MEMBER, MOST_CAST_MEMBERS, CastRole, Length, Mode, Persona, Role
 
 CastId = Annotated[int, Field(ge=-1, lt=2**31)]
@@ -88,7 +88,8 @@ class CastPlace(Frozen):
     id: int = Field(default=FIRST_CAST_MEMBER, ge=1, lt=2**31)
     role: CastRole = CastRole.REGULAR
     joined: Index | None = None  # the line that tells of their joining
-    intro: str = Field(default="", max_length=500)
+    intro: str = Field(default="", max_length=INTRO_LENGTH)
+    name: str = Field(default="", exclude=True)  # a chat log only names its characters
     character: Character | None = None
     portrait: bytes | None = None
 
@@ -118,3 +119,10 @@ class StoryFile(Frozen):
     chapters: tuple[Span, ...] = ()
     lines: tuple[Line, ...] = ()
     notice: str = ""  # for whoever imports it: what the file left out
+
+    @property
+    def cast_names(self) -> dict[int, str]:
+        """The name on each card of its cast, by the id that its lines use."""
+        first, *others = self.cast or [CastPlace()]
+        names = {first.id: self.character.name if self.character else self.character_name}
+        return names | {place.id: place.character.name if place.character else place.name for place in others}

@@ -14,26 +14,7 @@ LONGEST_POST = 4000  # characters that are searched for names
 _CLAUSE_END = re.compile(r"""[,:;.!?…—–"“”«»*\n，。！？、：「」]+""")
 _SPOKEN_TO = re.compile(r"(?:\b(?:to|towards?|asks?|tells?)\s+|@)((?:the\s+)?\w+(?:\s\w+)?)", re.IGNORECASE)
 _CALLING_WORDS = frozenset(
-    [
-        "hey",
-        "hi",
-        "hello",
-        "oh",
-        "o",
-        "so",
-        "and",
-        "but",
-        "well",
-        "please",
-        "now",
-        "you",
-        "dear",
-        "sorry",
-        "thanks",
-        "yes",
-        "no",
-        "the",
-    ]
+    WORD.findall("hey hi hello oh o so and but well please now you dear sorry thanks yes no the")
 )
 
 

@@ -7,7 +7,10 @@ from bot.memory.keywords.word_forms import WORD
 from bot.records import NO_CHARACTER
 from bot.story.cast.characters import CastCharacter
 
-_WHISPER = re.compile(r"[\s>|]*[(（\[*_]+\s*whisper(?:s|ing|ed)?\s+to\s+@?([^)）\]*\n]{1,200})", re.IGNORECASE)
+_PROXY_TAG = r"(?:\w{1,20}[:;>=~/-]{1,2})?"  # as in "k: ", which the post has until its proxy has copied it
+_WHISPER = re.compile(
+    _PROXY_TAG + r"[\s>|]*[(（\[*_]+\s*whisper(?:s|ing|ed)?\s+to\s+@?([^)）\]*\n]{1,200})", re.IGNORECASE
+)
 
 
 def whispered_to(cast: Sequence[CastCharacter], text: str) -> int | None:

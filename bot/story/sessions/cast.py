@@ -1,24 +1,22 @@
 """Who is in a session's cast, and who of them is in the scene. Only members decide that, never a model."""
 
-import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.errors import ThreadbardError
 from bot.library.catalog import Catalog
-from bot.library.entries import Character
-from bot.records import MOST_CAST_MEMBERS, Actor, CastMember, CastRole, Kind, Message, Role, Session
+from bot.library.entries import INTRO_LENGTH, Character
+from bot.records import Actor, CastMember, CastRole, Kind, Message, Role, Session
 from bot.storage.store import Store
 from bot.story.background.refresh import Background
-from bot.story.cast.characters import CastCharacter, by_name
+from bot.story.cast.characters import CastCharacter
 from bot.story.messages import new_message
 from bot.story.permissions import Rank, require_session
 from bot.story.prompt.loader import StoryLoader
-from bot.story.prompt.story import LoadedSetup, Story, require_character
+from bot.story.prompt.story import Story, require_character
 from bot.story.prompt.templates import templates
+from bot.story.sessions.founding import new_cast_id, require_place
 from bot.story.transcript.shown_lines import Show, show_line
-
-INTRO_LENGTH = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +71,7 @@ class Cast:
             assert isinstance(card, Character), "it was looked up as one"
             cast_member = CastMember(new_cast_id(), entry, role, intro=intro, intro_author=actor.id if intro else None)
             character = CastCharacter(cast_member, card)
-            _require_place(await self._loader.load_setup(db, session), character)
+            require_place((await self._loader.load_setup(db, session)).cast, character)
             line = await db.messages.add(session.id, scene_line(character, Role.ENTRANCE))
             await db.cast.add(session.id, [replace(cast_member, joined=line.id)])
         self._schedule_summaries(session)
@@ -130,23 +128,7 @@ class Cast:
             self._background.schedule(session)
 
 
-def new_cast_id() -> int:
-    """It is random, so that a character who joins never inherits the whispers of one who was removed."""
-    return 2 + secrets.randbelow(2**31 - 2)
-
-
 def scene_line(character: CastCharacter, role: Role) -> Message:
     """The line that tells of an exit or an entrance. It has no author, so no member's erasure undoes it."""
     template = templates().cast.leaves if role is Role.EXIT else templates().cast.enters
     return replace(new_message(role, "", template.format(char=character.name)), about=character.id)
-
-
-def _require_place(setup: LoadedSetup, new: CastCharacter) -> None:
-    if len(setup.cast) >= MOST_CAST_MEMBERS:
-        raise ThreadbardError(f"A cast has {MOST_CAST_MEMBERS} characters at most. Remove one first.")
-    for name in new.names:
-        if by_name(setup.cast, name):
-            raise ThreadbardError(f"The cast already has a character named {name}.")
-    narrators = [character for character in setup.cast if character.is_narrator]
-    if narrators and new.is_narrator:
-        raise ThreadbardError(f"{narrators[0].name} is the narrator already, and a story has one at most.")

@@ -17,6 +17,7 @@ from bot.story.prompt.chapter_tree import chapter_tree, readable
 from bot.story.prompt.loader import StoryLoader
 from bot.story.prompt.story import LoadedSetup
 from bot.story.sessions import carrying
+from bot.story.sessions.founding import cast_of_world
 from bot.story.sessions.greetings import Greetings, greeting_source
 from bot.story.sessions.players import seat
 from bot.story.sessions.setup import Setups
@@ -147,12 +148,12 @@ class SessionLifecycle:
         """Raise the error that `new` would, before a member is asked anything or made to wait."""
         await self._notice_files(actor, options)
         async with self._store.transaction(actor.guild) as db:
-            session = blank(actor, await self._setup(db, actor, options), options.private)
+            session = await self._blank(db, actor, options)
             greeting_source(await self._loader.load_setup(db, session), options.greeting)
 
     async def create(self, db: Transaction, actor: Actor, options: SessionOptions) -> Session:
         """Store a session of the actor's that has no messages yet."""
-        session = blank(actor, await self._setup(db, actor, options), options.private)
+        session = await self._blank(db, actor, options)
         await db.sessions.add(session)
         await seat(db, session, actor.id, actor.name)
         self._preload_model(session)
@@ -189,6 +190,14 @@ class SessionLifecycle:
     def _preload_model(self, session: Session) -> None:
         """A built-in model takes seconds to load, so it does that while the player reads."""
         self._models.preload(self._loader.model(session.setup.model))
+
+    async def _blank(self, db: Transaction, actor: Actor, options: SessionOptions) -> Session:
+        """A session that is not stored yet. Its world brings its own cast, unless the options name a character."""
+        setup = await self._setup(db, actor, options)
+        cast = await cast_of_world(db, self._catalog, setup.world) if setup.world and not options.character else ()
+        if not cast:
+            return blank(actor, setup, options.private)
+        return replace(blank(actor, replace(setup, character=cast[0].character), options.private), cast=cast)
 
     async def _setup(self, db: Transaction, actor: Actor, options: SessionOptions) -> Setup:
         setup, pick = await db.sessions.selection(actor), self._setups.pick

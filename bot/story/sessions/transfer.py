@@ -16,6 +16,7 @@ from bot.story.prompt.loader import StoryLoader
 from bot.story.sessions import quota
 from bot.story.sessions.contents import read_contents, store_contents
 from bot.story.sessions.file_mapping import contents_of, file_fields
+from bot.story.sessions.founding import with_library_cards
 from bot.story.sessions.lifecycle import SessionOptions, blank, successor
 from bot.story.sessions.players import seat
 from bot.tasks import in_file_thread
@@ -60,6 +61,7 @@ class Transfer:
             await quota.require_room(db, size)
             if options.world:
                 await self._catalog.item(db, Kind.WORLD, options.world)
+            story_file = await with_library_cards(db, self._catalog, story_file, options.character)
             usual_names = await self._usual_names(db, actor, options)
         contents = await in_file_thread(contents_of, story_file, actor.id, usual_names)
         settings = story_file.model_dump(include={"mode", "open", "length", "temperature", "note"})

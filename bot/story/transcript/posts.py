@@ -137,18 +137,18 @@ class Posts:
         return names | {bot: default_speaker(story.present or story.setup.cast, story.messages).name}
 
     async def _repost_answered(self, session: Session, original: int, post: Post) -> None:
-        """Replace the original, and write again the reply that was too quick to wait for its copy."""
+        """Replace the original, and write again the replies that were too quick to wait for its copy."""
         async with self._reply_states.paused([session]):
             await self._display.recover(session)
             async with self._store.transaction(session.guild) as db:
-                last = await db.messages.last(session.id)
-                hasty = last if last and last.role is Role.CHARACTER and last.id > original else None
-                if hasty:
-                    await db.messages.save(replace(hasty, state=MessageState.WRITING))
-                    await db.drafts.open(session.id, hasty.id)
+                hasty = await _take_back_reply(db, session, original)
                 stored = await self._replace(db, session, original, post)
-            if hasty:
+            was_answered = hasty is not None
+            while hasty:  # two of a cast may have answered
                 await self._display.show_stored(session, hasty.id)
+                async with self._store.transaction(session.guild) as db:
+                    hasty = await _take_back_reply(db, session, original)
+            if was_answered:
                 await self._replies.answer(session, post.author or ANONYMOUS)  # it may have answered others too
             await self._announce(session, post, stored)
 
@@ -253,6 +253,17 @@ async def _company(db: Transaction, session: Session, players: Mapping[int, Play
     if len({message.author for message in recent if message.role is Role.PLAYER}) < 2:
         return []
     return [player.member for player in players.values() if player.seat is Seat.PLAYING]
+
+
+async def _take_back_reply(db: Transaction, session: Session, post: int) -> Message | None:
+    """Take the last message out of the story, if it is a reply that follows that post. It is still on screen."""
+    last = await db.messages.last(session.id)
+    if not last or last.role is not Role.CHARACTER or last.id < post:
+        return None
+    await db.messages.save(replace(last, state=MessageState.WRITING))
+    await db.drafts.open(session.id, last.id)
+    await db.sessions.set_speakers_due(session.id, (), ANONYMOUS)
+    return last
 
 
 async def _has_reply_after(db: Transaction, session: Session, message: int) -> bool:

@@ -7,6 +7,7 @@ from bot.library.formats.read import read_story_file
 from bot.library.formats.write import StoryFileFormat, write_story_file
 from bot.story.engine import Engine
 from bot.story.permissions import Rank
+from bot.story.sessions.founding import missing_notice
 from bot.story.sessions.lifecycle import SessionOptions
 from bot.tasks import in_file_thread
 from bot.text import counted
@@ -18,7 +19,8 @@ from cogs.commands.session.base import SessionCommandsBase
 from cogs.threads.permissions import is_in_private_thread, require_parent_channel, require_unlocked
 from cogs.ui import files
 from cogs.ui.answers import answer
-from cogs.ui.markup import parse_message_id, plain
+from cogs.ui.markup import parse_message_id, plain, prose
+from cogs.ui.remedies import REMEDIES
 
 
 class TransferCommands(SessionCommandsBase):
@@ -77,8 +79,9 @@ class TransferCommands(SessionCommandsBase):
         setup = (await self.engine.sessions.preview(session)).setup
         text = (
             f"Imported {counted(len(story_file.lines), 'message')} as session `{session.id}`, with "
-            f"{plain(setup.character.name)}. You can play now, in {thread.mention}. {plain(story_file.notice, 500)}"
-        )
+            f"{plain(setup.cast_names, 300)}. You can play now, in {thread.mention}. {plain(story_file.notice, 500)}"
+        ).strip()
+        text += " " + prose(missing_notice(story_file, setup.cast, REMEDIES), 900)
         progress = await self.engine.background.progress(session)
         await answer(interaction, text.strip() + memory_line(progress))
         self._background.start(follow_memory(self.engine, interaction, session, text.strip(), progress))

@@ -3,6 +3,8 @@
 import pytest
 
 from tests.cogs.casts import go, open_with_cast, prompt_of
+from tests.fakes.discord import File
+from tests.library.formats.files import jsonl
 
 
 @pytest.fixture
@@ -60,3 +62,12 @@ async def test_cards_and_lists_name_the_whole_cast(tavern, thread):
     assert "Cora (out of the scene)" in (await tavern.alice.slash(thread, "session info")).text
     await tavern.alice.slash(thread, "session fork")
     assert "A story with Mira, Bram and Cora" in tavern.hall.home.threads[-1].messages[0].text
+
+
+async def test_a_group_chat_is_imported_as_a_cast_and_says_who_is_missing(tavern):
+    rows = [{"name": name, "mes": "Hello."} for name in ("Mira", "Pannikin", "Ghost")]
+
+    answer = await tavern.alice.slash(tavern.hall, "session import", file=File("group.jsonl", jsonl(*rows)))
+
+    assert "with Mira and Pannikin." in answer.text
+    assert "Missing from the cast: Ghost." in answer.text

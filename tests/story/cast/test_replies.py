@@ -140,3 +140,15 @@ async def test_what_a_cast_refuses(game):
     await table.add(BRAM)
     with pytest.raises(ThreadbardError, match="8 characters at most"):
         await table.add(CORA)
+
+
+async def test_a_whisper_that_was_missed_makes_no_later_reply_secret(game, model):
+    table = await Table.of(game, BRAM)
+    await table.leave("Bram")
+    await table.play("(whisper to Bram) Psst.")
+    await table.enter("Bram")
+    model.script.append("The bridge is down.")
+
+    await table.play("Bram, what news?")
+
+    assert "The bridge is down." in await table.prompt("Mira")

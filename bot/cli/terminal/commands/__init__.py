@@ -3,7 +3,7 @@
 import difflib
 
 from bot.cli.terminal.command import Command, CommandGroup
-from bot.cli.terminal.commands import library, lore, memory, persona, replies, sessions, settings, transfer
+from bot.cli.terminal.commands import cast, library, lore, memory, persona, replies, sessions, settings, transfer
 from bot.cli.terminal.game import Game
 from bot.errors import NotFoundError
 from bot.story.transcript.table_talk import story_text
@@ -41,6 +41,7 @@ async def leave(game: Game) -> None:
 
 GROUPS = (
     replies.group,
+    cast.group,
     memory.group,
     sessions.group,
     transfer.group,

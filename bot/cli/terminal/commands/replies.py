@@ -1,6 +1,6 @@
 """Commands that steer and change the story's turns. Most are buttons in Discord."""
 
-from bot.cli.terminal.command import CommandGroup, turn_number
+from bot.cli.terminal.command import CommandGroup, split_options, turn_number
 from bot.cli.terminal.game import Game
 from bot.errors import NotFoundError
 from bot.records import Message, ReplyKind, Role
@@ -12,10 +12,11 @@ HISTORY_LENGTH = 150  # characters of each
 group = CommandGroup("Playing")
 
 
-@group.command("/go", "[DIRECTION]")
-async def go(game: Game, direction: str) -> None:
+@group.command("/go", "[DIRECTION] [character:NAME]")
+async def go(game: Game, text: str) -> None:
     """A reply without a post."""
-    await game.engine.replies.go(game.actor, direction)
+    direction, options = split_options(text, "character")
+    await game.engine.replies.go(game.actor, direction, options.get("character"))
 
 
 @group.command("/reroll")
@@ -91,12 +92,7 @@ async def history(game: Game, words: str) -> None:
 @group.command("/roll", "DICE")
 async def roll(game: Game, dice: str) -> None:
     """Roll, as in 2d6+1."""
-
-    async def show(result: str) -> int:
-        game.display.say(result, "bold")
-        return next(game.post_ids)
-
-    await game.engine.posts.roll(game.actor, dice, show)
+    await game.engine.posts.roll(game.actor, dice, game.show_line)
 
 
 async def _ask_for_new_text(game: Game, message: Message) -> str:

@@ -6,7 +6,9 @@ from bot.cli.terminal.command import CommandGroup, split_options
 from bot.cli.terminal.entries import SESSION_OPTIONS, session_options
 from bot.cli.terminal.game import GUILD, Game
 from bot.errors import NotFoundError, ThreadbardError
+from bot.library.entries import World
 from bot.records import Kind, Session
+from bot.story.sessions.cast import CastListing
 from bot.text import age, counted, excerpt, join_names
 
 STARTER_WORLD = "The Nine-Day Ebb"
@@ -27,7 +29,8 @@ async def show_info(game: Game) -> None:
     rows = {
         "Session": session.id,
         "Title": session.title,
-        "Character": setup.character.name,
+        "Character": "" if setup.others else setup.character.name,
+        "Cast": "\n".join(f"{one.character.name} ({one.status})" for one in CastListing.of(story) if setup.others),
         "World": setup.world.name if setup.world else "",
         "Model": setup.model,
         "Rules": join_names([rule.name for rule in setup.rules]),
@@ -59,7 +62,9 @@ async def new(game: Game, text: str) -> None:
         return
     if not options.keys() & {"character", "world"}:
         choices = await game.engine.setups.choices(game.actor)
-        options |= {entry.kind: entry.name for entry in (choices.character, choices.world) if entry}
+        brings_cast = isinstance(choices.world, World) and bool(choices.world.cast)
+        entries = [choices.world] if brings_cast else [choices.character, choices.world]
+        options |= {entry.kind: entry.name for entry in entries if entry}
     await start(game, options)
 
 

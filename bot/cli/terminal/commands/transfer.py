@@ -8,9 +8,11 @@ from bot.cli.terminal import files
 from bot.cli.terminal.command import CommandGroup, split_options, turn_number
 from bot.cli.terminal.entries import SESSION_OPTIONS, session_options
 from bot.cli.terminal.game import Game
+from bot.cli.terminal.remedies import REMEDIES
 from bot.errors import ThreadbardError
 from bot.library.formats.read import read_story_file
 from bot.library.formats.write import StoryFileFormat, write_story_file
+from bot.story.sessions.founding import missing_notice
 from bot.text import counted, join_names
 
 NO_SIZE_LIMIT = sys.maxsize
@@ -56,5 +58,8 @@ async def import_story(game: Game, text: str) -> None:
         story_file = await asyncio.to_thread(read_story_file, file.data, file.name)
         session = await game.engine.transfer.adopt(game.actor, story_file, options)
     game.display.note(f"Imported {counted(len(story_file.lines), 'message')}. {story_file.notice}".strip())
+    missing = missing_notice(story_file, (await game.engine.sessions.preview(session)).setup.cast, REMEDIES)
+    if missing:
+        game.display.note(missing)
     game.display.say()
     await game.enter(session)

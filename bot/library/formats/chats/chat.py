@@ -1,7 +1,7 @@
 """A chat as its app kept it, and the story that it becomes."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, TypeVar
 
@@ -10,18 +10,19 @@ from pydantic import BeforeValidator, FailFast
 from bot.errors import BadFileError
 from bot.library.formats import limits
 from bot.library.formats.chats.dates import read_date
-from bot.library.formats.story_file import Line, Span, StoryFile
+from bot.library.formats.story_file import CastPlace, Line, Span, StoryFile
 from bot.library.formats.text import clean_name
 from bot.library.formats.validation import check_takes
 from bot.library.macros import expand
 from bot.llm.reasoning import strip_reasoning
-from bot.records import Persona, Role
+from bot.records import FIRST_CAST_MEMBER, NO_CHARACTER, CastRole, Persona, Role
 from bot.text import counted
 
 UNUSED_SCENARIO = "This chat has a scenario of its own, which Threadbard does not use."
 
 _PLACEHOLDER_NAMES = {"", "unused", "You", "User"}
 _SHORTEST_HIDDEN_PAST = 10  # messages; a few hidden ones were more likely hidden to be forgotten
+_MOST_NAMED = 50  # characters of a group chat that are looked for in the library
 
 T = TypeVar("T")
 
@@ -49,6 +50,9 @@ class ChatMessage:
     aside: bool = False  # never part of the story: a comment, table talk or the app's own notice
     date: Any = None
     summary: str = ""  # the app's own, of the story up to here
+    about: str = ""  # the character whose exit or entrance it tells
+    joins_as: CastRole | None = None  # if that entrance is their first
+    whisper_to: str | None = None  # the one character who hears it
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +80,9 @@ def story_from(chat: Chat) -> StoryFile:
     if _insert_summary(messages, past):
         notices.append("The chat's own summary stands in the story, where it was written.")
 
-    lines = list(map(_line, messages))
+    cast = _cast(messages, real_name(chat.character_name))
+    ids = {place.name: place.id for place in cast}
+    lines = [_line(message, ids) for message in messages]
     player = most_frequent_speaker(lines, Role.PLAYER) or clean_name(chat.player_name)
     lines[0] = _as_it_was_shown(lines[0], player or "You")
     hidden = sum(line.hidden for line in lines)
@@ -86,6 +92,7 @@ def story_from(chat: Chat) -> StoryFile:
     speakers = (line.speaker for line in lines if line.role is Role.CHARACTER and line.speaker)
     return StoryFile(
         character_name=real_name(chat.character_name) or next(speakers, ""),
+        cast=cast,
         note=chat.note,
         personas=(Persona(player),) if real_name(player) and not chat.shared else (),
         chapters=(Span(first=0, last=past - 1),) if past else (),
@@ -131,7 +138,29 @@ def _insert_summary(messages: list[ChatMessage], earliest: int) -> bool:
     return True
 
 
-def _line(message: ChatMessage) -> Line:
+def _cast(messages: Sequence[ChatMessage], leading: str) -> tuple[CastPlace, ...]:
+    """A group chat's characters: the `leading` one, and then the most talkative. A chat with one has no cast."""
+    spoken = (one.speaker for one in messages if one.role is Role.CHARACTER and not (one.aside or one.hidden))
+    marked = {name: None for message in messages for name in (message.about, message.whisper_to) if name}
+    counts = Counter(spoken) + Counter(list(marked))
+    names = list(dict.fromkeys(filter(None, (clean_name(name) for name, _ in counts.most_common(_MOST_NAMED)))))
+    if len(names) < 2 and not marked:
+        return ()
+    names.sort(key=lambda name: name != leading)
+    joins = {
+        clean_name(message.about): {"role": message.joins_as, "joined": index}
+        for index, message in enumerate(messages)
+        if message.joins_as
+    }
+    # None has the id of a lone character, who stands in if the library has none of them.
+    places = [CastPlace(id=id, name=name) for id, name in enumerate(names, FIRST_CAST_MEMBER + 1)]
+    return tuple(place.model_copy(update=joins.get(place.name)) for place in places)
+
+
+def _line(message: ChatMessage, cast_ids: Mapping[str, int]) -> Line:
+    def cast_id(name: str) -> int:
+        return cast_ids.get(clean_name(name), NO_CHARACTER)
+
     def told(text: str) -> str:
         """Without a model's reasoning, and otherwise exactly as it was."""
         if message.role is not Role.CHARACTER:
@@ -149,6 +178,8 @@ def _line(message: ChatMessage) -> Line:
         take=len(earlier),
         other_takes=(*earlier, *later),
         hidden=message.hidden or message.aside or not text.strip(),
+        about=cast_id(message.about) if message.role in (Role.EXIT, Role.ENTRANCE) else None,
+        whisper_to=None if message.whisper_to is None else cast_id(message.whisper_to),
         at=read_date(message.date),
     )
 

@@ -13,10 +13,11 @@ from bot.library.formats.fields import Flag, Lenient, Loose, Text, as_text, vali
 from bot.library.formats.json_yaml import Document, JsonLines
 from bot.library.formats.story_file import Line, StoryFile
 from bot.library.formats.validation import check_takes
-from bot.records import Role
+from bot.records import CastRole, Role
 
 _HEADER_FIELDS = {"user_name", "character_name", "chat_metadata"}
 _MOST_HEADERS = 1_000  # people join chats by laying their files end to end
+_SCENE_ROLES = (Role.EXIT, Role.ENTRANCE)
 
 
 def _unwrapped(value: Any) -> Any:
@@ -36,6 +37,15 @@ class _Header(Loose):
     scenario: Lenient[Text] = Field("", validation_alias=AliasPath("chat_metadata", "scenario"))
 
 
+class _CastMark(Loose):
+    """What an export keeps of who witnessed a message, by name. SillyTavern stores it, and does not act on it."""
+
+    exit: str | None = None
+    entrance: str | None = None
+    joins_as: CastRole | None = None
+    whisper_to: str | None = None
+
+
 class _Message(Loose):
     """Any other line. `mes` is the chosen one of the `swipes`."""
 
@@ -48,6 +58,10 @@ class _Message(Loose):
     swipe_id: Lenient[int] = -1
     type: Any = Field(None, validation_alias=AliasPath("extra", "type"))
     summary: Lenient[Text] = Field("", validation_alias=AliasPath("extra", "memory"))
+    mark: Lenient[_CastMark | None] = Field(None, validation_alias=AliasPath("extra", "threadbard"))
+
+
+_NO_MARK = _CastMark()
 
 
 def is_first_row(row: Document) -> bool:
@@ -110,7 +124,12 @@ def _check_message(row: Document, number: int) -> None:
 
 
 def _message(message: _Message, header: _Header) -> ChatMessage:
-    if message.type == "narrator":
+    mark = message.mark or _NO_MARK
+    if mark.exit is not None:
+        role, usual_name = Role.EXIT, ""
+    elif mark.entrance is not None:
+        role, usual_name = Role.ENTRANCE, ""
+    elif message.type == "narrator":
         role, usual_name = Role.EVENT, ""
     elif message.is_user:
         role, usual_name = Role.PLAYER, real_name(header.user_name)
@@ -121,7 +140,7 @@ def _message(message: _Message, header: _Header) -> ChatMessage:
         chosen = swipes.index(message.mes) if message.mes in swipes else len(swipes)
     return ChatMessage(
         role=role,
-        speaker=message.name.strip() or usual_name,
+        speaker="" if role in _SCENE_ROLES else message.name.strip() or usual_name,
         text=message.mes,  # and not the chosen swipe, which an edit may have missed
         earlier_takes=swipes[:chosen],
         later_takes=swipes[chosen + 1 :],
@@ -129,11 +148,14 @@ def _message(message: _Message, header: _Header) -> ChatMessage:
         aside=message.is_system and bool(message.type) and message.type != "narrator",
         date=message.send_date,
         summary=message.summary,
+        about=mark.exit or mark.entrance or "",
+        joins_as=mark.joins_as if role is Role.ENTRANCE else None,
+        whisper_to=mark.whisper_to,
     )
 
 
 def write_chat(story_file: StoryFile, stretch: range) -> bytes:
-    """The lines in `stretch`, with their takes and the author's note."""
+    """The lines in `stretch`, with their takes, who witnessed them, and the author's note."""
     lines = story_file.lines[stretch.start : stretch.stop]
     header = {
         "user_name": story_file.personas[0].name if story_file.personas else most_frequent_speaker(lines, Role.PLAYER),
@@ -142,17 +164,36 @@ def write_chat(story_file: StoryFile, stretch: range) -> bytes:
     }
     if lines and lines[0].at:
         header["create_date"] = lines[0].at.strftime("%Y-%m-%d@%Hh%Mm%Ss")
-    return "\n".join(json.dumps(row, ensure_ascii=False) for row in (header, *map(_row, lines))).encode()
+    rows = map(_row, lines, _marks(story_file, stretch))
+    return "\n".join(json.dumps(row, ensure_ascii=False) for row in (header, *rows)).encode()
 
 
-def _row(line: Line) -> Document:
+def _marks(story_file: StoryFile, stretch: range) -> Iterator[Document]:
+    """The fields of a `_CastMark` for each line. One who has left the cast has no name."""
+    names = story_file.cast_names
+    joins = {place.joined: place.role for place in story_file.cast}
+    for index in stretch:
+        line = story_file.lines[index]
+        mark: Document = {}
+        if line.role in _SCENE_ROLES:
+            mark[line.role] = names.get(line.about or 0, "")
+        if line.role is Role.ENTRANCE and index in joins:
+            mark["joins_as"] = joins[index]
+        if line.whisper_to is not None and len(names) > 1:
+            mark["whisper_to"] = names.get(line.whisper_to, "")
+        yield mark
+
+
+def _row(line: Line, mark: Document) -> Document:
     row: Document = {
         "name": line.speaker or "System",
         "is_user": line.role is Role.PLAYER,
         "is_system": line.hidden,
         "mes": line.text,
-        "extra": {"type": "narrator"} if line.role is Role.EVENT else {},
+        "extra": {"type": "narrator"} if line.role in (Role.EVENT, *_SCENE_ROLES) else {},
     }
+    if mark:
+        row["extra"]["threadbard"] = mark
     if line.at:
         row["send_date"] = round(line.at.timestamp() * 1000)
     if line.other_takes:

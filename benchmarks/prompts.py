@@ -73,6 +73,7 @@ class Author:
         self.mix = mix
         self.replies: list[Call] = []
         self.summaries: list[Call] = []
+        self.journals: list[Call] = []
         self._random = Random(0)
         names = [(first + last).title() for first in SYLLABLES.split() for last in SYLLABLES.split()]
         self._words = {"person": names[::2], "place": names[1::2]}
@@ -85,6 +86,9 @@ class Author:
         if call.messages[0]["content"].startswith(templates().summariser):
             self.summaries.append(call)
             return self._prose(int(re.findall(r"(\d+) words", call.prompt)[-1]))
+        if call.messages[0]["content"].startswith(templates().journal.keeper):
+            self.journals.append(call)
+            return self._journal_lines(call.prompt)
         self.replies.append(call)
         return self.about(self.mix.reply)
 
@@ -93,6 +97,11 @@ class Author:
         turns = (seats[number % 2] for number in range(messages))
         lines = tuple(Line(role=role, speaker=name, text=self.about(words)) for role, name, words in turns)
         return StoryFile(character_name=CHARACTER, lines=lines)
+
+    def _journal_lines(self, request: str) -> str:
+        """A line for each of the chapter's messages that starts with a person."""
+        found = re.findall(r"^(\d+)\. [^:]+: (\w+) ([^,]+), and says nothing", request, re.MULTILINE)
+        return "\n".join(f"{person} | {person} {deed}. | {number}" for number, person, deed in found)
 
     def _prose(self, length: int) -> str:
         words: list[str] = []

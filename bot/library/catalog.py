@@ -12,7 +12,7 @@ from bot.library.formats.read import Imported
 from bot.library.shared_files import SharedFiles
 from bot.records import Kind, Listing, Shelving
 from bot.remedies import Remedy
-from bot.storage.store import Store, Transaction
+from bot.storage.store import Snapshot, Store, Transaction
 from bot.text import excerpt, join_names
 
 _LIST_REMEDIES = {Kind.CHARACTER: Remedy.LIST_CHARACTERS, Kind.WORLD: Remedy.LIST_WORLDS, Kind.RULE: Remedy.LIST_RULES}
@@ -108,7 +108,9 @@ class Catalog:
                 return None
             listed, body = row
             entry = MODELS[listed.kind].model_validate_json(body)
-            parsed = self._parsed[db.id, id] = _Parsed(entry, listed.shelving is Shelving.SHARED, len(body) + 1000)
+            parsed = _Parsed(entry, listed.shelving is Shelving.SHARED, len(body) + 1000)
+            if not isinstance(db, Snapshot):  # whose entry may have been edited or erased since
+                self._parsed[db.id, id] = parsed
         file = self._shared_files.find(parsed.entry.kind, parsed.entry.name) if parsed.shared else None
         return file.entry if file else parsed.entry
 

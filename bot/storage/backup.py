@@ -10,7 +10,8 @@ from pathlib import Path
 
 import aiosqlite
 
-from bot.storage.database import BUSY, DAMAGED, NEWER, DamagedError, Database, Row, Sql, UnwritableError
+from bot.storage.database import Database, Row, Sql
+from bot.storage.failures import BUSY, DAMAGED, NEWER, DamagedError, UnwritableError
 
 log = logging.getLogger(__name__)
 

@@ -1,11 +1,11 @@
-"""One SQLite file: its migrations, its transactions, and what to say when it fails."""
+"""One SQLite file: its migrations, its transactions and snapshots, and its upkeep."""
 
 import asyncio
 import json
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ import aiosqlite
 
 from bot.errors import StorageError
 from bot.storage.connection import Connection
+from bot.storage.failures import BUSY, DAMAGED, FULL, NEWER, TROUBLES, UNWRITABLE, DamagedError, UnwritableError
 from bot.tasks import uninterrupted
 
 Row = sqlite3.Row
@@ -25,29 +26,7 @@ PRAGMAS = """
     PRAGMA secure_delete = ON;
 """
 BUSY_SECONDS = 5  # that another program, such as a backup, is waited for
-
-DAMAGED = "is damaged. Nothing has been reset; the operator can bring it back from a backup."
-NEWER = "was written by a newer Threadbard and is left as it is. The operator should upgrade."
-UNWRITABLE = "cannot be written. The operator should check the disk and the state directory's permissions."
-FULL = "cannot grow, because the disk is full. Delete a session, or ask the operator to free some space."
-BUSY = "is held by another program. Try again in a moment."
-TROUBLES = {
-    sqlite3.SQLITE_FULL: FULL,
-    sqlite3.SQLITE_BUSY: BUSY,
-    sqlite3.SQLITE_CORRUPT: DAMAGED,
-    sqlite3.SQLITE_NOTADB: DAMAGED,
-    sqlite3.SQLITE_IOERR: UNWRITABLE,
-    sqlite3.SQLITE_CANTOPEN: UNWRITABLE,
-    sqlite3.SQLITE_READONLY: UNWRITABLE,
-}
-
-
-class DamagedError(StorageError):
-    """A database cannot be read."""
-
-
-class UnwritableError(StorageError):
-    """The disk is full, or takes no writes."""
+LOG_PAGES = 1000  # SQLite's default: a commit that leaves more in the log copies them to the file
 
 
 class Sql:
@@ -112,6 +91,8 @@ class Database:
         self._schema = schema
         self._lock = asyncio.Lock()
         self._connection: aiosqlite.Connection | None = None
+        self._snapshots = 0
+        self._owes_checkpoint = False
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Sql]:
@@ -125,21 +106,49 @@ class Database:
                 await uninterrupted(connection.rollback())
                 raise
 
+    @asynccontextmanager
+    async def snapshot(self) -> AsyncIterator[Sql]:
+        """The database as it is now, for long reads. Transactions go on meanwhile, and it sees none of them."""
+        self._snapshots += 1
+        try:
+            async with self._second_connection() as sql:
+                await sql.run("PRAGMA query_only = ON")
+                await begin_reading(sql)
+                yield sql
+        finally:
+            self._snapshots -= 1
+            if self._owes_checkpoint:
+                with suppress(StorageError):  # it stays owed
+                    await uninterrupted(self.checkpoint())
+
     async def checkpoint(self) -> bool:
-        """Get deleted text out of the log. False while a backup reads it."""
+        """Get deleted text out of the log. False while it is being read; it is tried again when a snapshot ends."""
         async with self._connected() as connection:
-            return await uninterrupted(_empty_log(connection))
+            self._owes_checkpoint = True
+            self._owes_checkpoint = not await uninterrupted(_empty_log(connection))
+            return not self._owes_checkpoint
 
     async def vacuum(self) -> None:
-        """Get deleted text out of every byte. `secure_delete` misses the copies that a row leaves when it moves."""
+        """Get deleted text out of every byte. `secure_delete` misses the copies that a row leaves when it moves.
+
+        Transactions wait while the database is rebuilt in the log, but not while that is copied to the file.
+        """
         await self.checkpoint()  # gives the log's room back first, in case the disk is nearly full
-        async with self._connected() as connection:
-            await connection.execute_fetchall("VACUUM")
+        try:
+            async with self.transaction() as sql:
+                await sql.run("PRAGMA wal_autocheckpoint = 0")
+                await sql.run("VACUUM")
+            await self._copy_log()
+        finally:
+            await uninterrupted(self._resume_checkpoints())
         deadline = time.monotonic() + BUSY_SECONDS
         while not await self.checkpoint():
+            if self._snapshots:  # unlike another program's reading, ours is sure to end
+                deadline = time.monotonic() + BUSY_SECONDS
             if time.monotonic() > deadline:
                 raise self._trouble(BUSY)
             await asyncio.sleep(BUSY_SECONDS / 50)
+            await self._copy_log()
 
     async def close(self) -> None:
         async with self._lock:
@@ -150,6 +159,29 @@ class Database:
         async with self._lock:
             with self._explained():
                 yield self._connection or await uninterrupted(self._open())
+
+    @asynccontextmanager
+    async def _second_connection(self) -> AsyncIterator[Sql]:
+        """One that needs no lock, and lasts for the block."""
+        async with self._connected():
+            pass  # the first connection creates, checks and migrates the file
+        connection = Connection(self.path, BUSY_SECONDS)
+        with self._explained():
+            try:
+                await uninterrupted(connection.__aenter__())
+                connection.row_factory = Row
+                yield Sql(connection)
+            finally:
+                await uninterrupted(connection.close())
+
+    async def _copy_log(self) -> None:
+        """Do most of a checkpoint's work without holding up a transaction."""
+        async with self._second_connection() as sql:
+            await sql.run("PRAGMA wal_checkpoint(PASSIVE)")
+
+    async def _resume_checkpoints(self) -> None:
+        async with self.transaction() as sql:
+            await sql.run(f"PRAGMA wal_autocheckpoint = {LOG_PAGES}")
 
     async def _open(self) -> aiosqlite.Connection:
         self._connection = await self._connect()
@@ -222,8 +254,14 @@ class Database:
         return DamagedError(f"{message} `threadbard restore DIR --guild {self.path.stem}` restores it alone.")
 
 
+async def begin_reading(sql: Sql) -> None:
+    """Have the statements that follow see the database as it is at this moment."""
+    await sql.run("BEGIN")
+    await sql.run("PRAGMA user_version")  # the first read is what fixes the moment
+
+
 async def _empty_log(connection: aiosqlite.Connection) -> bool:
-    """False if another program is reading it. Waiting for that here would hold up every transaction."""
+    """False if it is being read. Waiting for that here would hold up every transaction."""
     sql = Sql(connection)
     await sql.run("PRAGMA busy_timeout = 0")
     try:

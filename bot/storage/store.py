@@ -11,7 +11,7 @@ from bot.errors import StorageError, ThreadbardError
 from bot.storage.anchors import AnchorQueries
 from bot.storage.cast import CastQueries
 from bot.storage.contributions import ContributionQueries
-from bot.storage.database import Database, Sql
+from bot.storage.database import Database, Sql, begin_reading
 from bot.storage.derived import DerivedQueries
 from bot.storage.drafts import DraftQueries
 from bot.storage.entries import EntryQueries
@@ -54,6 +54,19 @@ class Transaction:
         self.threads = ThreadQueries(sql)
 
 
+class Snapshot(Transaction):
+    """One server's records as they were at one moment. It cannot write."""
+
+    def __init__(self, id: int, sql: Sql) -> None:
+        super().__init__(id, sql)
+        self._sql = sql
+
+    async def move_to_now(self) -> None:
+        """Called within a transaction, this makes it show what that transaction began with."""
+        await self._sql.run("COMMIT")
+        await begin_reading(self._sql)
+
+
 Write = Callable[[Transaction], Awaitable[None]]
 
 
@@ -84,6 +97,14 @@ class Store:
             except (ThreadbardError, asyncio.CancelledError):  # a refusal rolls them back, but is no fault of theirs
                 self._deferred[guild] = deferred + self._deferred.get(guild, [])
                 raise
+
+    @asynccontextmanager
+    async def snapshot(self, guild: int) -> AsyncIterator[Snapshot]:
+        """For reads that would hold up the server's turns. Transactions may be opened within it."""
+        async with self.transaction(guild):
+            pass  # makes the deferred writes
+        async with self._use(guild) as database, database.snapshot() as sql:
+            yield Snapshot(guild, sql)
 
     def defer(self, guild: int, write: Write) -> None:
         """Have the server's next transaction begin with this write, which spares it one of its own.

@@ -49,7 +49,7 @@ class Prose:
     def answer(self, prompt: str, words: int) -> str:
         """What a model might write: journal lines if it is asked for them, or else prose that names the player."""
         if JOURNAL_REQUEST not in prompt:
-            return f"Wren {self.text(words - 1)}"
+            return f"So Wren {self.text(words - 2)}"
         quoted = re.findall(r"^(\d+)\. \w+: (.*)", prompt, re.MULTILINE)
         lines = []
         for number, text in self._chance.sample(quoted, min(len(quoted), JOURNAL_LINES)):

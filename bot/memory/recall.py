@@ -96,11 +96,15 @@ class Memory:
         await self._store.erase(guild, addresses)
 
     def warm_up(self) -> None:
-        """Do now what would delay the first turn. Blocks."""
+        """Do now what would delay the first turn. Blocks.
+
+        Until some story has vectors, no turn needs Chroma or the embedder, so their memory is spared.
+        """
         try:
-            importlib.import_module("chromadb")
             count_tokens("warm")
-            self._embedder.load()
+            if self._store.may_hold_vectors():
+                importlib.import_module("chromadb")
+                self._embedder.load()
         except Exception as error:
             log_fallback(error)
 

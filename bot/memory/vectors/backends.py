@@ -48,6 +48,9 @@ class FolderBackend:
     def has(self, address: Address) -> bool:
         return self._path(address).exists()
 
+    def is_empty(self) -> bool:
+        return not any(self._root.glob("*/*"))
+
     def find(self, address: Address, *, to_write: bool = False) -> "Collection | None":
         if not self.has(address):
             self._close(address)

@@ -48,6 +48,10 @@ class VectorStore:
         self._worker = Worker("chroma")
         self._copies = VectorCache()  # only the worker changes it
 
+    def may_hold_vectors(self) -> bool:
+        """False if it is certain that there are none. A server is not asked."""
+        return self._backend is not self._folders or not self._folders.is_empty()
+
     async def exist(self, address: Address) -> bool:
         if self._backend is self._folders:
             return self._folders.has(address)  # at once, rather than behind other corpora's writes

@@ -9,6 +9,7 @@ from bot.memory.recall import Memory
 from bot.records import WHOLE, Actor, DerivedKind, Message, Session
 from bot.storage.store import Store
 from bot.story.background.jobs import SessionJobs
+from bot.story.cast.witnessing import ALL_KNOWING
 from bot.story.frontend import Compacted
 from bot.story.permissions import Rank, reload_session, require_session
 from bot.story.prompt import corpora
@@ -19,6 +20,7 @@ from bot.story.spending import Payer, indexing_backlog
 from bot.story.summaries.backlog import is_played
 from bot.story.summaries.catch_up import SummaryCatchUp
 from bot.story.summaries.compaction import Compaction
+from bot.story.summaries.due import due_jobs
 from bot.story.summaries.trimming import Trimming
 
 BACKLOG_CHUNKS = 200  # more than a chapter has: so many without a vector are a backlog
@@ -74,12 +76,14 @@ class Background:
             self.schedule(session)
 
     def schedule_after_reply(self, layout: Layout, reply: Message) -> None:
-        """Schedule the work that follows a reply, unless the story still fits in the prompt."""
+        """Schedule the work that follows a reply. What its prompt was made from tells whether there is any."""
+        story = layout.story.as_known_to(ALL_KNOWING)
         # Another of the cast may have less room than the speaker, or have witnessed more.
-        margin = layout.room // 2 if layout.story.setup.others else 0
-        is_crowded = layout.is_crowded(reply.tokens + margin)
-        if layout.story.session.archive_revision or layout.frame.has_long_lore or is_crowded:
-            self.schedule(layout.story.session)
+        margin = layout.room // 2 if story.setup.others else 0
+        if layout.is_crowded(reply.tokens + margin) or due_jobs(story, layout.frame.summary_share, with_journal=True):
+            self._summaries.schedule(story.session)
+        if story.session.archive_revision or layout.frame.has_long_lore:
+            self._vectors.schedule(story.session)
 
     async def index(self, session: Session, progress: Callable[[int, int], None] | None = None) -> None:
         layout = None

@@ -256,7 +256,6 @@ def litter(done, total):
     texts = [b"grandfather" * size for size in range(1, 3000, 3)]
     kept.append(texts[-1])
 kept = []
-memory.warm_up()
 asyncio.run(memory.index(corpus(story(6)), litter))
 """
     run_alone(script, folder, MALLOC_ARENA_MAX="1")
@@ -264,11 +263,14 @@ asyncio.run(memory.index(corpus(story(6)), litter))
     assert not any(b"grandfather" in path.read_bytes() for path in files(folder))
 
 
-async def test_a_failed_download_is_logged_and_leaves_keywords(memory, monkeypatch, caplog):
+async def test_a_failed_download_is_logged_and_leaves_keywords(memory, folder, monkeypatch, caplog):
     def fail(*_):
         raise ModelError("No connection.")
 
     monkeypatch.setattr("bot.memory.vectors.embedders.fetch", fail)
+    memory.warm_up()
+    assert not caplog.text, "nothing is loaded before some story has vectors"
+    (folder / "2" / "another-story").mkdir(parents=True)
     memory.warm_up()
     assert "No connection." in caplog.text
     with pytest.raises(ModelError):

@@ -1,13 +1,13 @@
 """The servers' databases, one file each, of which only the recently used are open."""
 
-import asyncio
+import sqlite3
 from collections import Counter, OrderedDict
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from bot.errors import StorageError, ThreadbardError
+from bot.errors import StorageError
 from bot.storage.anchors import AnchorQueries
 from bot.storage.cast import CastQueries
 from bot.storage.contributions import ContributionQueries
@@ -94,7 +94,9 @@ class Store:
                 for write in deferred:
                     await write(db)
                 yield db
-            except (ThreadbardError, asyncio.CancelledError):  # a refusal rolls them back, but is no fault of theirs
+            except sqlite3.Error:  # they may be its cause, and must not make every later transaction fail
+                raise
+            except BaseException:  # they are rolled back with the rest, through no fault of theirs
                 self._deferred[guild] = deferred + self._deferred.get(guild, [])
                 raise
 

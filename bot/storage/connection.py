@@ -19,6 +19,8 @@ MOMENT = 0.001  # seconds
 
 
 class Connection(aiosqlite.Connection):
+    """Its cursors come back closed, so rows are read with `execute_fetchall`."""
+
     def __init__(self, path: Path, busy_seconds: float) -> None:
         connector = partial(sqlite3.connect, path, isolation_level="IMMEDIATE", timeout=busy_seconds)
         super().__init__(connector, iter_chunk_size=64)
@@ -30,7 +32,10 @@ class Connection(aiosqlite.Connection):
 
         def run() -> None:
             try:
-                outcome.set_result(fn(*args, **kwargs))
+                result = fn(*args, **kwargs)
+                if isinstance(result, sqlite3.Cursor):
+                    result.close()  # if collected later, it would reset a statement that is in use again
+                outcome.set_result(result)
             except Exception as error:
                 outcome.set_exception(error)
 

@@ -2,6 +2,7 @@ import asyncio
 import itertools
 import random
 import shutil
+import sqlite3
 import threading
 from contextlib import suppress
 
@@ -89,6 +90,14 @@ async def test_cancellation_at_any_step_leaks_nothing(store, tmp_path, monkeypat
     for thread in connection_threads() - threads:
         thread.join(10)
     assert connection_threads() <= threads
+
+
+async def test_no_cursor_is_left_for_the_garbage_collector_to_close(tmp_path):
+    async with Connection(tmp_path / "any.db", 1) as connection:
+        await connection.execute("CREATE TABLE numbers (number)")
+        cursor = await connection.executemany("INSERT INTO numbers VALUES (?)", [(1,), (2,)])
+        with pytest.raises(sqlite3.ProgrammingError, match="closed cursor"):
+            await cursor.fetchall()
 
 
 async def test_open_files_and_threads_level_off_over_200_servers(store, tmp_path):

@@ -28,6 +28,7 @@ from pathlib import Path
 from random import Random
 from statistics import mean
 
+from benchmarks.prose import JOURNAL_LINES
 from bot.library.formats.story_file import Line, StoryFile
 from bot.llm.tokens import count_tokens
 from bot.records import Length, Role, Session
@@ -99,9 +100,10 @@ class Author:
         return StoryFile(character_name=CHARACTER, lines=lines)
 
     def _journal_lines(self, request: str) -> str:
-        """A line for each of the chapter's messages that starts with a person."""
-        found = re.findall(r"^(\d+)\. [^:]+: (\w+) ([^,]+), and says nothing", request, re.MULTILINE)
-        return "\n".join(f"{person} | {person} {deed}. | {number}" for number, person, deed in found)
+        """A line for each message in which someone takes a thing somewhere."""
+        found = re.findall(r"^(\d+)\. .*?(\w+) (\w+ the \w+ \w+ on the way to \w+)", request, re.MULTILINE)
+        lines = [f"{person} | {person} {deed}. | {number}" for number, person, deed in found]
+        return "\n".join(lines[:JOURNAL_LINES]) or "Nothing."
 
     def _prose(self, length: int) -> str:
         words: list[str] = []

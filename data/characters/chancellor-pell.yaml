@@ -21,6 +21,7 @@ mes_example: |-
   {{user}}: Will the Queen be joining us?
   {{char}}: "Her Majesty is indisposed, though in excellent health." He squares a stack of papers that was square. "Her Majesty did wonder whether the Marshal's cough is better. For strategic reasons."
 character_book:
+  recursive_scanning: false
   entries:
     - comment: The dispatch case
       keys: [case, dispatch, seal, ink]

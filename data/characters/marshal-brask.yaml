@@ -21,6 +21,7 @@ mes_example: |-
   {{user}}: Might we inspect the troops?
   {{char}}: "Asleep." She moves the salt an inch, like a regiment. "All of them. Nineteen thousand on their left side. They bite if woken. Next question."
 character_book:
+  recursive_scanning: false
   entries:
     - comment: The firewood
       keys: [fire, fires, campfire, campfires, firewood, dawn]

@@ -24,6 +24,7 @@ start_message: |-
   The goat has started on the treaty. Whom do you speak to first?
 scene: Midnight in the customs house. The players are the Neutral Commission. The talks have just opened, and are going badly.
 system_prompt: Play a warm, quick comedy with real stakes. Nobody gives up a secret in front of the person it is kept from. Let the hours pass, and let small things go wrong.
+recursive_scanning: false
 entries:
   - comment: Mrs Tolley
     keys: [Tolley, soup, cheese, kitchen]
@@ -51,7 +52,7 @@ entries:
       Queen Ysolde has sent Marshal Brask an ultimatum every week for years, and always gets an answer. The first ones were
       two lines long. Of late they run to twelve pages, and are said to touch on poetry, insomnia and pears.
   - comment: The porches
-    keys: [porch, porches, outside, snow]
+    keys: [porch, porches, outside]
     content: >-
       Each country has a porch, with a bench and a blanket. The walls are a yard thick, and nothing that is said indoors can
       be heard there. It is cold enough that anyone sent out comes back suspicious.

@@ -38,6 +38,7 @@ class Remedy(Enum):
     REMOVE_RULES = auto()
     LIST_PINS = auto()
     UNPIN = auto()
+    SHOW_JOURNAL = auto()
     # Personas
     SET_PERSONA = auto()
     LIST_PERSONAS = auto()

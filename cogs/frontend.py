@@ -15,7 +15,7 @@ from bot.remedies import with_remedy
 from bot.story.frontend import Compacted, Failure, Naming, Notice, ReplyView, SaveAnchors, SummaryFailed, Withdrawn
 from bot.story.titles import digest
 from bot.tasks import Tasks
-from bot.text import excerpt
+from bot.text import counted, excerpt
 from cogs.delivery.errors import ClosedError, DeliveryError, GoneError
 from cogs.delivery.limits import THREAD_NAME_LENGTH
 from cogs.delivery.sender import Sender, Voice
@@ -75,6 +75,10 @@ class DiscordFrontend:
                     self._redos[shown.channel.id] = message, Anchor(shown.id, shown.channel.id)
                 case SummaryFailed(advice, remedy) if thread := self._threads.active(session):
                     await post(thread, alert(with_remedy(advice, remedy, REMEDIES)))
+                case Compacted(by_itself=True) if thread := self._threads.active(session):
+                    read = buttons.view_of(buttons.StoryButton("Read", session.id, notice.first, notice.last))
+                    line = f"-# {counted(notice.messages, 'earlier message')} became a summary. The originals are kept."
+                    await post(thread, line, view=read, silent=True)
                 case Compacted() if thread := self._threads.active(session):
                     await post(thread, embed=session_cards.compaction(notice))
         except (DeliveryError, discord.HTTPException) as error:

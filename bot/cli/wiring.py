@@ -18,6 +18,8 @@ from bot.storage.reserve import Reserve
 from bot.storage.spending import Ledger
 from bot.storage.store import Store
 from bot.story.background.refresh import Background
+from bot.story.corrections.journal import Journal
+from bot.story.corrections.summaries import Summaries
 from bot.story.engine import Engine
 from bot.story.frontend import Frontend
 from bot.story.housekeeping import Housekeeping
@@ -149,6 +151,7 @@ def _assemble(
         housekeeping=Housekeeping(store, catalog, privacy, edits, spending, background),
         cast=Cast(store, catalog, loader, background),
         catalog=catalog,
+        journal=Journal(settings, store, loader, summariser),
         library_editor=library_editor,
         pins=Pins(store, windows),
         players=Players(store, windows, greetings),
@@ -162,6 +165,7 @@ def _assemble(
         sessions=sessions,
         setups=setups,
         spending=spending,
+        summaries=Summaries(store, loader, summariser, deriver, compaction, background),
         reply_states=reply_states,
         takes=Takes(store, frontend, reply_states, display, on_change),
         thread_past=ThreadPast(store, loader, sessions, greetings, background, erasure_log),

@@ -15,6 +15,7 @@ from bot.storage.database import Queries, Row, from_json, insert_into, to_json
 
 LOGGED_CHANGES = 10_000  # as many as the schema keeps
 COLUMNS = "kind, first, last, view, tokens, writers, editor, text, edited_text"
+SAME_TEXT = "session = ? AND last = ? AND first = ? AND kind = ? AND view = ?"
 REVISION = "coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'changes'), 0)"
 
 # A text from the model leaves an editor's wording, and so its writers, where they are.
@@ -40,6 +41,19 @@ class DerivedQueries(Queries):
     async def get(self, session: str, id: int) -> DerivedText | None:
         row = await self._sql.row(f"SELECT id, {COLUMNS} FROM derived WHERE session = ? AND id = ?", session, id)
         return _derived_text(row) if row else None
+
+    async def find(self, session: str, text: DerivedText) -> DerivedText | None:
+        """The stored one with the same kind, span and view."""
+        statement = f"SELECT id, {COLUMNS} FROM derived WHERE {SAME_TEXT}"
+        row = await self._sql.row(statement, session, text.last, text.first, text.kind, text.view)
+        return _derived_text(row) if row else None
+
+    async def ends(self, sources: Sources) -> list[int]:
+        """The ids of the first and the last of those messages that are still in the story, if any is."""
+        live = "SELECT id FROM messages WHERE session = ? AND state = 'live' AND id BETWEEN ? AND ?"
+        span = sources.session, sources.first, sources.last
+        first = await self._sql.column(f"{live} ORDER BY id LIMIT 1", *span)
+        return first + await self._sql.column(f"{live} ORDER BY id DESC LIMIT 1", *span)
 
     async def revision(self) -> int:
         """The number of the server's latest change. Take it in the transaction that reads the sources."""
@@ -75,15 +89,22 @@ class DerivedQueries(Queries):
     async def note_new_wording(self, session: str, text: DerivedText) -> None:
         """Withhold the overviews that were made from a text which has been reworded, and stop work that has read it."""
         await self._sql.run("INSERT INTO changes (session, message) VALUES (?, ?)", session, text.last)
-        if text.kind is not DerivedKind.JOURNAL:
-            await self._sql.run(
-                """UPDATE derived SET text = NULL, tokens = 0 WHERE session = :session AND kind = 'overview'
-                AND first <= :first AND last >= :last AND id != :id""",
-                session=session,
-                first=text.first,
-                last=text.last,
-                id=text.id,
-            )
+        # The whole story's overviews are not made from a character's own text, nor an overview from another view of it.
+        await self._sql.run(
+            """UPDATE derived SET text = NULL, tokens = 0 WHERE session = :session AND kind = 'overview'
+            AND first <= :first AND last >= :last AND (view != '' OR :view = '')
+            AND NOT (kind = :kind AND first = :first AND last = :last)""",
+            session=session,
+            kind=text.kind,
+            first=text.first,
+            last=text.last,
+            view=text.view,
+        )
+
+    async def drop_edit(self, session: str, text: DerivedText) -> None:
+        """Delete the editor's wording that is kept beside a text."""
+        statement = f"UPDATE derived SET editor = NULL, edited_text = NULL WHERE {SAME_TEXT}"
+        await self._sql.run(statement, session, text.last, text.first, text.kind, text.view)
 
     async def withhold_journal(self, session: str, chapter: DerivedText) -> None:
         """Have that chapter's journal lines written again."""

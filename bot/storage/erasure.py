@@ -50,7 +50,7 @@ MEMBER_RULES = {
         f"""UPDATE derived SET text = NULL, tokens = 0, writers = NULL, editor = NULL, edited_text = NULL
             WHERE id IN ({HOLDING_WORDS})""",
     ),
-    "sheets": ("DELETE FROM sheets WHERE author = ?1",),
+    "sheets": (f"DELETE FROM sheets WHERE author = ?1 OR {NAMED_AS_WRITER}",),
     "cast_members": ("UPDATE cast_members SET intro = '', intro_author = NULL WHERE intro_author = ?1",),
     "messages": ("DELETE FROM messages WHERE author = ?1", f"DELETE FROM messages WHERE {EDITED}"),
     "pins": (f"DELETE FROM pins WHERE author = ?1 OR {QUOTED}",),
@@ -76,7 +76,7 @@ IMPERSONAL = {"limits"}
 # The sessions that hold something of a member's.
 TOUCHED_BY_MEMBER = f"""
     {PLAYED} UNION SELECT session FROM derived WHERE {NAMED_AS_WRITER}
-    UNION SELECT session FROM sheets WHERE author = ?1
+    UNION SELECT session FROM sheets WHERE author = ?1 OR {NAMED_AS_WRITER}
     UNION SELECT session FROM cast_members WHERE intro_author = ?1 OR character IN {CONTRIBUTED}
     UNION SELECT id FROM sessions WHERE ?1 IN (owner, note_author)
     UNION SELECT session FROM pins WHERE session IS NOT NULL AND (author = ?1 OR {QUOTED})
@@ -118,7 +118,7 @@ TALLY = f"""
         (SELECT count(*) FROM players WHERE name != '' AND (session IN going OR member = ?1))
             + (SELECT count(*) FROM contributions WHERE member = ?1 OR entry IN going_entries)
             + (SELECT count(*) FROM sessions WHERE note != '' AND (id IN going OR note_author = ?1))
-            + (SELECT count(*) FROM sheets WHERE session IN going OR author = ?1)
+            + (SELECT count(*) FROM sheets WHERE session IN going OR author = ?1 OR {NAMED_AS_WRITER})
             + (SELECT count(*) FROM cast_members WHERE intro != '' AND (session IN going OR intro_author = ?1))
             + (SELECT count(*) FROM going_derived WHERE kind = 'recap') AS traces,
         (SELECT count(*) FROM entries WHERE author = ?1 AND id IN staying_entries) AS spared

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from bot.library.catalog import Catalog
 from bot.library.editing import LibraryEditor
 from bot.story.background.refresh import Background
+from bot.story.corrections.journal import Journal
+from bot.story.corrections.summaries import Summaries
 from bot.story.housekeeping import Housekeeping
 from bot.story.privacy import Privacy
 from bot.story.prompt.builder import PromptBuilder
@@ -34,6 +36,7 @@ class Engine:
     housekeeping: Housekeeping
     cast: Cast
     catalog: Catalog
+    journal: Journal
     library_editor: LibraryEditor
     pins: Pins
     players: Players
@@ -47,6 +50,7 @@ class Engine:
     sessions: SessionLifecycle
     setups: Setups
     spending: Spending
+    summaries: Summaries
     reply_states: ReplyStates
     takes: Takes
     thread_past: ThreadPast

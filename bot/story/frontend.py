@@ -40,6 +40,7 @@ class Compacted:
     messages: int
     tokens_before: int
     tokens_after: int
+    by_itself: bool = False  # nobody asked for it, so it is told quietly
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 import discord
 from discord import Interaction
@@ -14,6 +15,7 @@ from bot.story.messages import ReplyVersion
 from bot.text import counted
 from cogs.command_support.access import StoryAccess, actor_of, require_poster
 from cogs.command_support.family import CommandFamily, MessageMenus
+from cogs.command_support.summary_pages import SummaryPages
 from cogs.delivery.split import split
 from cogs.guilds import ServedGuilds
 from cogs.ui.answers import (
@@ -29,6 +31,7 @@ from cogs.ui.buttons import parse_press
 from cogs.ui.forms import MAX_FIELDS, Field, open_form, typed_text_as_file
 
 PART_LENGTH = 3000  # leaves room in each field to write more
+NO_SUMMARY = "No summary stands for those messages any more."
 UNCLAIMED_SECONDS = 0.2  # by then, a view or form that is still listening has taken its interaction
 
 
@@ -91,6 +94,9 @@ class ReplyButtons(CommandFamily):
                 await acknowledge(interaction)
                 with suppress(discord.NotFound):
                     await interaction.edit_original_response(view=None)
+            case "Read", [session, first, last]:
+                chapters = partial(self.engine.summaries.between, session=session, first=int(first), last=int(last))
+                await SummaryPages(interaction, self.engine.summaries, self._access, chapters, empty=NO_SUMMARY).open()
             case "Restore", [session, batch]:
                 turns = await self.engine.edits.restore(actor_of(interaction), session, int(batch))
                 await edit_answer(interaction, f"The story remembers those {counted(turns, 'turn')} again.")

@@ -14,9 +14,20 @@ from bot.story.messages import ReplyVersion
 from bot.story.privacy import OfMember
 from tests.fakes.model import Reply
 from tests.story.game import ALICE, BOB, CAROL, actor
-from tests.story.long_stories import FILLER, SMALL, assert_sound, echo, is_summary, markers, prompt, story
+from tests.story.long_stories import (
+    FILLER,
+    SMALL,
+    assert_sound,
+    echo,
+    is_journal,
+    is_summary,
+    markers,
+    noted_lines,
+    prompt,
+    story,
+)
 
-pytestmark = SMALL
+pytestmark = [SMALL, pytest.mark.settings(journal=True)]
 STEPS = 90
 
 
@@ -26,6 +37,7 @@ class Table:
     carried: set = field(default_factory=set)  # copies from the session before, which only erasure reaches
     posts: list = field(default_factory=list)
     purges: list = field(default_factory=list)
+    struck: set = field(default_factory=set)
 
 
 class Players:
@@ -43,6 +55,8 @@ class Players:
     def _respond(self, call):
         if self.failing:
             return Reply(fault="bad_key")
+        if is_journal(call):
+            return noted_lines(call)
         if is_summary(call):
             return f"{echo(call)} {FILLER[: len(call.prompt) // 20]}"
         self.sent |= markers(call.prompt)
@@ -59,6 +73,7 @@ class Players:
         moves = [*[self.post] * 9, self.edit, self.edit, self.delete, self.delete, self.purge, self.restore, self.go]
         moves += [self.reroll, self.reroll, self.switch_take, self.undo, self.redo, self.edit_reply, self.fail]
         moves += [self.compact, self.compact, self.pin, self.pin]
+        moves += [*[self.edit_summary] * 4, self.rewrite_summary, self.strike]
         if self.random.random() < 0.08:
             moves = [self.fork, self.fork, self.carry, self.carry, self.erase, self.restart]
         table = self.random.choice(self.tables[-2:])
@@ -118,6 +133,19 @@ class Players:
     async def compact(self, table):
         await self.game.engine.background.compact(self.owner)
 
+    async def edit_summary(self, table):
+        for summary in self._some(await self.game.engine.summaries.listed(self.owner), 1):
+            await self.game.engine.summaries.edit(self.owner, summary, f"Edited. {summary.stored.text}")
+
+    async def rewrite_summary(self, table):
+        for summary in self._some(await self.game.engine.summaries.listed(self.owner), 1):
+            await self.game.engine.summaries.rewrite(self.owner, summary)
+
+    async def strike(self, table):
+        for entry in self._some(await self.game.engine.journal.lines(self.owner, ""), 1):
+            await self.game.engine.journal.remove(self.owner, entry.id)
+            table.struck.add(entry.line.fact)
+
     async def pin(self, table):
         for anchor in self._some(self._shown(table), 1):
             await self.game.engine.pins.pin_message(self.owner, anchor)
@@ -148,7 +176,10 @@ class Players:
         found = await engine.inspection.search(reader, "garnet mugs")
         found += (await engine.inspection.info(reader)).recalled
         texts = [await prompt(self.game, session), now.session.title, now.recap]
-        texts += [str(item) for item in (*now.chapters, *now.pins, *found)]
+        texts += [chapter.text or "" for chapter in now.chapters]
+        texts += [str(item) for item in (*now.journal_lines, *now.pins, *found)]
+        texts += map(str, await engine.summaries.listed(actor(CAROL, session)))  # she has edited none
+        assert not table.struck & {line.fact for line in now.journal_lines}
         return markers(" ".join(texts))
 
     async def check(self, table):
@@ -182,4 +213,6 @@ async def test_nothing_derived_outlives_its_text_and_every_request_is_sound(game
     for call in model.calls:
         assert_sound(call, game.settings.context_tokens)
     assert any("Summary: zq" in call.messages[0]["content"] for call in model.calls)
+    assert any("garnet:\n- is zq" in call.prompt for call in model.calls)
+    assert any("Edited." in call.messages[0]["content"] for call in model.calls)
     assert not [notice for notice in game.frontend.notices if "Something went wrong" in str(notice)]

@@ -8,6 +8,7 @@ from bot.story.messages import ReplyVersion
 from bot.story.sessions.lifecycle import SessionOptions
 from bot.story.transcript.posts import Post
 from tests.story.game import ALICE, BOB, SCOPE, actor
+from tests.story.journals import edit, write
 
 MARKER = "xylophagous"
 WORDS = f"The {MARKER} beetle waits."
@@ -159,6 +160,33 @@ async def summary(game, model, session):
     await chatter(game, session, 4)
     await compact(game, model, session, WORDS)
     await game.settled(await game.engine.transfer.fork(actor(BOB, session)))
+
+
+@trace
+async def edited_summary(game, model, session):
+    await chatter(game, session, 5)
+    await compact(game, model, session, "Saddles.")
+    await edit(game, session, WORDS)
+    await game.settled(await game.engine.transfer.fork(actor(BOB, session)))
+    await carry(game, model, session, WORDS)
+
+
+@trace
+async def summary_that_another_member_edited(game, model, session):
+    post = await game.play(session, WORDS)
+    await chatter(game, session, 4)
+    await compact(game, model, session, WORDS)
+    await edit(game, session, f"As Alice said: {WORDS}", member=BOB)
+    await game.engine.transfer.fork(actor(BOB, session))
+    await game.engine.edits.delete(1, [post])
+    await game.settled(session)
+
+
+@trace
+async def sheet(game, model, session):
+    await write(game, session, MARKER, WORDS)
+    await game.engine.transfer.fork(actor(BOB, session))
+    await carry(game, model, session, "Bob rests.")
 
 
 @trace

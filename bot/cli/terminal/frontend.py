@@ -37,6 +37,8 @@ class TerminalFrontend:
                     self._display.note(with_remedy(advice, remedy, REMEDIES))
                 case Withdrawn():
                     self._display.note("The last reply is no longer part of the story. /redo brings it back.")
+                case Compacted(by_itself=True, messages=messages):
+                    self._display.note(f"{counted(messages, 'message')} became a summary. /memory chapters shows it.")
                 case Compacted(summary=summary, messages=messages, tokens_before=before, tokens_after=after):
                     self.show_summary(summary)
                     self._display.note(

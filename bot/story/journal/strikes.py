@@ -1,9 +1,10 @@
 """Keeps a line that was struck out from coming back, in the same words or in others."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from bot.records import JournalLine, Strike
+from bot.records import DerivedText, JournalLine, Strike
+from bot.story.journal.lines import MOST_LINES
 from bot.story.journal.subjects import subject_key
 
 
@@ -14,12 +15,14 @@ def strike_of(line: JournalLine, neighbours: Iterable[JournalLine]) -> Strike:
         message=line.message,
         subject=_digest(subject_key(line.subject)),
         fact=_digest(line.fact),
-        spared=tuple(_digest(sibling.fact) for sibling in siblings),
+        spared=tuple(dict.fromkeys(_digest(sibling.fact) for sibling in siblings))[:MOST_LINES],
     )
 
 
-def without_struck(lines: Iterable[JournalLine], strikes: Sequence[Strike]) -> list[JournalLine]:
-    return [line for line in lines if not any(_strikes_out(strike, line) for strike in strikes)]
+def without_struck(chapter: DerivedText, lines: Iterable[JournalLine], strikes: Iterable[Strike]) -> list[JournalLine]:
+    """A chapter's lines that stand. A strike holds for its own chapter, as what was false then may come true."""
+    own = [strike for strike in strikes if chapter.first <= strike.message <= chapter.last]
+    return [line for line in lines if not any(_strikes_out(strike, line) for strike in own)]
 
 
 def line_id(line: JournalLine) -> str:

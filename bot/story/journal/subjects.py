@@ -9,6 +9,8 @@ from bot.memory.keywords.languages import language_of
 from bot.memory.keywords.terms import Vocabulary
 from bot.records import JournalLine, Sheet
 
+SHEET_SHARE = 0.75  # of the journal's tokens in a prompt
+
 _ARTICLES = ("the", "a", "an")
 
 
@@ -25,6 +27,12 @@ class Subject:
         """The lines that the sheet does not outrank."""
         since = self.sheet.since if self.sheet else 0
         return [line for line in self.lines if line.message > since]
+
+    @property
+    def latest(self) -> str:
+        """The last word on it."""
+        current = self.current_lines
+        return self.sheet.text if self.sheet and not current else current[-1].fact
 
 
 @functools.lru_cache(maxsize=20_000)
@@ -72,7 +80,7 @@ def within_budget(subjects: Sequence[Subject], budget: int) -> str:
 
     The subjects take turns at the budget, newest line first, so that one with a long past crowds out no other.
     """
-    sheets = _fitted_sheets(subjects, budget * 3 // 4)
+    sheets = _fitted_sheets(subjects, int(budget * SHEET_SHARE))
     waiting = [subject.current_lines for subject in subjects]
     shown: list[list[str]] = [[] for _ in subjects]
     budget -= sum(

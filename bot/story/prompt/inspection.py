@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from cachetools import LRUCache
 
 from bot.library.entries import LoreEntry
+from bot.library.formats.write import File
 from bot.memory.corpus import Passage
 from bot.memory.recall import Memory
 from bot.records import Actor, Anchor, Message, Session
@@ -14,6 +15,8 @@ from bot.story.permissions import Rank, require_session
 from bot.story.prompt import corpora
 from bot.story.prompt.builder import Prompt, PromptBuilder, PromptOptions
 from bot.story.prompt.layout import Layout
+from bot.story.prompt.prompt_file import prompt_file
+from bot.story.prompt.story import require_character
 from bot.text import excerpt
 
 RESULTS = 20
@@ -21,12 +24,16 @@ RESULTS = 20
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    """A passage of the story, and the front end's message that shows it."""
+
     passage: Passage
     anchor: Anchor | None
 
 
 @dataclass(frozen=True, slots=True)
 class SessionInfo:
+    """A session, and what the model sees of it now."""
+
     layout: Layout
     messages: int
     oldest: Source | None  # of those that the model sees verbatim
@@ -36,6 +43,8 @@ class SessionInfo:
 
 
 class Inspection:
+    """Answers members' questions about what is in the prompt, and what the story holds."""
+
     def __init__(self, store: Store, prompts: PromptBuilder, memory: Memory) -> None:
         self._store = store
         self._prompts = prompts
@@ -57,6 +66,15 @@ class Inspection:
             return SessionInfo(
                 layout, count, next(iter(oldest), None), lore, triggered, await _sources(db, session, recalled)
             )
+
+    async def prompt(self, actor: Actor, character: str = "") -> File:
+        """The prompt of that character's next reply as a file, or else of whoever would reply next."""
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.OWNER)
+        speaker = None
+        if character:
+            speaker = require_character((await self._prompts.read(session)).setup, character).id
+        return prompt_file(await self._prompts.build(session, PromptOptions(mature=actor.age_restricted), speaker))
 
     async def search(self, actor: Actor, query: str) -> list[Source]:
         async with self._store.transaction(actor.guild) as db:

@@ -74,13 +74,14 @@ def renumbered(contents: Contents, new_ids: Mapping[int, int]) -> Contents:
     for number, pin in enumerate(contents.pins):
         message = None if pin.message is None else new_ids[pin.message]
         pins[message or -number] = replace(pin, message=message, since=ids.at_or_before(pin.since))  # once a message
+    strikes = [strike for strike in contents.strikes if strike.message in new_ids]
     return Contents(
         cast=cast,
         messages=contents.messages,
         derived=list(_renumbered_texts(contents, cast, ids)),
         pins=list(pins.values()),
         sheets=[replace(sheet, since=ids.at_or_before(sheet.since)) for sheet in contents.sheets],
-        strikes=[replace(strike, message=new_ids.get(strike.message, 0)) for strike in contents.strikes],
+        strikes=[replace(strike, message=new_ids[strike.message]) for strike in strikes],
     )
 
 

@@ -13,7 +13,7 @@ MOST_WRITES = 30  # a day in one session, which play alone does not reach
 
 
 class Backlog:
-    """Decides which summaries are part of a backlog: those of imported text, and those of endless edits."""
+    """Decides which summaries are part of a backlog: those of imported text or endless edits, and an old journal."""
 
     def __init__(self) -> None:
         self._writes: LRUCache[tuple[str, float], int] = LRUCache(10_000)  # by session and day
@@ -21,6 +21,9 @@ class Backlog:
     async def includes(self, db: Transaction, session: Session, text: DerivedText, chapters_due: int) -> bool:
         """Whether a text is part of a backlog, when so many chapters lack one."""
         if not await is_played(db, session):
+            return True
+        is_old_journal = text.kind is DerivedKind.JOURNAL and text.last + 1 < session.live_from
+        if chapters_due > FEW_DUE and is_old_journal:
             return True
         if chapters_due > FEW_DUE and not await is_played(db, session, before=text.last + 1):
             return True

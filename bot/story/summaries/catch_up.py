@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from bot.errors import ModelError, StaleError
+from bot.errors import LimitError, ModelError, StaleError
 from bot.records import Session
 from bot.remedies import Remedy
 from bot.storage.store import Store
@@ -31,7 +31,7 @@ class _Pass:
     """What has happened in one pass over a session's due work."""
 
     summary_failures: list[ModelError] = field(default_factory=list)
-    journal_failure: ModelError | None = None  # it ends the journal's part of the pass, and nothing else
+    journal_failure: ModelError | LimitError | None = None  # it ends only the journal's part of the pass
     skipped: set[Hashable] = field(default_factory=set)  # the keys of the jobs that have failed or have to wait
     has_new_journal_lines: bool = False
 
@@ -104,7 +104,7 @@ class SummaryCatchUp:
                 async with self._summary_backoff.attempt(session, session.live_from):
                     compacted = await self._compaction.compact(payer, layout, kept)
                 on_compacted()
-                await self._notify(session, compacted)
+                await self._notify(session, replace(compacted, by_itself=True))
 
     async def _run_round(self, story: Story, due: Sequence[Job], state: _Pass) -> bool:
         """Do the first few jobs that need not wait. False if there was none."""
@@ -116,6 +116,11 @@ class SummaryCatchUp:
                 continue
             try:
                 done += await self._run_job(story, job, chapters_due, state)
+            except LimitError as error:
+                if not job.is_journal:
+                    raise
+                state.journal_failure = error  # an old journal's share of the day may be spent, and the rest not
+                return True
             except ModelError as error:
                 state.skipped.add(job.key)
                 if job.is_journal:

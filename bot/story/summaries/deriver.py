@@ -45,6 +45,16 @@ class Deriver:
             return await self._write_overview(payer, story, job)
         return await self._write_chapter(payer, story, job, messages)
 
+    async def draft(self, payer: Payer, job: Job, messages: Sequence[Message]) -> DerivedText:
+        """A new text for a chapter or overview, which is not saved. A chapter that is too long is told in parts."""
+        if job.target.is_overview:
+            return await self._overview(payer, job)
+        parts = []
+        for piece in await self._pieces(payer, messages):
+            parts.append(await self._condensed(payer, piece, TOLERATED_TOKENS))
+            payer = replace(payer, member=None)  # it is one of their replies, however many parts it takes
+        return with_summary(job.target, paragraphs(*parts))
+
     async def summary(self, payer: Payer, messages: Sequence[Message], tolerated: int = 0) -> str | None:
         """A summary of the messages. None if they are too long for the model, and should be several chapters."""
         if len(messages) == 1:
@@ -73,29 +83,37 @@ class Deriver:
         return True
 
     async def _write_overview(self, payer: Payer, story: Story, job: Job) -> bool:
+        overview = await self._overview(payer, job)
+        async with self._store.transaction(story.session.guild) as db:
+            if not await _is_current(db, story, job):
+                return False
+            await db.derived.save(story.session.id, [overview])
+        return True
+
+    async def _overview(self, payer: Payer, job: Job) -> DerivedText:
         material = [part.text for part in job.parts if part.text]
         summary = paragraphs(*material)
         if len(material) > 1:
             summary = await self._summariser.condense(payer, templates().briefs.overview, material, TOLERATED_TOKENS)
         writers = tuple({writer for part in job.parts for writer in part.writers})
-        async with self._store.transaction(story.session.guild) as db:
-            if not await _is_current(db, story, job):
-                return False
-            await db.derived.save(story.session.id, [replace(with_summary(job.target, summary), writers=writers)])
-        return True
+        return replace(with_summary(job.target, summary), writers=writers)
 
     async def _write_journal(self, payer: Payer, story: Story, job: Job, messages: Sequence[Message]) -> bool:
         """It is one request, unless the chapter is longer than the model can read."""
         lines: list[JournalLine] = []
-        for piece in divide(messages, job.target.first, await self._summariser.capacity(payer)):
-            read = [message for message in messages if piece.first <= message.id <= piece.last]
+        for read in await self._pieces(payer, messages):
             lines += read_answer(await self._summariser.list_facts(payer, read), read)
         async with self._store.transaction(story.session.guild) as db:
             if not await _is_current(db, story, job):
                 return False
-            lines = without_struck(lines, await db.strikes.of(story.session.id))
+            lines = without_struck(job.target, lines, await db.strikes.of(story.session.id))
             await db.derived.save(story.session.id, [replace(job.target, text=pack(lines))])
         return True
+
+    async def _pieces(self, payer: Payer, messages: Sequence[Message]) -> list[list[Message]]:
+        """The messages in as few runs as the model can read, which is nearly always one."""
+        spans = divide(messages, 0, await self._summariser.capacity(payer))
+        return [[message for message in messages if span.first <= message.id <= span.last] for span in spans]
 
     async def _condensed(self, payer: Payer, messages: Sequence[Message], tolerated: int) -> str:
         if _tokens(messages) <= TRIVIAL_TOKENS:

@@ -83,7 +83,7 @@ class Summariser:
         turns = summary_turns(material, context, brief, limit=limit, words=max(words, FEWEST_WORDS))
         for name in dict.fromkeys([model, self._settings.fallback_model or model]):
             request = Request(name, turns, max_tokens=_answer_tokens(window), temperature=TEMPERATURE)
-            completion = await self._ask_for_summary(payer, request)
+            completion = await self._ask(payer, request)
             if not completion.cut_off and not is_refusal(completion.text, text):
                 return completion.text.strip()
             payer = replace(payer, member=None)  # it is one of their replies, however many models are asked
@@ -111,12 +111,12 @@ class Summariser:
         window = await self._window(session)
         turns = journal_turns(messages, await self._context(session), limit=_material_tokens(window))
         request = Request(self.model(session), turns, max_tokens=_answer_tokens(window), temperature=TEMPERATURE)
-        completion = await self._spending.complete(payer, request, request.estimate_prompt_tokens())
+        completion = await self._ask(payer, request)
         if completion.cut_off:
             return completion.text.rpartition("\n")[0]
         return completion.text
 
-    async def _ask_for_summary(self, payer: Payer, request: Request) -> Completion:
+    async def _ask(self, payer: Payer, request: Request) -> Completion:
         try:
             return await self._spending.complete(payer, request, request.estimate_prompt_tokens())
         except ProviderError as error:

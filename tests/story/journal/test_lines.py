@@ -1,7 +1,7 @@
 import pytest
 
 from bot.llm.tokens import count_tokens
-from bot.records import JournalLine, Message, Role, Sheet
+from bot.records import DerivedKind, DerivedText, JournalLine, Message, Role, Sheet
 from bot.story.journal.lines import read_answer
 from bot.story.journal.strikes import strike_of, without_struck
 from bot.story.journal.subjects import by_subject, relevant, within_budget
@@ -40,7 +40,8 @@ def test_a_struck_line_stays_out_in_any_wording_and_spares_its_neighbours():
     later = JournalLine("Mira", "owes crowns", 12)
     read_again = [JournalLine("mira", "steals things", 11), JournalLine("Mira", "Is a thief.", 12), right, later]
 
-    assert without_struck(read_again, [strike_of(wrong, [wrong, right, later])]) == [right, later]
+    chapter = DerivedText(DerivedKind.JOURNAL, first=11, last=15)
+    assert without_struck(chapter, read_again, [strike_of(wrong, [wrong, right, later])]) == [right, later]
 
 
 def shown(lines, sheets=(), exchange="Where is the key?", budget=600):

@@ -1,0 +1,1 @@
+"""How members read a story's summaries and journal, and correct them."""

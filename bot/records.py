@@ -4,6 +4,8 @@ import sys
 from dataclasses import dataclass
 from enum import StrEnum
 
+from bot.text import without_comments
+
 END = sys.maxsize  # a message id that comes after all others
 FIRST_CAST_MEMBER = 1  # the id of the character that a session starts with
 MOST_CAST_MEMBERS = 8
@@ -128,6 +130,7 @@ class Setup:
     world: int | None = None
     model: str | None = None
     rules: tuple[int, ...] = ()
+    attached_worlds: tuple[int, ...] = ()  # whose lore is added to the world's
 
 
 @dataclass(frozen=True, slots=True)
@@ -199,6 +202,11 @@ class Message:
     take_speakers: tuple[str, ...] = ()  # one for each take, if they are not all by the same character
     about: int | None = None  # the cast member whose exit or entrance it tells
     whisper_to: int | None = None  # the one cast member who hears it
+
+    @property
+    def shown_text(self) -> str:
+        """What players see of it. A reply's anchors point into this."""
+        return without_comments(self.text) if self.role is Role.CHARACTER else self.text
 
     @property
     def takes(self) -> tuple[str, ...]:

@@ -7,6 +7,13 @@ from collections.abc import Sequence
 CODE = r"```.*?```|`[^`\n]++`"
 COMMENT = r"<!--.*?(?:--!?>|\Z)"
 _CODE_OR_COMMENT = re.compile(rf"(?P<code>{CODE})|(?<!\s)\s*+{COMMENT}|{COMMENT}", re.DOTALL)
+_BASE64 = r"(?:[\w+/=%-]++|(?<=[\w+/]{60})\n(?=[\w+/=]{60}))*+"  # on one line, or wrapped
+_EMBEDDED_FILE = re.compile(r"data:[\w/+.;=-]{0,100};base64," + _BASE64, re.ASCII)
+
+
+def without_embedded_files(text: str) -> str:
+    """The text without the base64 of any `data:` address, which means nothing to a reader or a model."""
+    return _EMBEDDED_FILE.sub("", text) if ";base64," in text else text
 
 
 def without_comments(text: str) -> str:

@@ -47,7 +47,7 @@ def command_families(
         CastCommands(engine, access, threads, opener),
         CharacterCommands(engine, opener),
         WorldCommands(engine, opener),
-        LoreCommands(engine),
+        LoreCommands(engine, threads),
         RuleCommands(engine, threads),
         PersonaCommands(engine),
         MemoryCommands(engine, access),

@@ -81,7 +81,8 @@ class LibraryEditor:
         async with self._store.transaction(actor.guild) as db:
             before = _changeable(actor, await self._catalog.item(db, Kind.CHARACTER, name))
             item = Item(replace(before.listing, shelving=Shelving.LISTED), before.entry, portrait)
-            await self.shelve(db, item)
+            id = await self.shelve(db, item)
+            await db.contributions.credit_portrait(id, None if before.listing.author == actor.id else actor.id)
         await self._store.checkpoint(actor.guild)
         return item
 

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 
 from bot.records import MOST_CAST_MEMBERS, CastRole, Kind
 from bot.text import excerpt
@@ -65,7 +65,7 @@ class LoreEntry(Frozen):
     prevent_recursion: bool = False  # this one triggers no others
     recursion_level: int = 0  # above 0, only other entries trigger it, and lower levels have their turn first
     probability: int = 100  # percent
-    position: Position = Position.BEFORE_CHARACTER
+    position: Position = Position.AFTER_CHARACTER
     depth: int = 4  # the messages that follow an entry at `Position.AT_DEPTH`
     groups: tuple[str, ...] = ()  # of the entries in a group, one is sent
     group_weight: int = 100
@@ -76,6 +76,12 @@ class LoreEntry(Frozen):
     delay: int = 0  # it is not sent until the story has this many
     character_filter: CharacterFilter | None = None
     unused_fields: dict[str, Any] = {}  # what its file said beyond these; kept for an export
+
+    @model_serializer(mode="wrap")
+    def _without_defaults(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """In a large book, the settings that nobody has set would outweigh the lore."""
+        fields = LoreEntry.model_fields
+        return {name: value for name, value in serialize(self).items() if getattr(self, name) != fields[name].default}
 
     @property
     def label(self) -> str:
@@ -141,6 +147,10 @@ class World(Frozen):
     system_prompt: str = ""
     entries: tuple[LoreEntry, ...] = ()
     unused_fields: dict[str, Any] = {}  # of its file, such as `description`; kept for an export
+
+    def lore_as_entry(self) -> LoreEntry:
+        """Its lore as an always-on entry, for where only entries count."""
+        return LoreEntry(content=self.lore, title=self.name, constant=True, prevent_recursion=True)
 
 
 class Rule(Frozen):

@@ -10,6 +10,7 @@ from zlib import crc32
 
 from bot.errors import ThreadbardError
 from bot.library import clock, dice
+from bot.text import without_embedded_files
 
 # Macros may hold macros, to this depth. The bound and the possessive repeats keep matching linear.
 NESTING = 3
@@ -49,9 +50,10 @@ _MACRO = re.compile(
     rf"|\{{\{{\s*+(?P<call>{_CALLS})(?P<argument>{_ARGUMENT})\}}\}}",
     re.IGNORECASE | re.ASCII,
 )
+_NAME = re.compile(r"\{\{(char|user)\}\}")
 _SEPARATOR = re.compile(rf"\{{\{{{_ARGUMENT}\}}\}}|\\,|::|,")
 _START = re.compile("<start>", re.IGNORECASE)
-_CHANCE = re.compile(r"\{\{\s*+(?:random|roll)", re.IGNORECASE)
+_CHANGING = re.compile(r"\{\{\s*+(?:random|roll|last(?:user|char)?message)", re.IGNORECASE)
 _SETS_VARIABLE = re.compile(r"\{\{\s*+set(?:global)?var", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?[0-9]{1,15}(?:\.[0-9]{1,15})?")
 
@@ -69,9 +71,12 @@ class Macros:
     variables: Mapping[str, str] = field(default_factory=dict)  # as each text finds them
 
     def expand(self, text: str, original: str = "") -> str:
-        """Replace the known macros and drop `<START>`. What a macro gives is never read for macros again."""
+        """Replace the known macros and drop `<START>` and base64. What a macro gives is not read for macros again."""
+        text = without_embedded_files(text)
         if not may_hold_macros(text):
             return text
+        if not may_hold_macros(_NAME.sub("", text)):  # most lore has no other macro, and this is far quicker
+            return _NAME.sub(lambda name: self.char if name[1] == "char" else self.user, text)
         return _Expansion(self, original, dict(self.variables)).of(text)
 
     def with_variables_of(self, texts: Iterable[str]) -> "Macros":
@@ -88,9 +93,9 @@ def expand(text: str, *, char: str, user: str, seed: str, original: str = "") ->
     return Macros(char=char, user=user, seed=seed).expand(text, original)
 
 
-def has_chance(text: str) -> bool:
-    """Whether the text is drawn anew for each turn."""
-    return _CHANCE.search(text) is not None
+def changes_each_turn(text: str) -> bool:
+    """Whether the text holds a draw, or quotes the latest messages."""
+    return _CHANGING.search(text) is not None
 
 
 def sets_variables(text: str) -> bool:

@@ -8,14 +8,12 @@ from bs4 import BeautifulSoup, Tag
 from bs4.builder import HTMLTreeBuilder
 from markdownify import ATX, MarkdownConverter
 
-from bot.text import CODE, COMMENT, without_comments
+from bot.text import CODE, COMMENT, without_comments, without_embedded_files
 
 MARKUP_LENGTH = 100_000  # of which a greeting's words are often a small part
 MOST_TAGS = 2_000
 PREVIEW_LENGTH = 10_000
 
-_BASE64 = r"(?:[\w+/=%-]++|(?<=[\w+/]{60})\n(?=[\w+/=]{60}))*+"  # on one line, or wrapped
-_EMBEDDED_FILE = re.compile(r"data:[\w/+.;=-]{0,100};base64," + _BASE64, re.ASCII)
 _PICTURE = re.compile(r"!\[(?P<title>[^\[\]]{0,500})\]\(\s*<?(?P<address>[^\s()<>]*+)[^()]{0,500}\)")
 _PAGE_IN_FENCE = re.compile(r"```(?:html)?\s*+(?=<(?:!doctype|html|body|style)\b)(.*?)```", re.DOTALL | re.IGNORECASE)
 _TAG = r"<(?P<slash>/?)(?P<name>[^\W\d][\w:-]*+|!doctype)(?P<attributes>[\s/][^<>]*+)?>"
@@ -35,11 +33,6 @@ _NOT_PROSE = ["style", "script", "head", "title", "svg", "template", "audio", "v
 # Private-use characters, which stand in for what the converter would otherwise change.
 _KEPT, _GAP = "\U000f0000", "\U000f0001"
 _KEPT_NUMBER = re.compile(f"{_KEPT}([0-9]+){_KEPT}")
-
-
-def without_embedded_files(text: str) -> str:
-    """The text without the base64 of any `data:` address, which means nothing to a reader or a model."""
-    return _EMBEDDED_FILE.sub("", text) if ";base64," in text else text
 
 
 def as_markdown(text: str) -> str:

@@ -16,6 +16,7 @@ from bot.storage.database import Queries
 
 # Digests that were stored under schema 1 are of these spans, and erasure must still find them.
 _SCHEMA_1_SPAN = regex.compile(r"\S.*?(?:[。！？]|[.!?](?=\s)|$)", regex.MULTILINE)
+_PORTRAIT = "portrait"  # in place of a digest, for the member who gave an entry its portrait
 
 
 class ContributionQueries(Queries):
@@ -28,6 +29,13 @@ class ContributionQueries(Queries):
             "INSERT OR IGNORE INTO contributions (entry, member, digest) VALUES (?, ?, ?)",
             ((entry, member, digest) for digest in digests),
         )
+
+    async def credit_portrait(self, entry: int, member: int | None) -> None:
+        """The entry has a new portrait, from that member or else from its author."""
+        await self._sql.run("DELETE FROM contributions WHERE entry = ? AND digest = ?", entry, _PORTRAIT)
+        if member is not None:
+            statement = "INSERT INTO contributions (entry, member, digest) VALUES (?, ?, ?)"
+            await self._sql.run(statement, entry, member, _PORTRAIT)
 
     async def of(self, member: int) -> list[dict[str, Any]]:
         return [
@@ -43,6 +51,11 @@ class ContributionQueries(Queries):
     async def strike(self, member: int) -> None:
         """Take a member's sentences out of every entry. One whose name then clashes leaves the library."""
         for id, body, digests in await self._entries("contributions.member = ?", member):
+            if _PORTRAIT in digests:
+                statement = (
+                    "UPDATE entries SET size = size - coalesce(length(portrait), 0), portrait = NULL WHERE id = ?"
+                )
+                await self._sql.run(statement, id)
             left = _without(body, digests) or {}
             name = left.setdefault("name", f"Unnamed #{id}")
             await self._sql.run(

@@ -6,7 +6,7 @@ from bot.storage.database import Queries, Row
 COLUMNS = "id, kind, name, shelving, author"
 IN_PLAY = """(
     SELECT character FROM cast_members UNION SELECT world FROM sessions WHERE world IS NOT NULL
-    UNION SELECT value FROM sessions, json_each(rules)
+    UNION SELECT value FROM sessions, json_each(rules) UNION SELECT value FROM sessions, json_each(attached_worlds)
 )"""
 DROP_UNUSED = f"DELETE FROM entries WHERE shelving = 'unlisted' AND id NOT IN {IN_PLAY}"
 
@@ -49,6 +49,7 @@ class EntryQueries(Queries):
 
     async def sessions_using(self, id: int) -> int:
         statement = """SELECT count(*) FROM sessions WHERE world = ?1 OR ?1 IN (SELECT value FROM json_each(rules))
+            OR ?1 IN (SELECT value FROM json_each(attached_worlds))
             OR id IN (SELECT session FROM cast_members WHERE character = ?1)"""
         return int(await self._sql.value(statement, id))
 

@@ -76,8 +76,8 @@ class MessageQueries(Queries):
         """Id, speaker and text of the live messages before `stop`, of which there can be very many."""
         return await self._sql.rows(f"SELECT id, speaker, text FROM messages WHERE {LIVE} AND id < ?", session, stop)
 
-    async def count(self, session: str) -> int:
-        return int(await self._sql.value(f"SELECT count(*) FROM messages WHERE {LIVE}", session))
+    async def count(self, session: str, before: int = END) -> int:
+        return int(await self._sql.value(f"SELECT count(*) FROM messages WHERE {LIVE} AND id < ?", session, before))
 
     async def authors(self, session: str) -> set[int]:
         statement = "SELECT DISTINCT author FROM messages WHERE session = ? AND author IS NOT NULL"

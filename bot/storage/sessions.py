@@ -10,7 +10,8 @@ from bot.storage.database import Queries, Row, Sql, from_json, insert_into, to_j
 from bot.text import excerpt
 
 TITLE_LENGTH = 60
-SETTINGS = "owner, private, world, model, rules, mode, open, length, temperature, note"  # what players can change
+# What players can change.
+SETTINGS = "owner, private, world, attached_worlds, model, rules, mode, open, length, temperature, note"
 
 # The title and the end of the archive are looked up, never stored, so they cannot go stale.
 SELECT = f"""
@@ -151,7 +152,7 @@ class SessionQueries(Queries):
 
     async def selection(self, actor: Actor) -> Setup:
         row = await self._sql.row(
-            "SELECT character, world, model, rules FROM selections WHERE member = ? AND channel = ?",
+            "SELECT character, world, attached_worlds, model, rules FROM selections WHERE member = ? AND channel = ?",
             actor.id,
             actor.scope.channel,
         )
@@ -159,8 +160,8 @@ class SessionQueries(Queries):
 
     async def select(self, actor: Actor, setup: Setup) -> None:
         await self._sql.run(
-            """INSERT OR REPLACE INTO selections (member, channel, character, world, model, rules)
-            VALUES (:member, :channel, :character, :world, :model, :rules)""",
+            """INSERT OR REPLACE INTO selections (member, channel, character, world, attached_worlds, model, rules)
+            VALUES (:member, :channel, :character, :world, :attached_worlds, :model, :rules)""",
             member=actor.id,
             channel=actor.scope.channel,
             character=setup.character,
@@ -200,11 +201,22 @@ class SessionQueries(Queries):
 
 
 def _setup(row: Row, character: int | None) -> Setup:
-    return Setup(character=character, world=row["world"], model=row["model"], rules=from_json(row["rules"]))
+    return Setup(
+        character=character,
+        world=row["world"],
+        model=row["model"],
+        rules=from_json(row["rules"]),
+        attached_worlds=from_json(row["attached_worlds"]),
+    )
 
 
 def _setup_columns(setup: Setup) -> dict[str, object]:
-    return {"world": setup.world, "model": setup.model, "rules": json.dumps(setup.rules)}
+    return {
+        "world": setup.world,
+        "model": setup.model,
+        "rules": json.dumps(setup.rules),
+        "attached_worlds": json.dumps(setup.attached_worlds),
+    }
 
 
 def _settings(session: Session) -> dict[str, object]:

@@ -8,12 +8,16 @@ from discord.ext import commands
 
 from bot.library.lore_editing import NumberedLore, find_lore, numbered_lore
 from bot.records import Kind
+from bot.story.engine import Engine
+from bot.story.sessions.setup import Choices
 from cogs.command_support import completion
 from cogs.command_support.access import actor_of
 from cogs.command_support.completion import WorldName
 from cogs.command_support.entries import answer_with_whole_text
 from cogs.command_support.family import CommandFamily
+from cogs.threads.operations import DiscordThreads
 from cogs.ui.answers import answer, expect_form
+from cogs.ui.cards import fit_lines
 from cogs.ui.entry_cards import lore_card, lore_form_fields
 from cogs.ui.forms import open_form
 from cogs.ui.markup import plain
@@ -34,8 +38,20 @@ async def _entries(request: completion.Request) -> completion.Choices:
 EntryNumber: TypeAlias = app_commands.Transform[str, completion.LabelledCompletion(_entries)]
 
 
+async def _attached(request: completion.Request) -> completion.Choices:
+    choices = await request.engine.setups.choices(request.actor)
+    return completion.names(world.name for world in choices.attached_worlds)
+
+
+AttachedWorldName: TypeAlias = app_commands.Transform[str, completion.Completion(_attached)]
+
+
 class LoreCommands(CommandFamily, commands.GroupCog, group_name="lore"):
     """A world's lore entries."""
+
+    def __init__(self, engine: Engine, threads: DiscordThreads) -> None:
+        super().__init__(engine)
+        self._threads = threads
 
     @app_commands.command()
     async def add(self, interaction: Interaction, world: WorldName, text: str, keys: str = "") -> None:
@@ -110,6 +126,32 @@ class LoreCommands(CommandFamily, commands.GroupCog, group_name="lore"):
         await show_pages(
             interaction, f"Lore of {plain(found.name)}", entries, lines, empty="`/lore add` writes the first entry."
         )
+
+    @app_commands.command()
+    async def attach(self, interaction: Interaction, world: WorldName) -> None:
+        """Add another world's lore to this session. Outside a session, to your new ones in this channel.
+
+        Args:
+            world: The world.
+        """
+        await self._report(interaction, await self.engine.setups.attach(actor_of(interaction), world))
+
+    @app_commands.command()
+    async def detach(self, interaction: Interaction, world: AttachedWorldName) -> None:
+        """Take an attached world's lore out again.
+
+        Args:
+            world: The world.
+        """
+        await self._report(interaction, await self.engine.setups.detach(actor_of(interaction), world))
+
+    async def _report(self, interaction: Interaction, choices: Choices) -> None:
+        """Say which worlds are attached now: to the whole thread if they are a session's."""
+        names = fit_lines([plain(world.name) for world in choices.attached_worlds], separator=", ") or "none"
+        if choices.session:
+            await self._threads.announce(interaction, f"Lore attached to this session: {names}.")
+        else:
+            await answer(interaction, f"Lore attached to your new sessions here: {names}.")
 
 
 def _line(lore: NumberedLore) -> str:

@@ -11,6 +11,7 @@ import discord
 
 from bot.records import Anchor, Message
 from bot.story.frontend import CUT, SaveAnchors
+from bot.text import without_comments
 from cogs.delivery import limits
 from cogs.delivery.errors import (
     ClosedError,
@@ -90,6 +91,7 @@ class StreamedReply:
         return bool(self._anchors or self._to_delete) or self._drafts.calling
 
     def update(self, speaker: str, text: str) -> None:
+        text = without_comments(text)
         if not self._writing or self._drafts_failed or text == self._text or not text.strip():
             return
         self._speaker, self._text, self._parts = speaker, text, None
@@ -107,7 +109,7 @@ class StreamedReply:
     async def finish(self, message: Message, *, latest: bool = True) -> None:
         with self._ending():
             await self._drafts.wait()
-            self._speaker, self._text, self._parts = message.speaker, message.text, None
+            self._speaker, self._text, self._parts = message.speaker, message.shown_text, None
             self._buttons = self._controls(message).to_components() if latest else []
             await self._show(Priority.URGENT)
             await self._save(tuple(self._anchors))

@@ -54,7 +54,7 @@ def last_messages(messages: Sequence[Message]) -> discord.Embed:
     lines = []
     for message in messages:
         speaker = f"**{plain(message.speaker, 40)}:** " if message.speaker else ""
-        lines.append(speaker + prose(message.text, length))
+        lines.append(speaker + prose(message.shown_text, length))
     return card("Where the story stands", "\n\n".join(lines))
 
 
@@ -104,6 +104,7 @@ def setup_fields(setup: LoadedSetup) -> dict[str, str]:
     return {
         "Cast" if setup.others else "Character": plain(setup.cast_names, 700),
         "World": plain(setup.world.name) if setup.world else "",
+        "Attached lore": fit_lines([plain(world.name) for world in setup.attached_worlds], 300, ", "),
         "Model": model(setup.model),
         "Rules": fit_lines([plain(rule.name) for rule in setup.rules], 300, ", "),
     }

@@ -85,6 +85,12 @@ async def test_lore_is_edited_and_shown_and_a_rule_is_written(play, model):
     assert re.search(r"/lore show song.*Text +The well sings\..*Prompt +Write one line\.", ran.out, re.DOTALL)
 
 
+async def test_a_lorebook_is_attached_from_its_file_and_detached(play, model, workplace):
+    (workplace / "Bells.json").write_text(json.dumps({"entries": [{"keys": ["bell"], "content": "It is bronze."}]}))
+    await play("/lore attach Bells.json", "The bell.", "/lore detach world:bells", "The bell.")
+    assert ["bronze" in call.prompt for call in model.calls] == [True, False]
+
+
 async def test_a_character_is_given_a_portrait(play, workplace):
     (workplace / "face.png").write_bytes(picture())
     await play("/character portrait Narrator picture:face.png", "/character export Narrator")

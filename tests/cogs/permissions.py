@@ -87,6 +87,14 @@ async def _session_rule_on(scene, member, place):
     await _rule_on(scene, member, scene.thread)
 
 
+async def _attached(scene, member, place):
+    await (scene.owner if place is scene.thread else member).slash(place, "lore attach", world="Avalon")
+
+
+async def _session_attached(scene, member, place):
+    await _attached(scene, member, scene.thread)
+
+
 async def _persona(scene, member, place):
     scene.persona = _unique(scene)
     await member.slash(place, "persona set", name=scene.persona)
@@ -217,7 +225,16 @@ COMMON = [
             (["session new", "session import"], "character", Reach.SERVER, "Ada"),
             (["cast add"], "name", Reach.SERVER, "Ada"),
             (
-                ["session new", "session import", "lore add", "lore show", "lore edit", "lore remove", "lore list"],
+                [
+                    "session new",
+                    "session import",
+                    "lore add",
+                    "lore show",
+                    "lore edit",
+                    "lore remove",
+                    "lore list",
+                    "lore attach",
+                ],
                 "world",
                 Reach.SERVER,
                 "Avalon",
@@ -256,6 +273,9 @@ ON_THE_SESSION = [
     Row("/clear", OWNERS, Reach.THREAD, "Confirm"),
     Row("/model", OWNERS, Reach.SELECTION, "written by", {"name": "openai/fake"}),
     Row("complete rules remove", ANYONE, Reach.THREAD, "Brisk", {"name": ""}, _session_rule_on),
+    Row("complete lore detach", ANYONE, Reach.THREAD, "Avalon", {"world": ""}, _session_attached),
+    Row("/lore attach", OWNERS, Reach.SELECTION, ": Avalon", {"world": "Avalon"}),
+    Row("/lore detach", OWNERS, Reach.SELECTION, ": none", {"world": "Avalon"}, _attached),
     Row("/rules add", OWNERS, Reach.SELECTION, "Brisk", {"name": "Brisk"}),
     Row("/rules remove", OWNERS, Reach.SELECTION, "ules", {"name": "Brisk"}, _rule_on),
     Row("/rules clear", OWNERS, Reach.SELECTION, ": none"),

@@ -79,6 +79,8 @@ class Game:
         cast = join_names([listing.character.card.name for listing in await self.engine.cast.listed(self.actor)])
         self.display.say(f"{choices.world.name} · {cast}" if choices.world else cast, "bold")
         details = f"Session {self.session.id}, model {choices.model}"
+        if choices.attached_worlds:
+            details += f", lore of {join_names([world.name for world in choices.attached_worlds])}"
         if choices.rules:
             details += f", rules {join_names([rule.name for rule in choices.rules])}"
         self.display.note(f"{details}. /help lists the commands.")

@@ -10,6 +10,7 @@ from bot.cli.display import Display, plain
 from bot.cli.terminal.styles import NAME_STYLES, show_message, styled
 from bot.records import Message, Role
 from bot.story.frontend import CUT
+from bot.text import without_comments
 
 FRAME_SECONDS = 1 / 25
 
@@ -58,7 +59,7 @@ class StreamedReply:
         self._last_line.start()
 
     def update(self, speaker: str, text: str) -> None:
-        self._speaker, self._text = speaker, text
+        self._speaker, self._text = speaker, without_comments(text)
         if not self._frame:
             self._frame = asyncio.get_running_loop().call_later(FRAME_SECONDS, self._draw)
 
@@ -71,7 +72,7 @@ class StreamedReply:
     async def finish(self, message: Message, *, latest: bool = True) -> None:
         self._close()
         self._speaker = message.speaker
-        self._print(self._lines(message.text))
+        self._print(self._lines(message.shown_text))
         if self._is_cut:
             self._display.note(CUT)
         self._display.say()

@@ -22,5 +22,5 @@ def styled(text: str) -> Text:
 def show_message(display: Display, message: Message) -> None:
     if message.speaker:
         display.say(message.speaker, NAME_STYLES[message.role])
-    display.prose(styled(message.text))
+    display.prose(styled(message.shown_text))
     display.say()

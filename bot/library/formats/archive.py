@@ -216,6 +216,7 @@ def _meta(document: Any) -> _Meta:
         _check_list(session, "sheets", limits.MAX_SHEETS, "sheets")
         _check_list(session, "struck", limits.MAX_STRIKES, "struck journal lines")
         _check_list(session, "cast", MOST_CAST_MEMBERS, "characters")
+        _check_list(session, "attached_worlds", limits.MAX_ATTACHED_WORLDS, "attached worlds")
         _check_list(session, "rules", limits.MAX_RULES, "rules")
         _check_list(session, "personas", limits.MAX_PERSONAS, "personas")
         _check_list(session.get("character"), "entries", limits.MAX_LORE_ENTRIES, "lore entries")

@@ -50,6 +50,7 @@ MAX_SHEETS = 500
 MAX_STRIKES = 5_000
 MAX_PERSONAS = 5_000
 MAX_RULES = 100
+MAX_ATTACHED_WORLDS = 10
 
 
 def check_size(size: int, limit: int, what: str) -> None:

@@ -42,7 +42,7 @@ _KNOWN = {spelling for spellings in _SPELLINGS.values() for spelling in spelling
 _SECOND_MEANINGS = {"name": "comment", "priority": "order"}
 # These are exported as they are now, and not as they came, because a member can change them.
 _EDITABLE = {"content", "comment", "key", "constant", "enabled", "disable", "order"}
-_CARD_POSITIONS = {"before_char": Position.BEFORE_CHARACTER, "after_char": Position.AFTER_CHARACTER}
+_CARD_POSITIONS = {"before_char": 0, "after_char": 1, "": 1}
 
 _IGNORED_SETTINGS = {
     "vector matching of lore entries": "vectorized",
@@ -168,7 +168,7 @@ def _in_world_info_names(raw: Document) -> Document:
         if values:
             settings[name] = next((value for value in values if value not in _EMPTY), values[0])
     if isinstance(settings.get("position"), str):
-        settings["position"] = _CARD_POSITIONS.get(settings["position"], settings["position"] or 0)
+        settings["position"] = _CARD_POSITIONS.get(settings["position"], settings["position"])
     return settings
 
 
@@ -194,7 +194,7 @@ def _lore_entry(found: _Settings) -> LoreEntry:
         "order": round(found.order),
         "recursion_level": int(found.recursion_level),
         "probability": min(max(round(found.probability), 0), 100) if found.use_probability else 100,
-        "position": found.position or Position.BEFORE_CHARACTER,
+        "position": Position.AFTER_CHARACTER if found.position is None else found.position,
         "groups": _stripped(found.groups),
         "character_filter": CharacterFilter(**dict(only)) if only and (only.names or only.tags) else None,
     }

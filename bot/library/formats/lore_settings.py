@@ -107,7 +107,8 @@ def card_entry(settings: Document) -> Document:
         "enabled": not fields.pop("disable"),
         "insertion_order": fields.pop("order"),
         "position": "after_char" if settings["position"] else "before_char",
-        "case_sensitive": bool(settings["caseSensitive"]),
         "extensions": extensions | moved,
     }
+    if isinstance(settings["caseSensitive"], bool):
+        renamed["case_sensitive"] = settings["caseSensitive"]
     return {"use_regex": False} | fields | renamed

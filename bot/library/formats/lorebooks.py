@@ -106,13 +106,7 @@ def world_info(world: World) -> Document:
     """SillyTavern's World Info. It reads `entries` and passes over the world's other fields."""
     entries = world.entries
     if world.lore:
-        lore = LoreEntry(
-            content=world.lore,
-            title=world.name,
-            constant=True,
-            prevent_recursion=True,
-            unused_fields={_WORLD_LORE_MARK: True},
-        )
+        lore = world.lore_as_entry().model_copy(update={"unused_fields": {_WORLD_LORE_MARK: True}})
         entries = (*entries, lore)
     fields = world.model_dump(exclude={"entries", "lore", "cast", "unused_fields"})
     if world.cast:

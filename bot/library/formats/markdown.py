@@ -5,7 +5,7 @@ import re
 from bot.library.formats.story_file import Line, StoryFile
 from bot.library.formats.text import clean_name
 from bot.records import Role
-from bot.text import join_names
+from bot.text import join_names, without_comments
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#&~]")
 # A post keeps its emphasis, but cannot open an HTML tag, load a picture or pass for another speaker's heading.
@@ -30,7 +30,8 @@ def _block(line: Line, *, has_cast: bool) -> str:
     heading = _literal(line.speaker)
     if has_cast and line.role is Role.CHARACTER and line.whisper_to is not None:  # a post says so itself
         heading += ", in a whisper"
-    return f"### {heading}\n\n{_inert(line.text)}"
+    text = without_comments(line.text) if line.role is Role.CHARACTER else line.text
+    return f"### {heading}\n\n{_inert(text)}"
 
 
 def _literal(name: str) -> str:

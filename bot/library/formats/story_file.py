@@ -103,6 +103,7 @@ class StoryFile(Frozen):
     portrait: bytes | None = None
     cast: tuple[CastPlace, ...] = ()  # empty for a lone character
     world: World | None = None
+    attached_worlds: tuple[World, ...] = ()
     rules: tuple[Rule, ...] = ()
     model: str = ""
     mode: Mode = Mode.ALWAYS

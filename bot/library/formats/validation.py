@@ -47,6 +47,14 @@ def check_entry(entry: Entry) -> None:
     limits.check_count(len(_CHANCE_MACRO.findall(text)), most_chance_macros, f"rolls and choices in this {entry.kind}")
 
 
+def check_attached(worlds: Sequence[World]) -> None:
+    """The worlds that are attached to a session may hold together as much as one world may."""
+    limits.check_count(len(worlds), limits.MAX_ATTACHED_WORLDS, "attached worlds")
+    _check_lore([entry for world in worlds for entry in world.entries])
+    size = sum(len(to_json(world)) for world in worlds)
+    limits.check_size(size, limits.MAX_ENTRY_BYTES, "The lore that is attached to this session")
+
+
 def _check_lore(entries: Sequence[LoreEntry]) -> None:
     limits.check_count(len(entries), limits.MAX_LORE_ENTRIES, "lore entries")
     keys = [key for entry in entries for key in (*entry.keys, *entry.secondary_keys)]
@@ -94,6 +102,7 @@ def sound_outline(outline: StoryFile, line_lengths: Sequence[int]) -> StoryFile:
         limits.check_length(len(recap), limits.MAX_NOTE_LENGTH, "This story's recap")
     for persona in outline.personas:
         limits.check_length(len(persona.description), limits.MAX_NOTE_LENGTH, "A persona in this story")
+    check_attached(outline.attached_worlds)
     _check_pins(outline.pins, line_lengths)
     _check_chapters(outline.chapters, len(line_lengths))
     return outline.model_copy(
@@ -103,6 +112,7 @@ def sound_outline(outline: StoryFile, line_lengths: Sequence[int]) -> StoryFile:
             "character": outline.character and sound_entry(outline.character),
             "cast": _sound_cast(outline.cast),
             "world": outline.world and sound_entry(outline.world),
+            "attached_worlds": tuple(map(sound_entry, outline.attached_worlds)),
             "rules": tuple(map(sound_entry, outline.rules)),
             "personas": tuple(Persona(clean_name(one.name) or "Unnamed", one.description) for one in outline.personas),
             "chapters": _shallow(outline.chapters),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from bot.errors import ThreadbardError
 from bot.library.entries import LoreEntry
-from bot.library.lore import within_budget
+from bot.library.lore.budget import FittedLore, fit_lore
 from bot.llm.models import Models
 from bot.llm.request import Request
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, count_tokens
@@ -23,6 +23,7 @@ from bot.story.prompt.layout import Layout
 from bot.story.prompt.loader import StoryLoader
 from bot.story.prompt.story import Story
 from bot.story.prompt.system import LEAST_ROOM, frame
+from bot.story.prompt.turn_lore import fit_turn_lore, select_lore
 
 # Generous, because a reasoning model thinks within them. The prompt says how long a reply should be.
 REPLY_TOKENS = {Length.SHORT: 600, Length.MEDIUM: 1200, Length.LONG: 2400}
@@ -49,7 +50,11 @@ class Prompt:
     request: Request
     tokens: int
     recalled: Sequence[Recalled]
-    triggered: Sequence[LoreEntry]
+    lore: FittedLore  # beside what the system message has
+
+    @property
+    def triggered(self) -> list[LoreEntry]:
+        return [sent.entry for sent in self.lore.sent]
 
     @property
     def smaller_ceiling(self) -> int:
@@ -98,8 +103,8 @@ class PromptBuilder:
         if options.ceiling:
             budget = min(budget, options.ceiling)
             reply_tokens = min(reply_tokens, options.ceiling // 2)
-        lorebook = await self._loader.lorebook(story.setup)
-        framed = frame(story, lorebook.constant, budget, self._settings.recall_tokens, options.mature)
+        lorebook = await self._loader.lorebook(story)
+        framed = frame(story, lorebook, budget, self._settings.recall_tokens, options.mature)
         direction_tokens = count_tokens(options.direction)
         if direction_tokens > framed.room // 2:
             raise ThreadbardError("That direction would crowd the story out of the model's context. Shorten it.")
@@ -114,29 +119,32 @@ class PromptBuilder:
 
     async def compose(self, layout: Layout, options: PromptOptions = PLAIN) -> Prompt:
         """Search lore, memory and the journal for what bears on the last posts, and make the request."""
+        selection = await select_lore(self._store, layout, options.direction)
         if layout.overflows:
             layout = replace(layout, story=replace(layout.story, messages=layout.verbatim()))
         story = layout.story
         talk = _talk(layout, options.direction)
-        triggered = layout.lorebook.triggered(_scanned(layout, options.direction), story.expand)
-        triggered = within_budget(triggered, layout.frame.lore_share, story.expand)
-        lore = [entry.content for entry in triggered]
-        lore += await self._long_lore(layout, talk, layout.frame.lore_share - sum(map(count_tokens, lore)))
+        recalled = await self._recall(layout, talk)
+        recalled_tokens = count_tokens(recalled_text(recalled))
+        lore_room = layout.lore_room + max(layout.frame.recall_share - recalled_tokens, 0)
+        lore = fit_turn_lore(layout, selection, lore_room)
+        long_lore = await self._long_lore(layout, talk, min(lore_room - lore.tokens, layout.frame.lore_share))
         notes = Notes(
-            lore=lore,
-            recalled=await self._recall(layout, talk),
+            lore=[*lore.sent, *long_lore.sent],
+            recalled=recalled,
             journal=_journal(layout, talk),
             direction=options.direction,
             continuing=options.continuing,
         )
-        added = [*lore, recalled_text(notes.recalled), notes.journal, notes.direction]
+        lore_tokens = lore.tokens + long_lore.tokens - layout.frame.reserved_lore_tokens
+        added = lore_tokens + recalled_tokens + count_tokens(notes.journal) + count_tokens(notes.direction)
         turns = conversation(story, layout.frame, notes, layout.room)
         return Prompt(
             layout=layout,
             request=Request(story.setup.model, turns, layout.reply_tokens, story.session.temperature),
-            tokens=layout.tokens + sum(map(count_tokens, added)),
+            tokens=layout.tokens + added,
             recalled=notes.recalled,
-            triggered=triggered,
+            lore=lore,
         )
 
     async def prepare(self, layout: Layout) -> None:
@@ -161,13 +169,12 @@ class PromptBuilder:
         shown = "\n".join([layout.frame.system, *(message.text for message in story.messages)])
         return [passage for passage in found if passage.key not in pinned and passage.text not in shown]
 
-    async def _long_lore(self, layout: Layout, talk: Conversation, budget: int) -> list[str]:
+    async def _long_lore(self, layout: Layout, talk: Conversation, budget: int) -> FittedLore:
         story = layout.story
-        if not (layout.frame.has_long_lore and story.setup.world):
-            return []
+        if not (layout.frame.has_long_lore and story.setup.world and budget > 0):
+            return FittedLore()
         found = await self._memory.recall(corpora.long_lore(story.session, story.setup.world.lore), talk, budget)
-        expanded = [LoreEntry(content=passage.text) for passage in found]
-        return [entry.content for entry in within_budget(expanded, budget, story.expand)]
+        return fit_lore([LoreEntry(content=passage.text) for passage in found], budget, story.expand)
 
 
 def _talk(layout: Layout, direction: str) -> Conversation:
@@ -191,11 +198,3 @@ def _journal(layout: Layout, talk: Conversation) -> str:
     known = subjects.by_subject(story.journal_lines, story.sheets).values()
     relevant = subjects.relevant(known, [persona.name for persona in story.personas], exchange)
     return subjects.within_budget(relevant, layout.frame.journal_share)
-
-
-def _scanned(layout: Layout, direction: str) -> list[str]:
-    """The live messages' texts, with all that the reply is to answer joined into the last."""
-    story = layout.story
-    texts = [message.text[: layout.room * CHARACTERS_PER_TOKEN] for message in story.messages]
-    split = max(len(texts) - (len(story.to_answer) or 1), 0)
-    return [*texts[:split], "\n".join([*texts[split:], direction]).strip()]

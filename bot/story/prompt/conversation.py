@@ -3,8 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
+from bot.library.lore.budget import SentLore
 from bot.llm.request import ChatMessage
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.memory.corpus import Recalled
@@ -21,7 +22,7 @@ QUOTE_TOKENS = 50
 class Notes:
     """What changes with every turn, and so comes last."""
 
-    lore: Sequence[str] = ()
+    lore: Sequence[SentLore] = ()
     recalled: Sequence[Recalled] = ()
     journal: str = ""
     direction: str = ""
@@ -39,9 +40,12 @@ def conversation(story: Story, frame: Frame, notes: Notes, room: int) -> list[Ch
         _line(story, message, previous, room) for previous, message in pairwise([None, *story.messages]) if message
     ]
     split = len(lines) - len(story.to_answer)
-    posts = paragraphs(*(line.text for line in lines[split:]))
-    lines = [line for line in lines[:split] if line.text.strip()]
-    if (lines and lines[0].role == "assistant") or not (lines or posts):
+    opens_with_reply = split > 0 and lines[0].role == "assistant"
+    before_each = _lore_before_each(lines, notes.lore)
+    lines_with_lore = [[ChatMessage("user", lore), line] for lore, line in zip(before_each, lines, strict=True)]
+    posts = paragraphs(*(line.text for line in chain(*lines_with_lore[split:])))
+    lines = [line for line in chain(*lines_with_lore[:split]) if line.text.strip()]
+    if opens_with_reply or (lines and lines[0].role == "assistant") or not (lines or posts):
         lines.insert(0, ChatMessage("user", templates().resumes if story.has_past else templates().begins))
     lines.append(ChatMessage("user", _last_turn(story, frame, notes, posts)))
     turns = [
@@ -57,6 +61,15 @@ def recalled_text(passages: Sequence[Recalled]) -> str:
     for age, group in groupby(passages, lambda passage: passage.age):
         sections.append(fill(templates().recalled_age, paragraphs(*map(str, group)), age=str(age)))
     return paragraphs(*sections)
+
+
+def _lore_before_each(lines: Sequence[ChatMessage], lore: Sequence[SentLore]) -> list[str]:
+    """For each line, the lore that stands just before it. What is deeper than the conversation stands at its start."""
+    texts: list[list[str]] = [[] for _ in lines]
+    for sent in lore:
+        if lines and sent.entry.chat_depth:
+            texts[max(len(lines) - sent.entry.chat_depth, 0)].append(sent.text)
+    return [fill(templates().instruction, "\n".join(before)) for before in texts]
 
 
 def _line(story: Story, message: Message, previous: Message | None, room: int) -> ChatMessage:
@@ -94,12 +107,15 @@ def _last_turn(story: Story, frame: Frame, notes: Notes, posts: str) -> str:
     """What is known comes before the posts, or a small model answers that instead of them."""
     words = templates()
     cue = words.continuation if notes.continuing else words.go_on.format(char=story.setup.name)
+    known = [sent.text for sent in notes.lore if sent.entry.chat_depth is None or not story.messages]
+    after_posts = [sent.text for sent in notes.lore if sent.entry.chat_depth == 0 and story.messages]
     return paragraphs(
-        fill(words.relevant_lore, "\n".join(notes.lore)),
+        fill(words.relevant_lore, "\n".join(known)),
         fill(words.recalled, recalled_text(notes.recalled)),
         fill(words.journal.notes, notes.journal),
         frame.scene,
         posts,
+        fill(words.instruction, "\n".join(after_posts)),
         frame.closing,
         fill(words.direction, notes.direction),
         cue if notes.continuing or not posts else "",

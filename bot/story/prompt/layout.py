@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.library.lore import Lorebook
+from bot.library.lore.book import Lorebook
 from bot.records import Message
 from bot.story.prompt.chapter_tree import fitting
 from bot.story.prompt.conversation import weight
@@ -36,6 +36,11 @@ class Layout:
     @property
     def overflows(self) -> bool:
         return self.live_tokens > self.room
+
+    @property
+    def lore_room(self) -> int:
+        """For the lore that is chosen each turn: its share, and the room that the live messages have yet to take."""
+        return self.frame.lore_share + max(int(COMPACT_AT * self.room) - self.live_tokens, 0)
 
     def is_crowded(self, adding: int = 0) -> bool:
         """Whether it is time to compact, with so many more tokens."""

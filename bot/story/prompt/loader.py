@@ -7,7 +7,8 @@ from cachetools import LRUCache
 
 from bot.library.catalog import Catalog
 from bot.library.entries import Character, Rule, World
-from bot.library.lore import Lorebook
+from bot.library.lore.book import Lorebook
+from bot.memory.keywords.languages import ENGLISH, language_of
 from bot.records import END, CastMember, Session
 from bot.settings import Settings
 from bot.storage.store import Transaction
@@ -15,6 +16,8 @@ from bot.story.cast.characters import CastCharacter
 from bot.story.prompt.story import LoadedSetup, Story
 
 CACHED_LORE_ENTRIES = 40_000
+LANGUAGE_MESSAGES = 8
+LANGUAGE_SAMPLE = 250  # characters of each of those
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +35,7 @@ class StoryLoader:
     def __init__(self, settings: Settings, catalog: Catalog) -> None:
         self._settings = settings
         self._catalog = catalog
-        self._lorebooks: LRUCache[tuple[int, ...], _CachedLorebook]
+        self._lorebooks: LRUCache[tuple[object, ...], _CachedLorebook]
         self._lorebooks = LRUCache(CACHED_LORE_ENTRIES, lambda cached: cached.size)
 
     async def load(self, db: Transaction, session: Session, before: int = END) -> Story:
@@ -59,12 +62,14 @@ class StoryLoader:
         cast = [await self._load_character(db, cast_member) for cast_member in session.cast]
         world = await self._catalog.load(db, session.setup.world)
         rules = [await self._catalog.load(db, id) for id in session.setup.rules]
+        attached = [await self._catalog.load(db, id) for id in session.setup.attached_worlds]
         return LoadedSetup(
             cast=cast,
             speaker=cast[0],
             world=world if isinstance(world, World) else None,
             rules=[rule for rule in rules if isinstance(rule, Rule)],
             model=self.model(session.setup.model),
+            attached_worlds=[other for other in attached if isinstance(other, World) and other is not world],
         )
 
     def model(self, name: str | None) -> str:
@@ -73,16 +78,21 @@ class StoryLoader:
             return name
         return self._settings.model
 
-    async def lorebook(self, setup: LoadedSetup) -> Lorebook:
+    async def lorebook(self, story: Story) -> Lorebook:
         """The lore that the speaker may read. It is cached by the entries' identity, which an edit changes."""
-        holders: list[World | Character] = [*filter(None, [setup.world]), *setup.known_cards]
-        key = tuple(map(id, holders))
-        if key not in self._lorebooks:
-            entries = [entry for holder in holders for entry in holder.entries]
-            lorebook = await asyncio.to_thread(Lorebook, entries) if entries else Lorebook(())
+        setup = story.setup
+        entries = setup.lore_entries(setup.known_cards)
+        language = ENGLISH
+        if any(entry.keys for entry in entries):
+            latest = story.messages[-LANGUAGE_MESSAGES:]
+            language = language_of(" ".join(message.text[:LANGUAGE_SAMPLE] for message in latest))
+        key = language, *map(id, [setup.world, *setup.attached_worlds, *setup.known_cards])
+        cached = self._lorebooks.get(key)
+        if not cached:
+            lorebook = await asyncio.to_thread(Lorebook, entries, language) if entries else Lorebook((), language)
             size = min(len(entries) + 100, CACHED_LORE_ENTRIES)
-            self._lorebooks[key] = _CachedLorebook(lorebook, setup, size)
-        return self._lorebooks[key].lorebook
+            cached = self._lorebooks[key] = _CachedLorebook(lorebook, setup, size)
+        return cached.lorebook
 
     async def _load_character(self, db: Transaction, cast_member: CastMember) -> CastCharacter:
         card = await self._catalog.load(db, cast_member.character)

@@ -1,12 +1,15 @@
 """A session with all that its prompts are made from, and the part of it that one character has witnessed."""
 
+import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 
 from bot.errors import NotFoundError, ThreadbardError
-from bot.library import macros
-from bot.library.entries import Character, Rule, World
+from bot.library.entries import Character, LoreEntry, Rule, World
+from bot.library.lore.triggers import is_always_on
+from bot.library.macros import INSERTED_CHARACTERS, Macros
 from bot.memory.keywords.languages import ENGLISH
 from bot.records import (
     WHOLE,
@@ -43,6 +46,7 @@ class LoadedSetup:
     world: World | None
     rules: Sequence[Rule]
     model: str
+    attached_worlds: Sequence[World] = ()
 
     @property
     def character(self) -> Character:
@@ -68,6 +72,12 @@ class LoadedSetup:
         if self.speaker.is_narrator:
             return [self.character, *(other.card for other in self.others)]
         return [self.character]
+
+    def lore_entries(self, cards: Sequence[Character]) -> list[LoreEntry]:
+        """The entries of the session's worlds, and of those cards."""
+        holders: list[World | Character] = [*filter(None, [self.world]), *self.attached_worlds, *cards]
+        attached_lore = [world.lore_as_entry() for world in self.attached_worlds if world.lore]
+        return [*attached_lore, *(entry for holder in holders for entry in holder.entries)]
 
 
 @dataclass(frozen=True)
@@ -208,9 +218,49 @@ class Story:
             start -= 1
         return self.messages[start:]
 
+    @cached_property
+    def macros(self) -> Macros:
+        """For the prompt's start, which changes seldom: chance is drawn once a session, and the time is the hour."""
+        setup, card = self.setup, self.setup.character
+        hour = datetime.now().astimezone().replace(minute=0, second=0, microsecond=0)
+        names = Macros(char=setup.name, user=self.user, seed=self.session.id, now=hour)
+        fields = {
+            "charprompt": card.system_prompt,
+            "description": card.description,
+            "personality": card.personality,
+            "scenario": card.scenario,
+            "mesexamples": card.examples,
+            "charjailbreak": card.post_history,
+        }
+        always_sent = [
+            *(rule.prompt for rule in setup.rules if not rule.mature),
+            *([setup.world.system_prompt, setup.world.lore] if setup.world else []),
+            *fields.values(),
+            *(entry.content for entry in setup.lore_entries([card]) if entry.enabled and is_always_on(entry)),
+            self.session.note,
+        ]
+        names = names.with_variables_of(text[:INSERTED_CHARACTERS] for text in always_sent)
+        texts = {name: names.expand(text[:INSERTED_CHARACTERS]) for name, text in fields.items()}
+        texts["persona"] = "\n".join(persona.description for persona in self.personas)
+        texts["charversion"] = str(card.unused_fields.get("character_version", ""))
+        texts["model"] = setup.model
+        return replace(names, texts=texts)
+
+    @cached_property
+    def turn_macros(self) -> Macros:
+        """For the prompt's end: chance is drawn anew, and the time and the last messages are known."""
+        last_by_role = {message.role: message.text for message in self.messages}
+        texts = {
+            "lastmessage": self.messages[-1].text if self.messages else "",
+            "lastusermessage": last_by_role.get(Role.PLAYER, ""),
+            "lastcharmessage": last_by_role.get(Role.CHARACTER, ""),
+        }
+        now = datetime.now().astimezone()
+        return replace(self.macros, turn_seed=secrets.token_hex(8), now=now, texts={**self.macros.texts, **texts})
+
     def expand(self, text: str, original: str = "") -> str:
-        """Fill in a card's macros. Chance ones give the same result each turn, or the prompt's start would change."""
-        return macros.expand(text, char=self.setup.name, user=self.user, seed=self.session.id, original=original)
+        """Fill in the macros of a text that stands in the prompt's start."""
+        return self.macros.expand(text, original)
 
     def _witness_of(self, character: CastCharacter) -> Witness:
         return ALL_KNOWING if character.is_narrator else witness_of(character.cast_member, self.marks)

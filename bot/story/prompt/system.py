@@ -5,9 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from bot.errors import ThreadbardError
-from bot.library.entries import LoreEntry, World
-from bot.library.lore import within_budget
-from bot.library.macros import example_blocks
+from bot.library.entries import LoreEntry, Position, World
+from bot.library.lore.book import Lorebook
+from bot.library.lore.budget import FittedLore, SentLore, fit_lore
+from bot.library.lore.budget import cost as lore_cost
+from bot.library.macros import changes_each_turn, example_blocks
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.remedies import Remedy
 from bot.story.cast.speakers import whisper_to_answer
@@ -15,13 +17,14 @@ from bot.story.prompt.chapter_tree import chapter_tree, cost, fitting, readable
 from bot.story.prompt.story import Story
 from bot.story.prompt.templates import fill, paragraphs, templates
 from bot.story.prompt.window import fit_lines
-from bot.text import join_names
+from bot.text import join_names, without_embedded_files
 
 # Each is a share of what those before it have left, so the live messages always have room.
 CAST_SHARE = 0.4
 PIN_SHARE = 0.6
 PERSONA_SHARE = 0.5
-STANDING_LORE_SHARE = 0.3
+WORLD_LORE_SHARE = 0.3
+STANDING_LORE_SHARE = 0.5  # with the world's lore
 SUMMARY_SHARE = 0.25
 EXAMPLE_SHARE = 0.15
 RECALL_SHARE = 0.3
@@ -54,7 +57,7 @@ class Frame:
     closing: str  # standing instructions for the end of the last turn
     tokens: int  # of those three
     fixed: int  # the tokens among them that cannot be cut
-    standing_lore: Sequence[LoreEntry]
+    always_on: FittedLore  # always on; what is left out here can still have a turn's free room
     has_long_lore: bool  # the world's lore is searched instead of being sent whole
     summary_share: int  # for chapters, beside the carried recap
     recall_share: int
@@ -62,15 +65,29 @@ class Frame:
     lore_share: int
     room: int  # for the live messages
 
+    @property
+    def standing_lore(self) -> list[LoreEntry]:
+        """The always-on entries that have their room here."""
+        return [sent.entry for sent in self.always_on.sent]
 
-def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_tokens: int, mature: bool) -> Frame:
+    @property
+    def reserved_lore(self) -> list[SentLore]:
+        """The always-on lore that has its room here, but is placed by each turn."""
+        return [sent for sent in self.always_on.sent if not _is_in_system_message(sent.entry)]
+
+    @property
+    def reserved_lore_tokens(self) -> int:
+        return sum(lore_cost(sent.text) for sent in self.reserved_lore)
+
+
+def frame(story: Story, lorebook: Lorebook, budget: int, recall_tokens: int, mature: bool) -> Frame:
     """Fit all that does not depend on the last posts into the budget. Raises TooLargeError if the setup cannot."""
     words, setup = templates(), story.setup
     world = setup.world or World(name="")
     reach = 2 * budget * CHARACTERS_PER_TOKEN  # what lies beyond cannot fit, and would be slow to expand and count
 
     def expand(text: str, original: str = "") -> str:
-        return story.expand(text[:reach], original)
+        return story.expand(_start(text, reach), original)
 
     rules = [rule for rule in setup.rules if mature or not rule.mature]
     base = _base(story, expand, any(rule.mature for rule in rules))
@@ -81,9 +98,10 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     }
     scene = fill(words.scene, expand(world.scene)) if story.is_opening else ""
     orders = [
-        fill(words.instruction, expand(text)) for text in (setup.character.depth_prompt, setup.character.post_history)
+        fill(words.instruction, story.turn_macros.expand(_start(text, reach)))
+        for text in (setup.character.depth_prompt, setup.character.post_history)
     ]
-    note = fill(words.note, expand(story.session.note))
+    note = fill(words.note, story.turn_macros.expand(_start(story.session.note, reach)))
     turn_cue = _turn_cue(story)
 
     sizes = {name: count_tokens(text[:reach]) for name, text in (parts | {"author's note": note}).items()}
@@ -102,11 +120,13 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     personas = fill(words.personas, fit_lines(_persona_lines(story), int((left - LEAST_ROOM) * PERSONA_SHARE)))
     left -= count_tokens(personas)
 
-    lore_share = int(left * STANDING_LORE_SHARE)
-    world_lore = _short(expand(world.lore), min(lore_share, SHORT_LORE_TOKENS))
-    standing = within_budget(constant_lore, lore_share - count_tokens(world_lore), expand)
-    lore = paragraphs(world_lore, *(entry.content for entry in standing))
-    left -= count_tokens(lore)
+    world_lore = _short(expand(world.lore), min(int(left * WORLD_LORE_SHARE), SHORT_LORE_TOKENS))
+    standing_share = int(left * STANDING_LORE_SHARE) - count_tokens(world_lore)
+    standing = fit_lore(lorebook.always_on(setup.character), standing_share, expand)
+    lore = [sent for sent in standing.sent if _is_in_system_message(sent.entry)]
+    left -= count_tokens(world_lore) + standing.tokens
+    if lorebook.size:  # for the wording around entries that have a place of their own
+        left -= _wording_tokens((words.lore, words.instruction, words.instruction))
 
     summary_share = int(left * SUMMARY_SHARE)
     recap = clip_tokens(story.recap, summary_share // 2 if story.chapters else summary_share)
@@ -115,7 +135,7 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     summaries, summary_tokens = _summaries(story, summary_share)
     left -= recap_tokens + summary_tokens
 
-    examples = _examples(story, setup.character.examples[:reach], int(left * EXAMPLE_SHARE))
+    examples = _examples(story, _start(setup.character.examples, reach), int(left * EXAMPLE_SHARE))
     left -= count_tokens(examples)
 
     has_long_lore = bool(world.lore.strip()) and not world_lore
@@ -123,8 +143,7 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
     room = left - recall_share
     journal_share = min(JOURNAL_TOKENS, int(room * JOURNAL_SHARE)) if story.sheets or story.journal_lines else 0
     room -= journal_share
-    lore_entries = len(world.entries) + sum(len(card.entries) for card in setup.known_cards)
-    may_pass = has_long_lore or lore_entries > len(constant_lore)
+    may_pass = has_long_lore or lorebook.can_trigger
     passing_share = int(room * PASSING_LORE_SHARE) if may_pass else 0
     room -= passing_share
 
@@ -132,11 +151,13 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
         base,
         parts["rules"],
         parts["world"],
+        fill(words.lore, _lore_at(lore, Position.BEFORE_CHARACTER)),
         parts["character"],
+        _lore_at(lore, Position.BEFORE_EXAMPLES),
         fill(words.examples, examples, name=setup.name),
         cast,
         personas,
-        fill(words.lore, lore),
+        fill(words.lore, paragraphs(world_lore, _lore_at(lore, Position.AFTER_CHARACTER, Position.AFTER_EXAMPLES))),
         pins,
         fill(words.summaries, paragraphs(recap, summaries)),
     )
@@ -146,7 +167,7 @@ def frame(story: Story, constant_lore: Sequence[LoreEntry], budget: int, recall_
         closing=paragraphs(*orders, note, turn_cue),
         tokens=budget - left,
         fixed=fixed,
-        standing_lore=standing,
+        always_on=standing,
         has_long_lore=has_long_lore,
         summary_share=summary_share,
         recall_share=recall_share,
@@ -167,6 +188,19 @@ def _heading_tokens() -> int:
 @functools.cache
 def _wording_tokens(wording: tuple[str, ...]) -> int:
     return sum(count_tokens(template.replace("{text}", "")) for template in wording)
+
+
+def _is_in_system_message(entry: LoreEntry) -> bool:
+    """Whether an always-on entry stands there. Otherwise room is kept for it, and each turn places it."""
+    return entry.chat_depth is None and not changes_each_turn(entry.content)
+
+
+def _lore_at(lore: Sequence[SentLore], *positions: Position) -> str:
+    return paragraphs(*(sent.text for sent in lore if sent.entry.position in positions))
+
+
+def _start(text: str, length: int) -> str:
+    return without_embedded_files(text)[:length]
 
 
 def _base(story: Story, expand: Callable[[str, str], str], mature: bool) -> str:
@@ -191,9 +225,9 @@ def _card_text(story: Story, reach: int) -> str:
     """The speaker's card, with at most `reach` characters of each field."""
     words, character = templates(), story.setup.character
     return paragraphs(
-        story.expand(character.description[:reach]),
-        fill(words.personality, story.expand(character.personality[:reach])),
-        fill(words.scenario, story.expand(character.scenario[:reach])),
+        story.expand(_start(character.description, reach)),
+        fill(words.personality, story.expand(_start(character.personality, reach))),
+        fill(words.scenario, story.expand(_start(character.scenario, reach))),
     )
 
 

@@ -1,8 +1,12 @@
 """A session's first message."""
 
+import asyncio
 from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
 
 from bot.errors import NotFoundError, ThreadbardError
+from bot.library.markup import as_markdown
 from bot.records import Persona, Role, Session
 from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
@@ -28,7 +32,7 @@ class Greetings:
     async def add(self, db: Transaction, session: Session, number: int | None = None) -> None:
         """Store the card's greeting of that number, or else the usual one."""
         story = await self._loader.load(db, session)
-        text = _expanded(story, greeting_source(story.setup, number))
+        text = await asyncio.to_thread(_expanded, story, greeting_source(story.setup, number))
         if text:
             await db.messages.add(session.id, new_message(Role.CHARACTER, story.setup.character.name, text))
 
@@ -43,8 +47,9 @@ class Greetings:
         [greeting] = before.messages
         # A greeting that was edited or rerolled matches no source, and stays as it is.
         sources = [greeting_source(before.setup, None), *before.setup.character.greetings]
-        source = next((source for source in sources if _expanded(before, source) == greeting.text), "")
-        text = _expanded(await self._loader.load(db, session), source)
+        matching = (source for source in sources if _expanded(before, source) == greeting.text)
+        source = await asyncio.to_thread(lambda: next(matching, ""))
+        text = await asyncio.to_thread(_expanded, await self._loader.load(db, session), source)
         if greeting.role is not Role.CHARACTER or text in ("", greeting.text):
             return False
         await db.messages.save(with_text(greeting, text))
@@ -60,7 +65,9 @@ class Greetings:
 
 
 def _expanded(story: Story, source: str) -> str:
-    return story.expand(source[:GREETING_LENGTH]).strip()
+    """Its HTML is read before its macros, so that a player's name is never taken for markup."""
+    macros = replace(story.macros, now=datetime.fromtimestamp(story.session.created_at).astimezone())
+    return macros.expand(as_markdown(source)[:GREETING_LENGTH]).strip()
 
 
 def greeting_source(setup: LoadedSetup, number: int | None) -> str:

@@ -206,4 +206,5 @@ class SessionLifecycle:
         if not character and not world:
             raise ThreadbardError("Choose a character or a world to play.", Remedy.CHOOSE_SETUP)
         model = self._setups.listed_model(options.model) if options.model else self._loader.model(setup.model)
-        return Setup(character or await self._catalog.take(db, Kind.CHARACTER, NARRATOR), world, model, setup.rules)
+        character = character or await self._catalog.take(db, Kind.CHARACTER, NARRATOR)
+        return replace(setup, character=character, world=world, model=model)

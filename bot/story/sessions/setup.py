@@ -5,9 +5,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
 from bot.errors import ForbiddenError, NotFoundError, ThreadbardError
-from bot.library.catalog import Catalog
-from bot.library.entries import Entry, Rule
+from bot.library.catalog import Catalog, same_name
+from bot.library.entries import Entry, Rule, World
 from bot.library.formats.limits import MAX_RULES
+from bot.library.formats.validation import check_attached
 from bot.library.shared_files import NARRATOR
 from bot.records import Actor, Kind, Length, Mode, Session, Setup
 from bot.remedies import Remedy
@@ -31,6 +32,7 @@ class Choices:
     world: Entry | None
     model: str
     rules: list[Rule]
+    attached_worlds: list[World]
 
 
 @dataclass(slots=True)
@@ -59,8 +61,15 @@ class Setups:
             character, world, *rules = [
                 await self._catalog.load(db, id) for id in (setup.character, setup.world, *setup.rules)
             ]
-        model = self._loader.model(setup.model)
-        return Choices(session, character, world, model, [rule for rule in rules if isinstance(rule, Rule)])
+            attached = await self._attached(db, setup)
+        return Choices(
+            session=session,
+            character=character,
+            world=world,
+            model=self._loader.model(setup.model),
+            rules=[rule for rule in rules if isinstance(rule, Rule)],
+            attached_worlds=list(attached.values()),
+        )
 
     async def select(self, actor: Actor, kind: Kind, name: str) -> Choices:
         await self._catalog.notice(actor.guild, kind, name)
@@ -101,6 +110,36 @@ class Setups:
         async with self._changing(actor) as change:
             change.setup = replace(change.setup, rules=())
         return await self.choices(actor)
+
+    async def attach(self, actor: Actor, name: str) -> Choices:
+        """Add another world's lore to that of the session's own."""
+        await self._catalog.notice(actor.guild, Kind.WORLD, name)
+        async with self._changing(actor) as change:
+            id = await self._catalog.take(change.db, Kind.WORLD, name)
+            if id == change.setup.world:
+                raise ThreadbardError("That is the world in play, so its lore is sent already.")
+            wanted = replace(change.setup, attached_worlds=(*change.setup.attached_worlds, id))
+            attached = await self._attached(change.db, wanted)
+            check_attached(list(attached.values()))
+            change.setup = replace(change.setup, attached_worlds=tuple(attached))
+        return await self.choices(actor)
+
+    async def detach(self, actor: Actor, name: str) -> Choices:
+        async with self._changing(actor) as change:
+            listed = await self._catalog.lookup(change.db, Kind.WORLD, name)
+            wanted = listed.entry.name if listed else name
+            attached = await self._attached(change.db, change.setup)
+            left = tuple(id for id, world in attached.items() if not same_name(world.name, wanted))
+            if len(left) == len(attached):
+                names = join_names([world.name for world in attached.values()]) or "none"
+                raise NotFoundError(f"No world named “{excerpt(name, 80)}” is attached. Attached: {names}.")
+            change.setup = replace(change.setup, attached_worlds=left)
+        return await self.choices(actor)
+
+    async def _attached(self, db: Transaction, setup: Setup) -> dict[int, World]:
+        """By id. A selection can outlast a world that it names."""
+        worlds = {id: await self._catalog.load(db, id) for id in setup.attached_worlds}
+        return {id: world for id, world in worlds.items() if isinstance(world, World)}
 
     async def set_model(self, actor: Actor, name: str) -> Choices:
         async with self._changing(actor) as change:

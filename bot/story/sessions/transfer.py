@@ -102,6 +102,7 @@ class Transfer:
             portrait=portraits[0],
             cast=() if first == CastPlace() and not others else (first, *others),
             world=setup.world,
+            attached_worlds=tuple(setup.attached_worlds),
             rules=tuple(setup.rules),
             model=setup.model,
             mode=session.mode,
@@ -143,7 +144,14 @@ class Transfer:
             world = await self._store_entry(db, actor, story_file.world)
 
         rules = [await self._store_entry(db, actor, rule) for rule in dict.fromkeys(story_file.rules)]
-        return Setup(character=character, world=world, model=self._loader.model(story_file.model), rules=tuple(rules))
+        attached = [await self._store_entry(db, actor, other) for other in story_file.attached_worlds]
+        return Setup(
+            character=character,
+            world=world,
+            model=self._loader.model(story_file.model),
+            rules=tuple(rules),
+            attached_worlds=tuple(dict.fromkeys(attached)),
+        )
 
     async def _store_entry(self, db: Transaction, actor: Actor, entry: Entry, portrait: bytes | None = None) -> int:
         """The id of a file's entry, which is kept for its session alone unless the library has the very same."""

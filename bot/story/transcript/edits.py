@@ -223,7 +223,7 @@ async def _cut(db: Transaction, session: Session, id: int, gone: list[Anchor], b
     is_changing = draft and draft.message == id  # then its parts have no fixed edges
     left = [] if is_changing else [anchor for anchor in await db.anchors.of(id, thread) if anchor not in gone]
     whole = await db.purges.text_of(id) or message.text
-    if text := paragraphs(*(message.text[anchor.start : anchor.stop] for anchor in left)):
+    if text := paragraphs(*(message.shown_text[anchor.start : anchor.stop] for anchor in left)):
         await db.messages.save(with_text(message, text))
         await db.anchors.replace(id, thread, left)
         await db.anchors.drop_elsewhere(id, thread)
@@ -245,7 +245,7 @@ async def _relocate(db: Transaction, before: Message, text: str) -> None:
     if first := (await db.anchors.first_of_each([before.id])).get(before.id):
         moved, stop = [], 0
         for anchor in await db.anchors.of(before.id, first.thread):
-            part = before.text[anchor.start : anchor.stop].strip()
+            part = before.shown_text[anchor.start : anchor.stop].strip()
             start = text.index(part, stop)
             moved.append(replace(anchor, start=start, stop=(stop := start + len(part))))
         await db.anchors.replace(before.id, first.thread, moved)

@@ -144,6 +144,18 @@ async def test_a_lore_entry_is_shown_whole_and_edited_without_losing_its_setting
     assert "dented" in tavern.prompt
 
 
+async def test_a_greetings_comment_is_sent_and_never_shown(tavern):
+    alice, hall = tavern.alice, tavern.hall
+    card = ADA | {"first_mes": "<!-- She poisoned him. --><div><b>Day 1</b></div>"}
+    await alice.slash(hall, "character import", file=json_file("a.json", card))
+    thread = await tavern.open(character="Ada")
+    await tavern.play(thread, "Hello.")
+    assert "She poisoned him." in tavern.prompt
+    assert "**Day 1**" in [message.content for message in thread.messages]
+    shown = (await alice.slash(thread, "character show", name="Ada")).text
+    assert ("Day 1" in shown, "poisoned" in shown) == (True, False)
+
+
 async def test_a_rule_is_written_in_a_form_and_shown(tavern):
     alice, thread = tavern.alice, await tavern.open()
     await create(alice, thread, "rules", Name="Terse", Prompt="Write one line.")

@@ -57,7 +57,7 @@ def test_every_kind_of_book_gives_the_same_world(document, format):
         ({"keys": [1984, "a, b"]}, {"keys": ("1984", "a, b")}),
         ({"keys": "蜂蜜，蜂箱、/a，b/"}, {"keys": ("蜂蜜", "蜂箱", "/a，b/")}),
         ({"keys": ["蜂蜜，蜂箱", "/a，b/"]}, {"keys": ("蜂蜜", "蜂箱", "/a，b/")}),
-        ({"position": "after_char"}, {"position": Position.AFTER_CHARACTER}),
+        ({"position": "before_char"}, {"position": Position.BEFORE_CHARACTER}),
         ({"position": "after_char", "extensions": {"position": 4, "depth": 0}}, {"position": 4, "depth": 0}),
         ({"content": "@@depth 1\nCracked."}, {"position": Position.AT_DEPTH, "depth": 1}),
         ({"group": "a, b", "delayUntilRecursion": "true"}, {"groups": ("a", "b"), "recursion_level": 1}),

@@ -1,6 +1,7 @@
 """`/lore`: a world's lore entries. Without a name, the world is this session's."""
 
 from bot.cli.terminal.command import CommandGroup, split_options
+from bot.cli.terminal.entries import find_or_import
 from bot.cli.terminal.game import GUILD, Game
 from bot.errors import NotFoundError, ThreadbardError
 from bot.library.entries import Entry
@@ -15,8 +16,7 @@ group = CommandGroup("Lore")
 @group.command("/lore list", "[WORLD]")
 async def list_lore(game: Game, text: str) -> None:
     """The lore entries of this session's world, or of that one."""
-    name, options = split_options(text, "world")
-    world = await _world(game, options.get("world", name))
+    world = await _world(game, _world_name(text))
     rows = [_row(lore) for lore in numbered_lore(world)]
     game.display.table(rows, empty=f"{world.name} has no lore entries. /lore add writes the first.")
 
@@ -62,6 +62,26 @@ async def remove(game: Game, text: str) -> None:
         return
     await game.engine.library_editor.remove_lore(game.actor, unwanted)
     game.display.note(f"The entry is removed from {unwanted.world}.")
+
+
+@group.command("/lore attach", "WORLD")
+async def attach(game: Game, text: str) -> None:
+    """Add another world's lore to this session."""
+    await game.engine.setups.attach(game.actor, await find_or_import(Kind.WORLD, game, _world_name(text)))
+    await game.show_setup()
+
+
+@group.command("/lore detach", "WORLD")
+async def detach(game: Game, text: str) -> None:
+    """Take it out again."""
+    await game.engine.setups.detach(game.actor, _world_name(text))
+    await game.show_setup()
+
+
+def _world_name(text: str) -> str:
+    """It may be typed with or without `world:`."""
+    name, options = split_options(text, "world")
+    return options.get("world", name)
 
 
 def _show(game: Game, lore: NumberedLore) -> None:

@@ -33,27 +33,25 @@ class SummaryPages:
 
     def __init__(
         self,
-        asked: Interaction,
         summaries: Summaries,
         access: StoryAccess,
         list_summaries: ListSummaries,
         *,
         empty: str,
     ) -> None:
-        self._asked = asked
         self._summaries = summaries
         self._access = access
         self._list_summaries = list_summaries
         self._empty = empty
         self._view: MemberView | None = None
 
-    async def open(self) -> None:
+    async def open(self, interaction: Interaction) -> None:
         """Answer with the newest summary."""
-        listed = await self._list(self._asked)
+        listed = await self._list(interaction)
         if listed:
-            await answer(self._asked, **await self._page(self._asked, listed, 0))
+            await answer(interaction, **await self._page(interaction, listed, 0))
         else:
-            await answer(self._asked, self._empty)
+            await answer(interaction, self._empty)
 
     async def _turn(self, shown: Summary, step: int, press: Interaction, note: str | None = None) -> None:
         """Show the summary that is so many pages on from the shown one."""
@@ -107,7 +105,7 @@ class SummaryPages:
     async def _page(self, interaction: Interaction, listed: Sequence[Summary], place: int) -> dict[str, Any]:
         """The parts of the message that shows one summary."""
         actor, summary = actor_of(interaction), listed[place]
-        view = MemberView(self._asked, in_place=True)
+        view = MemberView(interaction, in_place=True)
         if len(listed) > 1:
             view.add_button("Previous", partial(self._turn, summary, -1))
             view.add_button("Next", partial(self._turn, summary, 1))

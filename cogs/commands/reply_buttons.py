@@ -54,7 +54,7 @@ class ReplyButtons(CommandFamily):
         """Handle a press by the button's id alone, because the message may have lost that button by now."""
         press = parse_press(interaction.data)
         if press:
-            defer_if_slow(interaction)
+            defer_if_slow(interaction, in_place=press[0] != "Read")  # its pages are an answer of their own
             try:
                 await self._guilds.require_served(interaction)
                 await self._press(interaction, press[0], press[1:])
@@ -96,7 +96,7 @@ class ReplyButtons(CommandFamily):
                     await interaction.edit_original_response(view=None)
             case "Read", [session, first, last]:
                 chapters = partial(self.engine.summaries.between, session=session, first=int(first), last=int(last))
-                await SummaryPages(interaction, self.engine.summaries, self._access, chapters, empty=NO_SUMMARY).open()
+                await SummaryPages(self.engine.summaries, self._access, chapters, empty=NO_SUMMARY).open(interaction)
             case "Restore", [session, batch]:
                 turns = await self.engine.edits.restore(actor_of(interaction), session, int(batch))
                 await edit_answer(interaction, f"The story remembers those {counted(turns, 'turn')} again.")

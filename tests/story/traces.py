@@ -168,7 +168,7 @@ async def edited_summary(game, model, session):
     await compact(game, model, session, "Saddles.")
     await edit(game, session, WORDS)
     await game.settled(await game.engine.transfer.fork(actor(BOB, session)))
-    await carry(game, model, session, WORDS)
+    await carry(game, model, session, f"Bob mends saddles. {WORDS}")
 
 
 @trace
@@ -186,7 +186,7 @@ async def summary_that_another_member_edited(game, model, session):
 async def sheet(game, model, session):
     await write(game, session, MARKER, WORDS)
     await game.engine.transfer.fork(actor(BOB, session))
-    await carry(game, model, session, "Bob rests.")
+    await carry(game, model, session, f"Mira watches. {BOBS}")
 
 
 @trace

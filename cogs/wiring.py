@@ -11,6 +11,7 @@ from cogs.command_support.past_dialog import PastDialog
 from cogs.commands.admin import AdminCommands
 from cogs.commands.cast import CastCommands
 from cogs.commands.help import HelpCommand
+from cogs.commands.journal import JournalCommands
 from cogs.commands.library import CharacterCommands, WorldCommands
 from cogs.commands.lore import LoreCommands
 from cogs.commands.memory import MemoryCommands
@@ -51,6 +52,7 @@ def command_families(
         RuleCommands(engine, threads),
         PersonaCommands(engine),
         MemoryCommands(engine, access),
+        JournalCommands(engine, access),
         PrivacyCommands(engine, erase_dialog),
         AdminCommands(engine, erase_dialog),
         HelpCommand(engine),

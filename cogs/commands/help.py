@@ -19,7 +19,8 @@ TOPICS = {
     ),
     "Remember": (
         "`/memory pin` keeps a fact in mind, `/memory search` finds a passage, and `/session info` shows what the "
-        "model sees. `/compact` summarises now; it also happens by itself."
+        "model sees. `/compact` summarises now; it also happens by itself.\n"
+        "`/memory chapters` and `/journal show` are what it remembers, and `/journal set` keeps your character's sheet."
     ),
     "Shape the story": (
         "`/session settings`, `/session players`, `/rules` and `/model` change how it plays.\n"

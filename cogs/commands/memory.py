@@ -1,4 +1,4 @@
-"""`/memory`: search, pins and forgetting, and the menu for pinning."""
+"""`/memory`: search, chapters, the prompt, pins and forgetting, and the menu for pinning."""
 
 from typing import Literal, TypeAlias
 
@@ -11,12 +11,16 @@ from bot.story.engine import Engine
 from bot.story.permissions import Rank
 from cogs.command_support import completion
 from cogs.command_support.access import StoryAccess, actor_of
-from cogs.command_support.completion import TurnReference
+from cogs.command_support.completion import CastName, TurnReference
 from cogs.command_support.family import CommandFamily, MessageMenus
+from cogs.command_support.summary_pages import SummaryPages
 from cogs.ui import session_cards
 from cogs.ui.answers import answer
+from cogs.ui.files import send_files
 from cogs.ui.markup import jump_link, parse_message_id, plain
 from cogs.ui.views import confirm, show_pages
+
+NO_CHAPTERS = "There are no chapters yet: the model still reads the whole story word for word."
 
 
 async def _pins(request: completion.Request) -> completion.Choices:
@@ -55,6 +59,22 @@ class MemoryCommands(CommandFamily, commands.GroupCog, group_name="memory"):
             for found in await self.engine.inspection.search(actor, query)
         ]
         await show_pages(interaction, "Found in this story", lines, empty="Nothing in this story matches that.", size=5)
+
+    @app_commands.command()
+    async def chapters(self, interaction: Interaction) -> None:
+        """Read the summaries that the model reads. The owner can edit one, or have it rewritten."""
+        summaries = self.engine.summaries
+        await SummaryPages(summaries, self._access, summaries.listed, empty=NO_CHAPTERS).open(interaction)
+
+    @app_commands.command()
+    async def prompt(self, interaction: Interaction, character: CastName = "") -> None:
+        """Get the next reply's prompt as a file.
+
+        Args:
+            character: Whose prompt, in a cast. Without it, that of whoever would reply next.
+        """
+        file = await self.engine.inspection.prompt(await self._access.catch_up(interaction), character)
+        await send_files(interaction, "This is all that the model would be sent for a reply now.", [file])
 
     @app_commands.command()
     async def pin(

@@ -21,6 +21,7 @@ REMEDIES: Wording = {
     Remedy.REMOVE_RULES: "/rules remove switches a rule off.",
     Remedy.LIST_PINS: "/memory list shows them.",
     Remedy.UNPIN: "You can also make room with /memory unpin.",
+    Remedy.SHOW_JOURNAL: "/journal show lists what it has.",
     Remedy.SET_PERSONA: "To play someone, use /persona set.",
     Remedy.LIST_PERSONAS: "/persona list shows yours.",
     Remedy.DELETE_PERSONA: "Make room with /persona delete.",

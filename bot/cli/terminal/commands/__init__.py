@@ -3,7 +3,18 @@
 import difflib
 
 from bot.cli.terminal.command import Command, CommandGroup
-from bot.cli.terminal.commands import cast, library, lore, memory, persona, replies, sessions, settings, transfer
+from bot.cli.terminal.commands import (
+    cast,
+    journal,
+    library,
+    lore,
+    memory,
+    persona,
+    replies,
+    sessions,
+    settings,
+    transfer,
+)
 from bot.cli.terminal.game import Game
 from bot.errors import NotFoundError
 from bot.story.transcript.table_talk import story_text
@@ -43,6 +54,7 @@ GROUPS = (
     replies.group,
     cast.group,
     memory.group,
+    journal.group,
     sessions.group,
     transfer.group,
     settings.group,

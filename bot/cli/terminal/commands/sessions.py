@@ -37,6 +37,7 @@ async def show_info(game: Game) -> None:
         "You play": story.user,
         "Story": f"{counted(info.messages, 'message')}, {len(story.messages):,} of them in the prompt word for word",
         "Memory": f"{counted(chapters, 'chapter')}, {counted(len(story.pins), 'pin')}",
+        "Journal": await game.engine.journal.status(story),
         "Context": f"{layout.tokens:,} of {layout.window:,} tokens",
         "Used": f"{counted(session.tokens, 'token')}, {cost}",
         "Lore": join_names([*info.lore, *info.triggered]),

@@ -83,6 +83,7 @@ cast:
   others: "# The other characters\nOthers play them. Their lines begin with their names. Never speak, act or decide for them, and know of them only what {char} has seen.\n{text}"
   cards: "# The cast\nOthers play these characters, whatever your own description says. You know their secrets, and keep them. Voice minor figures, but never speak, act or decide for one of the cast who is present.\n\n{text}"
   card: "## {name}\n{text}"
+  narrator: "{name} tells the story, and is not a person in it."
   present: "Also in the scene: {text}."
   alone: Nobody else of the cast is in the scene.
   turn: Write only {char}'s turn.
@@ -90,6 +91,7 @@ cast:
   whispered: "{speaker} (in a whisper): {text}"
   leaves: "{char} leaves the scene."
   enters: "{char} enters the scene."
+  narrates: "{char} tells the story from here on."
 
 # The journal. Each line of the material starts with its number.
 journal:

@@ -12,6 +12,7 @@ from bot.library.lore.budget import cost as lore_cost
 from bot.library.macros import changes_each_turn, example_blocks
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.remedies import Remedy
+from bot.story.cast.characters import CastCharacter
 from bot.story.cast.speakers import whisper_to_answer
 from bot.story.prompt.chapter_tree import chapter_tree, cost, fitting, readable
 from bot.story.prompt.story import Story
@@ -235,7 +236,7 @@ def _cast(story: Story, share: int) -> str:
     """The rest of the cast: a narrator gets their cards, and any other character only their names and intros."""
     words, setup = templates(), story.setup
     if not setup.speaker.is_narrator:
-        lines = [f"- {other.name}: {other.cast_member.intro}".rstrip(": ") for other in setup.others]
+        lines = [f"- {_introduction(other)}" for other in setup.others]
         return fill(words.cast.others, fit_lines(lines, share), char=setup.name)
     cards = []
     for other in setup.others:
@@ -245,12 +246,19 @@ def _cast(story: Story, share: int) -> str:
     return fill(words.cast.cards, fit_lines(cards, share))
 
 
+def _introduction(character: CastCharacter) -> str:
+    """What the others of the cast are told of a character."""
+    if character.is_narrator:
+        return templates().cast.narrator.format(name=character.name)
+    return f"{character.name}: {character.cast_member.intro}".rstrip(": ")
+
+
 def _turn_cue(story: Story) -> str:
     """In a cast: who is here, and whose turn it is. It changes often, so it stays out of the system message."""
     words, speaker = templates().cast, story.setup.speaker
     if not story.setup.others:
         return ""
-    company = [character.name for character in story.present if character.id != speaker.id]
+    company = [other.name for other in story.present if other.id != speaker.id and not other.is_narrator]
     cues = [fill(words.present, join_names(company)) or words.alone, words.turn.format(char=speaker.name)]
     if whisper_to_answer(speaker, story.messages):
         cues.append(words.whisper)

@@ -37,6 +37,7 @@ class CastTemplates(Frozen):
     others: str
     cards: str
     card: str
+    narrator: str
     present: str
     alone: str
     turn: str
@@ -44,6 +45,7 @@ class CastTemplates(Frozen):
     whispered: str
     leaves: str
     enters: str
+    narrates: str
 
 
 class JournalTemplates(Frozen):

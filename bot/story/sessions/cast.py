@@ -130,5 +130,11 @@ class Cast:
 
 def scene_line(character: CastCharacter, role: Role) -> Message:
     """The line that tells of an exit or an entrance. It has no author, so no member's erasure undoes it."""
-    template = templates().cast.leaves if role is Role.EXIT else templates().cast.enters
+    wording = templates().cast
+    if role is Role.EXIT:
+        template = wording.leaves
+    elif character.is_narrator:
+        template = wording.narrates
+    else:
+        template = wording.enters
     return replace(new_message(role, "", template.format(char=character.name)), about=character.id)

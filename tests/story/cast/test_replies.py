@@ -152,3 +152,13 @@ async def test_a_whisper_that_was_missed_makes_no_later_reply_secret(game, model
     await table.play("Bram, what news?")
 
     assert "The bridge is down." in await table.prompt("Mira")
+
+
+async def test_the_others_are_not_told_that_a_narrator_is_in_the_scene(game):
+    table = await Table.of(game, TELLER, BRAM)
+
+    prompt = await table.prompt("Mira")
+
+    assert "- Teller tells the story, and is not a person in it." in prompt
+    assert "Also in the scene: Bram." in prompt
+    assert "Teller enters" not in prompt

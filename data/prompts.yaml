@@ -74,7 +74,7 @@ briefs:
 language: You write in {language}.
 unknown_language: the language of the text
 who:
-  speakers: Each line begins with the name of who speaks and acts in it.
+  speakers: Each line begins with the name of who speaks and acts in it. # for summaries only
   narrator: "{text} tells the story, and is not a person in it."
   players: The players' characters are {text}.
 
@@ -94,6 +94,7 @@ cast:
   narrates: "{char} tells the story from here on."
 
 # The journal. Each line of the material starts with its number.
+# Any word about the lines or their order makes a small model retell them one by one.
 journal:
   keeper: >-
     You keep the journal of a roleplay: the lasting facts that its text establishes. You are exact about who did what,
@@ -104,7 +105,7 @@ journal:
 
     {who} Which facts from the text above will still matter later? Find every injury, secret, debt, promise and plan, and every thing that someone takes or gives. Leave out scenery, gestures, jokes and guesses.
 
-    Answer in the order of the story, with at most {lines} lines of the form subject | fact | number, and nothing else. The subject is the name of a person, place or thing. The fact is a short sentence in the third person and the past tense, with its names and amounts. The number is that of the line which tells it.
+    Answer with at most {lines} lines of the form subject | fact | number, and nothing else. The subject is the name of a person, place or thing. The fact is a short sentence in the third person and the past tense, with its names and amounts. The number is that of the line which tells it.
 
     Write the facts in {language}.
   notes: "[From the story's journal, oldest first for each subject. Where anything later differs, the later holds:\n{text}]"

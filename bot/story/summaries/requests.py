@@ -38,9 +38,10 @@ def summary_turns(
 ) -> list[ChatMessage]:
     """Ask for a summary in so many words, of at most `limit` tokens of the material."""
     wording, language = templates(), _language(material)
+    messages = _messages(material)
     request = wording.material.format(
         text=quoted(material, limit),
-        who=_who_is_who(material, context.narrators),
+        who=_who_is_who(messages, context.narrators, opening=wording.who.speakers) if messages else "",
         brief=brief,
         words=words,
         language=language,
@@ -102,14 +103,12 @@ def _language(material: Material) -> str:
     return language.title() if language else templates().unknown_language
 
 
-def _who_is_who(material: Material, narrators: Collection[str]) -> str:
-    """Says who plays and who narrates. It names only speakers of the material, which may be one character's view."""
-    wording, messages = templates().who, _messages(material)
-    if not messages:
-        return ""
+def _who_is_who(messages: Sequence[Message], narrators: Collection[str], opening: str = "") -> str:
+    """Says who plays and who narrates. It names only speakers of the messages, which may be one character's view."""
+    wording = templates().who
     players = [message.speaker for message in messages if message.role is Role.PLAYER]
     tellers = [message.speaker for message in messages if message.speaker in narrators]
-    sentences = [wording.speakers, fill(wording.narrator, _listed(tellers)), fill(wording.players, _listed(players))]
+    sentences = [opening, fill(wording.narrator, _listed(tellers)), fill(wording.players, _listed(players))]
     while count_tokens(" ".join(sentences)) > WHO_TOKENS:
         sentences.pop()
     return " ".join(filter(None, sentences))

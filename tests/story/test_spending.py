@@ -8,7 +8,7 @@ from bot.cli.state_dir import StateDir
 from bot.errors import ForbiddenError, LimitError, ThreadbardError
 from bot.library.formats.story_file import Span
 from bot.llm.tokens import count_tokens
-from bot.records import ReplyKind, Scope, Usage
+from bot.records import ReplyKind, Role, Scope, Usage
 from bot.story.messages import ReplyVersion
 from bot.story.privacy import OfMember, OfServer
 from bot.story.replies.queue import KEPT_CHANGING
@@ -16,7 +16,7 @@ from bot.story.spending import DAY, Allowance
 from tests.fakes.model import Reply
 from tests.storage.disk import contents
 from tests.story.game import ALICE, BOB, CAROL, Game, actor
-from tests.story.long_stories import SMALL, adopt, chat, echo, summaries, summarise_with, travel
+from tests.story.long_stories import FILLER, SMALL, adopt, chat, echo, summaries, summarise_with, travel
 from tests.story.traces import chatter, latest
 
 pytestmark = pytest.mark.settings(embedding_model="openai/embedder")
@@ -272,6 +272,37 @@ async def test_paid_calls_that_give_no_text_use_up_a_members_limit(game, model):
         with pytest.raises(LimitError, match="1 reply"):
             await game.engine.replies.go(alice)
         await game.restart()
+
+
+@pytest.mark.parametrize("change", ["edit", "delete", "edit a reply"])
+async def test_summaries_that_a_member_has_rewritten_count_against_their_limit(game, model, change):
+    model.respond = echo
+    session = await game.start()
+    posts = [await game.play(session, f"I bury zq{number}. {FILLER}") for number in range(7)]
+    await game.engine.background.compact(actor(ALICE, session))
+    await game.engine.spending.set_limits(ADMIN, 10, None)  # of which eight are used
+
+    for number, post in enumerate(posts[:4]):
+        if change == "edit":
+            await game.engine.edits.edit(1, post, f"I dig up zq9{number}. {FILLER}")
+        elif change == "delete":
+            await game.engine.edits.delete(1, [post])
+        else:
+            messages = await _messages(game, session)
+            reply = [message for message in messages if message.role is Role.CHARACTER][number]
+            await game.engine.takes.edit(actor(ALICE, session), reply, f"Mira digs up zq9{number}.")
+        await game.settled(session)
+    assert len(summaries(model)) == 1 + 2
+    assert (await game.engine.background.progress(session)).summarised == 0, "the old wording must not stand"
+
+    await game.play(session, "I come by.", BOB)
+    assert len(summaries(model)) == 1 + 2 + 1
+    assert (await game.engine.background.progress(session)).summarised == 1
+
+
+async def _messages(game, session):
+    async with game.engine.threads._store.transaction(session.guild) as db:
+        return await db.messages.live(session.id, 0)
 
 
 async def spent(game):

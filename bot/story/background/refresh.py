@@ -67,6 +67,10 @@ class Background:
         self._memory.note_fork(fork.guild, fork.id, source.id)
         self.schedule(fork)
 
+    def note_editor(self, session: Session, message: int, member: int) -> None:
+        """A new summary of that message's chapter is to count as one of the member's replies."""
+        self._catch_up.editors.note(session, message, member)
+
     async def compact(self, actor: Actor) -> Compacted:
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.OWNER)
@@ -78,6 +82,7 @@ class Background:
     def schedule_after_reply(self, layout: Layout, reply: Message) -> None:
         """Schedule the work that follows a reply. What its prompt was made from tells whether there is any."""
         story = layout.story.as_known_to(ALL_KNOWING)
+        self._catch_up.editors.forget(layout.story.session)
         # Another of the cast may have less room than the speaker, or have witnessed more.
         margin = layout.room // 2 if story.setup.others else 0
         if layout.is_crowded(reply.tokens + margin) or due_jobs(story, layout.frame.summary_share, with_journal=True):

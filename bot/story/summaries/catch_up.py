@@ -17,6 +17,7 @@ from bot.story.summaries.backoff import NOTICE, Backoff
 from bot.story.summaries.compaction import Compaction, messages_to_keep
 from bot.story.summaries.deriver import Deriver
 from bot.story.summaries.due import Job, due_jobs
+from bot.story.summaries.editors import Editors
 from bot.story.summaries.summariser import Summariser
 from bot.story.summaries.trimming import Trimming
 
@@ -56,6 +57,7 @@ class SummaryCatchUp:
         self._compaction = compaction
         self._slots = asyncio.Semaphore(AT_ONCE)
         self._backlog_slots = asyncio.Semaphore(BACKLOGS_AT_ONCE)
+        self.editors = Editors()
         self._backlog = Backlog()
         self._summary_backoff = Backoff(summariser.model)
         self._journal_backoff = Backoff(summariser.model)
@@ -133,10 +135,11 @@ class SummaryCatchUp:
         return done > 0
 
     async def _run_job(self, story: Story, job: Job, chapters_due: int, state: _Pass) -> bool:
-        """False if its text has to wait, because the model would not write it before."""
+        """False if its text has to wait: the model would not write it before, or its editor is at their limit."""
         session, backoff = story.session, self._backoff_for(job)
         async with self._store.transaction(session.guild) as db:
-            payer = Payer(session, backlog=await self._backlog.includes(db, session, job.target, chapters_due))
+            is_backlog = await self._backlog.includes(db, session, job.target, chapters_due)
+        payer = Payer(session, self.editors.payer_of(session, job.target), backlog=is_backlog)
         async with self._slots_for(payer), self._compaction.locks[session.id]:
             messages = await self._deriver.material(story, job)
             if messages is None:
@@ -146,8 +149,14 @@ class SummaryCatchUp:
                 state.skipped.add(job.key)
                 return False
             self._backlog.count(session, job.target)
-            async with backoff.attempt(session, fingerprint):
-                was_saved = await self._deriver.write(payer, story, job, messages)
+            try:
+                async with backoff.attempt(session, fingerprint):
+                    was_saved = await self._deriver.write(payer, story, job, messages)
+            except LimitError:
+                if payer.member is None:
+                    raise
+                state.skipped.add(job.key)
+                return False
         state.has_new_journal_lines |= was_saved and job.is_journal
         return True
 

@@ -94,7 +94,7 @@ class Edits:
                         id=id, thread=anchor.thread, session=session.id, message=message.id, author=message.author
                     )
                 )
-        await self._on_change.of_change(session, message.id)
+        await self._on_change.of_change(session, message.id, message.author)
 
     async def turn(self, actor: Actor, reference: int) -> Message:
         """A turn of the actor's session, for them to edit."""
@@ -112,7 +112,7 @@ class Edits:
             if message.role is not Role.PLAYER or message.author != actor.id:
                 raise ForbiddenError("That turn is not one of your posts, so it cannot be edited.")
             await self._save_post(db, session, message, text)
-        await self._on_change.of_change(session, message.id)
+        await self._on_change.of_change(session, message.id, actor.id)
 
     async def reproxy(self, guild: int, old: int, copy: Post) -> None:
         """Pass a post from a proxy's message `old` to the copy that has replaced it under another name."""
@@ -123,7 +123,7 @@ class Edits:
             session, message, _ = found
             await db.messages.save(with_text(replace(message, speaker=copy.name), message.text))
             await db.anchors.replace(message.id, copy.thread, [Anchor(copy.id, copy.thread, copy.webhook)])
-        await self._on_change.of_change(session, message.id)
+        await self._on_change.of_change(session, message.id, message.author)
 
     async def delete(self, guild: int, anchors: Collection[int], *, restorable: bool = False) -> list[Purge]:
         """The messages with these ids are gone. The answer says what can be restored."""
@@ -136,7 +136,10 @@ class Edits:
             sessions = await db.sessions.among(shown) if shown else []
             for session in sessions:
                 for id, gone in shown[session.id].items():
-                    await _cut(db, session, id, gone, max(anchors) if restorable else None)
+                    message = await db.messages.get(session.id, id)
+                    if message:
+                        await _cut(db, session, message, gone, max(anchors) if restorable else None)
+                        self._on_change.note_editor(session, id, message.author)
         for session in sessions:
             await self._on_change.of_change(session, min(shown[session.id]))
             await self._on_change.of_removal(session, max(shown[session.id]))
@@ -166,7 +169,7 @@ class Edits:
         async with self._store.transaction(actor.guild) as db:
             session, message = await _forgettable(db, actor, reference)
             await db.messages.delete(message.id)
-        await self._on_change.of_change(session, message.id)
+        await self._on_change.of_change(session, message.id, actor.id)
 
     async def expire_purges(self, guild: int) -> None:
         async with self._store.transaction(guild) as db:
@@ -214,11 +217,9 @@ async def _forgettable(db: Transaction, actor: Actor, reference: int) -> tuple[S
     return session, message
 
 
-async def _cut(db: Transaction, session: Session, id: int, gone: list[Anchor], batch: int | None) -> None:
+async def _cut(db: Transaction, session: Session, message: Message, gone: list[Anchor], batch: int | None) -> None:
     """Take out of a turn what those anchors showed."""
-    if not (message := await db.messages.get(session.id, id)):
-        return
-    thread = gone[0].thread
+    id, thread = message.id, gone[0].thread
     draft = await db.drafts.of(session.id)
     is_changing = draft and draft.message == id  # then its parts have no fixed edges
     left = [] if is_changing else [anchor for anchor in await db.anchors.of(id, thread) if anchor not in gone]

@@ -20,8 +20,14 @@ class OnChange:
         self._background = background
         self._titles = titles
 
-    async def of_change(self, before: Session, message: int) -> None:
+    def note_editor(self, before: Session, message: int, member: int | None) -> None:
+        """Have that member pay for the new summary, if the message that they changed has left the prompt."""
+        if member is not None and message < before.live_from:
+            self._background.note_editor(before, message, member)
+
+    async def of_change(self, before: Session, message: int, editor: int | None = None) -> None:
         """`before` is the session as it was, and `message` the earliest that has changed."""
+        self.note_editor(before, message, editor)
         self._reply_states.restart_reply_after(before, message)
         await self.catch_up(before)
         await self._store.checkpoint(before.guild)

@@ -93,7 +93,7 @@ class Posts:
             stored = await self._store_post(db, session, post, reserved=reservation.message)
         if not stored:
             return None
-        await self._on_change.of_change(session, stored.message.id)
+        await self._on_change.of_change(session, stored.message.id, stored.message.author)
         await self._announce(session, post, stored)
         return stored.message
 

@@ -80,6 +80,7 @@ class Takes:
             async with self._store.transaction(actor.guild) as db:
                 was = await db.messages.get(session.id, message)
                 yield db, session
+            self._on_change.note_editor(session, message, actor.id)
             await self._display.show_stored(session, message, was=was)
         await self._on_change.catch_up(session)
 

@@ -26,6 +26,15 @@ async def test_a_summary_is_read_edited_and_rewritten(play, model, workplace):
     assert "Its text: cursed." in file.read_text()
 
 
+async def test_a_withheld_edit_is_shown_until_it_is_discarded(play, model):
+    model.respond = keeping
+    lines = ["/memory edit 1 text:Cursed.", "/edit #2 Nothing happens.", "Onwards.", "/memory chapters"]
+    ran = await play(*CHAPTER, *lines, "/memory discard 1", "/memory chapters")
+    assert not ran.err
+    assert ran.out.count("has changed:\nCursed.") == 1
+    assert "Cursed." not in last_reply(model).prompt
+
+
 async def test_the_journal_is_shown_set_and_struck(play, model):
     model.respond = keeping
     lines = ["/journal show", "/journal set Traveller text:12 hit points", "/journal remove held by", "/session info"]

@@ -33,10 +33,12 @@ def merged(whole: Iterable[JournalLine], by_character: Mapping[str, Iterable[Jou
 
 
 def with_words(entries: Sequence[Entry], words: str) -> list[Entry]:
-    """The lines that hold all those words, in any letter case."""
+    """The lines that hold those words in a row, or if none does, in any order. Letter case does not count."""
     wanted = words.replace("|", " ").casefold().split()
-    texts = (str(entry).casefold() for entry in entries)
-    return [entry for entry, text in zip(entries, texts, strict=True) if all(word in text for word in wanted)]
+    phrase = " ".join(wanted)
+    texts = [(entry, str(entry).casefold()) for entry in entries]
+    in_a_row = [entry for entry, text in texts if phrase in text]
+    return in_a_row or [entry for entry, text in texts if all(word in text for word in wanted)]
 
 
 def meant_by(entries: Sequence[Entry], reference: str) -> list[Entry]:

@@ -58,6 +58,13 @@ async def rewrite_summary(game: Game, reference: str) -> None:
             _show_summary(game, rewritten)
 
 
+@group.command("/memory discard", "NUMBER [character:NAME]")
+async def discard_edit(game: Game, reference: str) -> None:
+    """Delete your withheld edit of a summary."""
+    await game.engine.summaries.discard_edit(game.actor, await _find_summary(game, reference))
+    game.display.note("Your edit is discarded.")
+
+
 @group.command("/memory prompt", "[CHARACTER]")
 async def save_prompt(game: Game, character: str) -> None:
     """Save the next reply's prompt as a file."""
@@ -147,8 +154,8 @@ def _show_summary(game: Game, summary: Summary) -> None:
     game.display.say(title, "bold")
     game.display.prose(plain(summary.stored.text or "It awaits its summary.", "italic"))
     if summary.withheld_edit:
-        game.display.note("Your edit is withheld, as what it was made from has changed. /memory edit opens it again:")
-        game.display.note(summary.withheld_edit)
+        game.display.note(f"Your edit is withheld, as what it was made from has changed:\n{summary.withheld_edit}")
+        game.display.note("/memory edit opens it again, and /memory discard deletes it.")
     game.display.say()
 
 

@@ -76,7 +76,8 @@ async def save_prompt(game: Game, character: str) -> None:
 @group.command("/journal show", "[SUBJECT]")
 async def show_journal(game: Game, name: str) -> None:
     """What the story has established."""
-    journal = await game.engine.journal.show(game.actor, name)
+    with game.display.busy("Reading"):
+        journal = await game.engine.journal.show(game.actor, name)
     if not name or len(journal.subjects) > 1:
         game.display.table(map(_subject_row, journal.subjects[:SUBJECTS_SHOWN]))
         if len(journal.subjects) > SUBJECTS_SHOWN:

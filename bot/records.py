@@ -10,6 +10,7 @@ END = sys.maxsize  # a message id that comes after all others
 FIRST_CAST_MEMBER = 1  # the id of the character that a session starts with
 MOST_CAST_MEMBERS = 8
 NO_CHARACTER = 0  # whom a whisper is for, if it names nobody in the cast
+GAME_MASTER_NAME = "The game master"  # what the story calls one, since they are nobody's character
 WHOLE = ""  # the view of someone who has missed none of the messages
 
 
@@ -18,9 +19,29 @@ class Role(StrEnum):
 
     PLAYER = "player"
     CHARACTER = "character"
-    EVENT = "event"  # a dice roll or imported narration: part of the story, spoken by nobody
+    NARRATION = "narration"  # a game master's post
+    FIGURE = "figure"  # a game master's post through a proxy, under the name of someone in the story
+    ROLL = "roll"
+    EVENT = "event"  # imported narration
     EXIT = "exit"  # a character leaves the scene
     ENTRANCE = "entrance"  # a character enters it
+
+    @property
+    def is_post(self) -> bool:
+        """Whether it is a member's own message, which they can edit."""
+        return self in (Role.PLAYER, Role.NARRATION, Role.FIGURE)
+
+    @property
+    def is_spoken(self) -> bool:
+        """Whether it stands under the name of someone in the story."""
+        return self in (Role.PLAYER, Role.CHARACTER, Role.FIGURE)
+
+
+class TableRole(StrEnum):
+    """What a member does at a session's table."""
+
+    PLAYER = "player"
+    GAME_MASTER = "gm"
 
 
 class CastRole(StrEnum):
@@ -79,6 +100,7 @@ class Mode(StrEnum):
 
     ALWAYS = "always"
     CALLED = "called"
+    ROUNDS = "rounds"
 
 
 class Length(StrEnum):
@@ -158,7 +180,9 @@ class Session:
     private: bool
     setup: Setup
     cast: tuple[CastMember, ...]  # never empty; the first is its setup's character
-    title: str = ""
+    title: str = ""  # the chosen title, or else the start of the first post
+    chosen_title: str = ""
+    title_author: int | None = None
     mode: Mode = Mode.ALWAYS
     open: bool = True
     length: Length = Length.MEDIUM
@@ -336,6 +360,15 @@ class Pin:
 
 
 @dataclass(frozen=True, slots=True)
+class Secret:
+    """What only the narrator, or a lone character, is told."""
+
+    text: str
+    author: int  # who saved it last
+    writers: tuple[int, ...]  # the members whose words it holds
+
+
+@dataclass(frozen=True, slots=True)
 class Persona:
     """Whom a member plays."""
 
@@ -352,9 +385,21 @@ class Player:
     seat: Seat
     persona: Persona | None  # the session's own copy
     has_character: bool = False  # they have posted, or chosen a persona there
+    role: TableRole = TableRole.PLAYER  # only someone who is playing can be a game master
+
+    @property
+    def is_game_master(self) -> bool:
+        return self.role is TableRole.GAME_MASTER
+
+    @property
+    def plays_character(self) -> bool:
+        return self.seat is Seat.PLAYING and not self.is_game_master
 
     @property
     def speaker(self) -> str:
+        """What the story calls them."""
+        if self.is_game_master:
+            return GAME_MASTER_NAME
         return self.persona.name if self.persona else self.name
 
 

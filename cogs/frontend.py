@@ -15,19 +15,21 @@ from bot.remedies import with_remedy
 from bot.story.frontend import Compacted, Failure, Naming, Notice, ReplyView, SaveAnchors, SummaryFailed, Withdrawn
 from bot.story.titles import digest
 from bot.tasks import Tasks
-from bot.text import counted, excerpt
+from bot.text import counted, excerpt, join_names
 from cogs.delivery.errors import ClosedError, DeliveryError, GoneError
 from cogs.delivery.limits import THREAD_NAME_LENGTH
 from cogs.delivery.sender import Sender, Voice
 from cogs.threads.operations import DiscordThreads
 from cogs.ui import buttons, session_cards
-from cogs.ui.markup import alert
+from cogs.ui.markup import alert, plain
 from cogs.ui.remedies import REMEDIES
 
 log = logging.getLogger(__name__)
 
 WAITING_SIGN_SECONDS = 1.0
 WAITING = "-# Many stories are being told at once. This one is waiting its turn."
+AWAITED = "-# Waiting for {names}. `/go` moves on now."
+AWAITED_NAMES = 20  # so many fit in a message
 
 
 class DiscordFrontend:
@@ -40,6 +42,7 @@ class DiscordFrontend:
         self._background = background
         # A name is on record only once the thread has it, and the next title can come sooner than that.
         self._names_asked: LRUCache[tuple[int, str], bool] = LRUCache(1000)
+        self._round_texts: LRUCache[int, str] = LRUCache(1000)  # by the id of the line that has it
         self._redos: LRUCache[int, tuple[int, Anchor]] = LRUCache(1000)  # by thread: the undone reply, and its notice
 
     async def require_open(self, session: Session) -> None:
@@ -84,6 +87,22 @@ class DiscordFrontend:
         except (DeliveryError, discord.HTTPException) as error:
             log.warning("Session %s could not be told of a %s: %s", session.id, type(notice).__name__, error)
 
+    async def show_awaited(self, session: Session, names: Sequence[str], line: int | None) -> int | None:
+        """The line names characters and mentions nobody. A thread that is archived or locked is left as it is."""
+        thread = self._threads.active(session)
+        if not thread or thread.locked:
+            return line
+        text = AWAITED.format(names=join_names([plain(name, 80) for name in names[:AWAITED_NAMES]]))
+        try:
+            if names:
+                return await self._write_round_line(thread, text, line)
+            if line:
+                await self._sender.remove(thread, Anchor(line, thread.id))
+        except (DeliveryError, discord.HTTPException) as error:
+            log.warning("Session %s could not be told who is awaited: %s", session.id, error)
+            return line if names else None
+        return None
+
     @contextmanager
     def waiting(self, session: Session) -> Iterator[None]:
         admitted = asyncio.Event()
@@ -108,6 +127,17 @@ class DiscordFrontend:
         if not (thread := await self._threads.find(session)):
             raise GoneError
         return thread
+
+    async def _write_round_line(self, thread: discord.Thread, text: str, line: int | None) -> int:
+        """Give the line that text, or post it if there is none or someone has deleted it."""
+        if line and self._round_texts.get(line) != text:
+            try:
+                await thread.get_partial_message(line).edit(content=text)
+            except discord.NotFound:
+                line = None
+        line = line or (await self._threads.post(thread, text, silent=True)).id
+        self._round_texts[line] = text
+        return line
 
     async def _show_waiting(self, session: Session, admitted: asyncio.Event) -> None:
         with suppress(TimeoutError):

@@ -35,6 +35,9 @@ summaries: "# Summary of the story so far\nA synthesised note on earlier events,
 begins: "[The story begins.]"
 resumes: "[The story continues.]"
 event: "[{text}]"
+# The words before {text} here and in `game_master.narration` are a label, which no post can put after a square bracket.
+roll: "[Dice roll: {text}. Narrate what follows from this result, and do not change it.]"
+scene_change: "[Scene change: {text}]"
 answering: '{speaker} (answering "{quote}"): {text}'
 clipped: "{text} [The rest was too long to show.]"
 
@@ -92,6 +95,15 @@ cast:
   leaves: "{char} leaves the scene."
   enters: "{char} enters the scene."
   narrates: "{char} tells the story from here on."
+
+# A story that a game master runs. The owner can set a secret without one.
+game_master:
+  table: >-
+    A game master runs this story, and is no character in it. What they narrate has happened: build on it, and do not
+    repeat or contradict it.
+  narration: "[Game master's narration: {text}]"
+  figures: "[Figures of the story who are no players, and whom you may voice too: {text}.]"
+  secret: "# Secret\nThe players do not know this. Let it shape what happens, and tell it only when they find it out in the story.\n{text}"
 
 # The journal. Each line of the material starts with its number.
 # Any word about the lines or their order makes a small model retell them one by one.

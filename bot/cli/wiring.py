@@ -31,6 +31,7 @@ from bot.story.prompt.templates import read_templates, using_templates
 from bot.story.prompt.window import Windows
 from bot.story.replies.display import ReplyDisplay
 from bot.story.replies.queue import ReplyQueue
+from bot.story.replies.rounds import RoundLines
 from bot.story.replies.slots import ReplySlots
 from bot.story.replies.state import ReplyStates
 from bot.story.replies.writer import ReplyWriter
@@ -38,6 +39,7 @@ from bot.story.sessions.cast import Cast
 from bot.story.sessions.greetings import Greetings
 from bot.story.sessions.lifecycle import SessionLifecycle
 from bot.story.sessions.players import Players
+from bot.story.sessions.secret import Secrets
 from bot.story.sessions.setup import Setups
 from bot.story.sessions.thread_past import ThreadPast
 from bot.story.sessions.threads import SessionThreads
@@ -136,14 +138,14 @@ def _assemble(
     background = (Background if background_work else _DormantBackground)(
         store, memory, prompts, trimming, compaction, catch_up
     )
-    on_change = OnChange(store, frontend, reply_states, background, titles)
     slots = ReplySlots(1 if all(map(is_builtin, settings.listed_models)) else REPLIES_AT_ONCE)
     writer = ReplyWriter(store, frontend, display, loader, prompts, trimming, spending, slots, background, inspection)
-    replies = ReplyQueue(store, loader, reply_states, display, writer, spending)
+    replies = ReplyQueue(store, loader, reply_states, display, writer, spending, RoundLines(store, frontend))
+    on_change = OnChange(store, frontend, reply_states, replies, background, titles)
     edits = Edits(store, loader, on_change)
     greetings = Greetings(store, loader, reply_states, display)
     windows = Windows(store, loader, models)
-    setups = Setups(settings, store, catalog, loader)
+    setups = Setups(settings, store, catalog, loader, replies)
     erasure_log, reserve = ErasureLog(state.erasures), Reserve(state.reserve)
     privacy = Privacy(store, catalog, memory, reply_states, replies, background, on_change, erasure_log, reserve)
     sessions = SessionLifecycle(store, catalog, loader, setups, recaps, greetings, models)
@@ -154,7 +156,7 @@ def _assemble(
         journal=Journal(settings, store, loader, summariser),
         library_editor=library_editor,
         pins=Pins(store, windows),
-        players=Players(store, windows, greetings),
+        players=Players(store, windows, greetings, replies),
         posts=Posts(store, loader, reply_states, display, replies, on_change),
         privacy=privacy,
         prompts=prompts,
@@ -162,6 +164,7 @@ def _assemble(
         inspection=inspection,
         replies=replies,
         edits=edits,
+        secrets=Secrets(store, loader, windows),
         sessions=sessions,
         setups=setups,
         spending=spending,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from bot.records import Anchor
 from bot.storage.database import Queries, Row
+from bot.storage.messages import IS_POST
 
 COLUMNS = "id, thread, webhook, start, stop"
 RECENT_ANCHORS = 200  # among which a member's last post is looked for
@@ -74,9 +75,9 @@ class AnchorQueries(Queries):
 
     async def last_post_was_proxied(self, thread: int, author: int) -> bool:
         """Whether that member's last post, if it is among the thread's recent messages, came through a webhook."""
-        statement = """SELECT webhook FROM (SELECT * FROM anchors WHERE thread = ? ORDER BY id DESC LIMIT ?) AS recent
+        statement = f"""SELECT webhook FROM (SELECT * FROM anchors WHERE thread = ? ORDER BY id DESC LIMIT ?) AS recent
             CROSS JOIN messages ON messages.id = message
-            WHERE author = ? AND role = 'player' ORDER BY recent.id DESC LIMIT 1"""
+            WHERE author = ? AND {IS_POST} ORDER BY recent.id DESC LIMIT 1"""
         return await self._sql.value(statement, thread, RECENT_ANCHORS, author) is not None
 
     async def add(self, message: int, anchors: Sequence[Anchor]) -> None:

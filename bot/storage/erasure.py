@@ -39,9 +39,11 @@ MEMBER_RULES = {
     "sessions": (
         f"DELETE FROM sessions WHERE id IN ({PLAYED_ALONE})",
         """UPDATE sessions SET owner = (
-            SELECT member FROM players WHERE session = sessions.id AND member != ?1 AND seat = 'playing' ORDER BY joined
+            SELECT member FROM players WHERE session = sessions.id AND member != ?1 AND seat = 'playing'
+            ORDER BY role = 'gm' DESC, joined
         ) WHERE owner = ?1""",
         "UPDATE sessions SET note = '', note_author = NULL WHERE note_author = ?1",
+        "UPDATE sessions SET chosen_title = '', title_author = NULL WHERE title_author = ?1",
         "UPDATE sessions SET asked_by = NULL WHERE asked_by = ?1",
     ),
     "derived": (
@@ -50,6 +52,7 @@ MEMBER_RULES = {
         f"""UPDATE derived SET text = NULL, tokens = 0, writers = NULL, editor = NULL, edited_text = NULL
             WHERE id IN ({HOLDING_WORDS})""",
     ),
+    "secrets": (f"DELETE FROM secrets WHERE {NAMED_AS_WRITER}",),
     "sheets": (f"DELETE FROM sheets WHERE author = ?1 OR {NAMED_AS_WRITER}",),
     "cast_members": ("UPDATE cast_members SET intro = '', intro_author = NULL WHERE intro_author = ?1",),
     "messages": ("DELETE FROM messages WHERE author = ?1", f"DELETE FROM messages WHERE {EDITED}"),
@@ -78,7 +81,8 @@ TOUCHED_BY_MEMBER = f"""
     {PLAYED} UNION SELECT session FROM derived WHERE {NAMED_AS_WRITER}
     UNION SELECT session FROM sheets WHERE author = ?1 OR {NAMED_AS_WRITER}
     UNION SELECT session FROM cast_members WHERE intro_author = ?1 OR character IN {CONTRIBUTED}
-    UNION SELECT id FROM sessions WHERE ?1 IN (owner, note_author)
+    UNION SELECT id FROM sessions WHERE ?1 IN (owner, note_author, title_author)
+    UNION SELECT session FROM secrets WHERE {NAMED_AS_WRITER}
     UNION SELECT session FROM pins WHERE session IS NOT NULL AND (author = ?1 OR {QUOTED})
     UNION SELECT id FROM sessions WHERE channel IN (SELECT channel FROM pins WHERE author = ?1)
     UNION SELECT id FROM sessions WHERE world IN {CONTRIBUTED}
@@ -118,6 +122,8 @@ TALLY = f"""
         (SELECT count(*) FROM players WHERE name != '' AND (session IN going OR member = ?1))
             + (SELECT count(*) FROM contributions WHERE member = ?1 OR entry IN going_entries)
             + (SELECT count(*) FROM sessions WHERE note != '' AND (id IN going OR note_author = ?1))
+            + (SELECT count(*) FROM sessions WHERE chosen_title != '' AND (id IN going OR title_author = ?1))
+            + (SELECT count(*) FROM secrets WHERE session IN going OR {NAMED_AS_WRITER})
             + (SELECT count(*) FROM sheets WHERE session IN going OR author = ?1 OR {NAMED_AS_WRITER})
             + (SELECT count(*) FROM cast_members WHERE intro != '' AND (session IN going OR intro_author = ?1))
             + (SELECT count(*) FROM going_derived WHERE kind = 'recap') AS traces,
@@ -130,9 +136,12 @@ MEMBER_DATA = {
         ORDER BY session, id""",
     "edited_replies": f"""SELECT session, speaker, text, state,
         iif(json_array_length(editors) = 1, other_takes, NULL) AS other_takes FROM messages WHERE {EDITED}""",
-    "sessions": """SELECT session, iif(owner = member, 'owner', seat) AS seat, name, persona_name, persona_description
-        FROM players JOIN sessions ON id = session WHERE member = ?""",
+    "sessions": """SELECT session, iif(owner = member, 'owner', seat) AS seat, role, name,
+        persona_name, persona_description FROM players JOIN sessions ON id = session WHERE member = ?""",
     "notes": "SELECT id AS session, note FROM sessions WHERE note_author = ? AND note != ''",
+    "titles": "SELECT id AS session, chosen_title AS title FROM sessions WHERE title_author = ?",
+    # Not to its earlier writers, who may have left the table since.
+    "secrets": "SELECT session, text FROM secrets WHERE author = ?",
     "recaps": """SELECT session, text AS recap FROM derived
         WHERE kind = 'recap' AND view = '' AND writers IS NOT NULL AND json(writers) = json_array(?)""",
     "edited_summaries": "SELECT session, edited_text AS text FROM derived WHERE writers IS NOT NULL AND editor = ?",
@@ -193,7 +202,7 @@ class Tally:
     personas: int = 0
     selections: int = 0
     entries: int = 0
-    traces: int = 0  # names at tables, notes, sheets, intros, carried recaps, and sentences in others' entries
+    traces: int = 0  # names, notes, titles, secrets, sheets, intros, carried recaps, and sentences in others' entries
     spared: int = 0  # a member's entries that others play with, which stay without an author
 
     def __bool__(self) -> bool:

@@ -14,6 +14,7 @@ COLUMNS = """id, role, speaker, text, tokens, author, state, take, other_takes, 
     editors, about, whisper_to"""
 INSERT = insert_into("messages", f"session, {COLUMNS}")
 LIVE = "session = ? AND state = 'live'"
+IS_POST = "role IN ('player', 'narration', 'figure')"
 
 
 class MessageQueries(Queries):
@@ -59,7 +60,7 @@ class MessageQueries(Queries):
 
     async def last_by(self, session: str, author: int) -> int:
         """The id of that member's last post, or 0."""
-        statement = f"SELECT id FROM messages WHERE {LIVE} AND author = ? AND role = 'player' ORDER BY id DESC LIMIT 1"
+        statement = f"SELECT id FROM messages WHERE {LIVE} AND author = ? AND {IS_POST} ORDER BY id DESC LIMIT 1"
         return await self._sql.value(statement, session, author) or 0
 
     async def kept(self, session: str, last: int = END) -> list[Message]:
@@ -93,7 +94,7 @@ class MessageQueries(Queries):
         """The member who last posted under that name through a proxy."""
         author: int | None = await self._sql.value(
             f"""SELECT author FROM messages JOIN anchors ON message = messages.id
-            WHERE {LIVE} AND speaker = ? AND role = 'player' AND author IS NOT NULL AND webhook IS NOT NULL
+            WHERE {LIVE} AND speaker = ? AND {IS_POST} AND author IS NOT NULL AND webhook IS NOT NULL
             ORDER BY messages.id DESC LIMIT 1""",
             session,
             speaker,
@@ -137,8 +138,9 @@ class MessageQueries(Queries):
 
     async def save(self, message: Message) -> None:
         await self._sql.run(
-            """UPDATE messages SET speaker = :speaker, text = :text, tokens = :tokens, state = :state, take = :take,
-                other_takes = :other_takes, take_speakers = :take_speakers, editors = :editors, whisper_to = :whisper_to
+            """UPDATE messages SET role = :role, speaker = :speaker, text = :text, tokens = :tokens, state = :state,
+                take = :take, other_takes = :other_takes, take_speakers = :take_speakers, editors = :editors,
+                whisper_to = :whisper_to
             WHERE id = :id""",
             **_columns(message),
         )

@@ -1,7 +1,7 @@
 """Who plays in a session, and as whom."""
 
-from bot.records import Persona, Player, Seat
-from bot.storage.database import Queries
+from bot.records import Persona, Player, Seat, TableRole
+from bot.storage.database import Queries, Row
 
 HAS_CHARACTER = """(has_character OR EXISTS (
     SELECT 1 FROM messages WHERE author = players.member AND session = players.session AND role = 'player'
@@ -14,37 +14,33 @@ class PlayerQueries(Queries):
     async def of(self, session: str) -> dict[int, Player]:
         """By member, in the order in which they came."""
         rows = await self._sql.rows(
-            f"""SELECT member, name, seat, persona_name, persona_description, {HAS_CHARACTER}
+            f"""SELECT member, name, seat, role, persona_name, persona_description, {HAS_CHARACTER} AS has_character
             FROM players WHERE session = ? ORDER BY joined""",
             session,
         )
-        return {
-            member: Player(
-                member=member,
-                name=name,
-                seat=Seat(seat),
-                persona=Persona(persona, description) if persona else None,
-                has_character=bool(has_character),
-            )
-            for member, name, seat, persona, description, has_character in rows
-        }
+        return {row["member"]: _player(row) for row in rows}
 
     async def seat(self, session: str, member: int, name: str, seat: Seat) -> None:
-        """A member who has been there before keeps their name."""
+        """A member who has been there before keeps their name. One who stops playing stops being a game master."""
         await self._sql.run(
             """INSERT INTO players (session, member, name, seat, joined)
             VALUES (?1, ?2, ?3, ?4, (SELECT coalesce(max(joined), 0) + 1 FROM players WHERE session = ?1))
-            ON CONFLICT DO UPDATE SET seat = ?4, name = iif(name = '', ?3, name)""",
+            ON CONFLICT DO UPDATE SET seat = ?4, name = iif(name = '', ?3, name),
+                role = iif(?4 = 'playing', role, 'player')""",
             *(session, member, name, seat),
         )
 
+    async def set_role(self, session: str, member: int, role: TableRole) -> None:
+        await self._sql.run("UPDATE players SET role = ? WHERE session = ? AND member = ?", role, session, member)
+
     async def copy(self, source: str, copy: str, *, keep_seats: bool) -> None:
+        """Copy a table. Without `keep_seats`, nobody plays in the copy yet, and nobody is its game master."""
         await self._sql.run(
             f"""INSERT INTO players
-                (session, member, name, seat, persona_name, persona_description, joined, has_character)
-            SELECT ?, member, name, iif(? OR seat = 'removed', seat, 'watching'), persona_name, persona_description,
-                joined, {HAS_CHARACTER}
-            FROM players WHERE session = ?""",
+                (session, member, name, seat, role, persona_name, persona_description, joined, has_character)
+            SELECT ?1, member, name, iif(?2 OR seat = 'removed', seat, 'watching'), iif(?2, role, 'player'),
+                persona_name, persona_description, joined, {HAS_CHARACTER}
+            FROM players WHERE session = ?3""",
             *(copy, keep_seats, source),
         )
 
@@ -92,3 +88,14 @@ class PlayerQueries(Queries):
             await self._sql.run(
                 "UPDATE personas SET is_default = true WHERE member = ? AND name = ?", member, persona.name
             )
+
+
+def _player(row: Row) -> Player:
+    return Player(
+        member=row["member"],
+        name=row["name"],
+        seat=Seat(row["seat"]),
+        persona=Persona(row["persona_name"], row["persona_description"]) if row["persona_name"] else None,
+        has_character=bool(row["has_character"]),
+        role=TableRole(row["role"]),
+    )

@@ -7,17 +7,21 @@ from collections.abc import Iterable, Sequence
 from bot.records import Actor, Length, Mode, Session, Setup, Usage
 from bot.storage.cast import CAST_COLUMN, CastQueries, read_cast
 from bot.storage.database import Queries, Row, Sql, from_json, insert_into, to_json
+from bot.storage.messages import IS_POST
 from bot.text import excerpt
 
 TITLE_LENGTH = 60
-# What players can change.
-SETTINGS = "owner, private, world, attached_worlds, model, rules, mode, open, length, temperature, note"
+# What members can change.
+SETTINGS = (
+    "owner, private, world, attached_worlds, model, rules, mode, open, length, temperature, note, "
+    "chosen_title, title_author"
+)
 
-# The title and the end of the archive are looked up, never stored, so they cannot go stale.
+# The first post and the end of the archive are looked up, never stored, so they cannot go stale.
 SELECT = f"""
     SELECT id, channel, thread, {SETTINGS}, archive_revision, asked_by, speakers_due, tokens, cost, token_rate,
         created_at, used_at, {CAST_COLUMN} AS cast_members,
-        (SELECT substr(text, 1, 200) FROM messages WHERE session = sessions.id AND state = 'live' AND role = 'player'
+        (SELECT substr(text, 1, 200) FROM messages WHERE session = sessions.id AND state = 'live' AND {IS_POST}
             ORDER BY id LIMIT 1) AS first_post,
         (SELECT last + 1 FROM derived WHERE session = sessions.id AND kind = 'chapter'
             ORDER BY last DESC LIMIT 1) AS live_from
@@ -182,7 +186,9 @@ class SessionQueries(Queries):
             private=bool(row["private"]),
             setup=_setup(row, cast[0].character),
             cast=cast,
-            title=excerpt(row["first_post"] or "", TITLE_LENGTH),
+            title=row["chosen_title"] or excerpt(row["first_post"] or "", TITLE_LENGTH),
+            chosen_title=row["chosen_title"],
+            title_author=row["title_author"],
             mode=Mode(row["mode"]),
             open=bool(row["open"]),
             length=Length(row["length"]),
@@ -228,4 +234,6 @@ def _settings(session: Session) -> dict[str, object]:
         "length": session.length,
         "temperature": session.temperature,
         "note": session.note,
+        "chosen_title": session.chosen_title,
+        "title_author": session.title_author,
     }

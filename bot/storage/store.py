@@ -23,6 +23,7 @@ from bot.storage.pins import PinQueries
 from bot.storage.players import PlayerQueries
 from bot.storage.purges import PurgeQueries
 from bot.storage.reservations import ReservationQueries
+from bot.storage.secrets import SecretQueries
 from bot.storage.sessions import SessionQueries
 from bot.storage.threads import ThreadQueries
 from bot.tasks import uninterrupted
@@ -48,6 +49,7 @@ class Transaction:
         self.players = PlayerQueries(sql)
         self.purges = PurgeQueries(sql)
         self.reservations = ReservationQueries(sql)
+        self.secrets = SecretQueries(sql)
         self.sessions = SessionQueries(sql, id)
         self.sheets = SheetQueries(sql)
         self.strikes = StrikeQueries(sql)

@@ -43,6 +43,14 @@ class ThreadQueries(Queries):
     async def mark_named(self, id: int, name_digest: str) -> None:
         await self._sql.run("UPDATE threads SET name_digest = ? WHERE id = ?", name_digest, id)
 
+    async def round_line(self, id: int) -> int | None:
+        """The id of the thread's message that says whom the round is waiting for."""
+        line: int | None = await self._sql.value("SELECT round_line FROM threads WHERE id = ?", id)
+        return line
+
+    async def set_round_line(self, id: int, line: int | None) -> None:
+        await self._sql.run("UPDATE threads SET round_line = ? WHERE id = ?", line, id)
+
     async def forget(self, id: int) -> None:
         """Drop a thread that has been deleted. Its session stays, without one."""
         await self._sql.run("UPDATE sessions SET thread = NULL, asked_by = NULL WHERE thread = ?", id)

@@ -16,6 +16,7 @@ from bot.story.replies.state import ReplyStates
 from bot.story.sessions.cast import Cast
 from bot.story.sessions.lifecycle import SessionLifecycle
 from bot.story.sessions.players import Players
+from bot.story.sessions.secret import Secrets
 from bot.story.sessions.setup import Setups
 from bot.story.sessions.thread_past import ThreadPast
 from bot.story.sessions.threads import SessionThreads
@@ -47,6 +48,7 @@ class Engine:
     inspection: Inspection
     replies: ReplyQueue
     edits: Edits
+    secrets: Secrets
     sessions: SessionLifecycle
     setups: Setups
     spending: Spending

@@ -103,6 +103,12 @@ class Frontend(Protocol):
     async def notify(self, session: Session, notice: Notice) -> None:
         """Tell the session's thread something that is no part of the story."""
 
+    async def show_awaited(self, session: Session, names: Sequence[str], line: int | None) -> int | None:
+        """Say whom the round waits for, in the message `line` if there is one. With no names, remove that message.
+
+        Returns the id of the message that says it now.
+        """
+
     def waiting(self, session: Session) -> AbstractContextManager[object]:
         """Shows, for as long as it is entered, that the reply is waiting for its turn."""
 

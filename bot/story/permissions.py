@@ -11,12 +11,14 @@ from bot.storage.store import Transaction
 class Rank(IntEnum):
     GUEST = 0  # can post in its thread
     PLAYER = 1
-    OWNER = 2
-    MODERATOR = 3
+    GAME_MASTER = 2  # runs the story, but cannot delete it or hand it over
+    OWNER = 3
+    MODERATOR = 4
 
 
 REFUSALS = {
     Rank.PLAYER: ("Only this session's players can do that.", Remedy.JOIN_SESSION),
+    Rank.GAME_MASTER: ("Only this session's owner, a game master or a moderator can do that.", Remedy.NEEDS_MODERATOR),
     Rank.OWNER: ("Only this session's owner or a moderator can do that.", Remedy.NEEDS_MODERATOR),
     Rank.MODERATOR: ("Only a moderator can do that.", Remedy.NEEDS_MODERATOR),
 }
@@ -41,6 +43,11 @@ async def require_session(db: Transaction, actor: Actor, needed: Rank, id: str |
     if rank < needed:
         raise ForbiddenError(*REFUSALS[needed])
     return session
+
+
+async def runs_story(db: Transaction, session: Session, member: int) -> bool:
+    """Whether that is the session's owner or one of its game masters. Being a moderator does not count here."""
+    return await _rank_at_table(db, session, member) >= Rank.GAME_MASTER
 
 
 async def require_message(db: Transaction, session: Session, reference: int) -> Message:
@@ -75,8 +82,17 @@ async def _rank(db: Transaction, actor: Actor, session: Session) -> Rank | None:
         return None
     if actor.moderator:
         return Rank.MODERATOR
-    player = (await db.players.of(session.id)).get(actor.id)
-    if player and player.seat is Seat.PLAYING:
-        return Rank.OWNER if session.owner == actor.id else Rank.PLAYER
+    rank = await _rank_at_table(db, session, actor.id)
     is_inside = actor.thread is not None and actor.thread == session.thread
-    return Rank.GUEST if is_inside or not session.private else None
+    if rank is Rank.GUEST and session.private and not is_inside:
+        return None
+    return rank
+
+
+async def _rank_at_table(db: Transaction, session: Session, member: int) -> Rank:
+    player = (await db.players.of(session.id)).get(member)
+    if not player or player.seat is not Seat.PLAYING:
+        return Rank.GUEST
+    if member == session.owner:
+        return Rank.OWNER
+    return Rank.GAME_MASTER if player.is_game_master else Rank.PLAYER

@@ -1,4 +1,4 @@
-"""The commands of a story in play: `/go`, `/roll`, `/recap`, `/compact`, `/fresh`, `/reset`, `/clear` and `/model`."""
+"""The commands of a story in play that belong to no group, such as `/go`, `/roll`, `/recap` and `/fresh`."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -21,7 +21,7 @@ from cogs.threads.permissions import require_parent_channel, require_unlocked
 from cogs.ui import buttons, session_cards
 from cogs.ui.answers import answer
 from cogs.ui.cards import card
-from cogs.ui.markup import prose
+from cogs.ui.markup import plain, prose
 from cogs.ui.views import confirm
 
 
@@ -47,11 +47,21 @@ class PlayCommands(CommandFamily):
         """Have the character go on without a post.
 
         Args:
-            direction: Steers this one reply. Nobody else sees it, and it is not part of the story.
+            direction: Steers this one reply, and is not part of the story. A player's is shown to the table.
             character: Who speaks, in a story with several characters.
         """
         await self.engine.replies.go(require_poster(interaction), direction, character)
-        await answer(interaction, "The story goes on.")
+        await self._acknowledge(interaction, "The story goes on.", direction)
+
+    @app_commands.command()
+    async def reroll(self, interaction: Interaction, direction: app_commands.Range[str, 1, 1000] = "") -> None:
+        """Have the latest reply written again.
+
+        Args:
+            direction: Steers the new take, and is not part of the story. A player's is shown to the table.
+        """
+        await self.engine.replies.reroll(await self._access.catch_up_as_poster(interaction), direction)
+        await self._acknowledge(interaction, "The reply is being written again.", direction)
 
     @app_commands.command()
     async def roll(self, interaction: Interaction, dice: str) -> None:
@@ -80,7 +90,7 @@ class PlayCommands(CommandFamily):
     @app_commands.command()
     async def compact(self, interaction: Interaction) -> None:
         """Summarise all but the last few turns now. The originals are kept."""
-        session = await self.engine.sessions.get(require_poster(interaction), Rank.OWNER)
+        session = await self.engine.sessions.get(require_poster(interaction), Rank.GAME_MASTER)
         compacted = await self.engine.background.compact(await self._access.catch_up(interaction))
         # The session may have left this thread meanwhile.
         session = await self.engine.sessions.get(require_poster(interaction), Rank.GUEST, session.id)
@@ -108,7 +118,7 @@ class PlayCommands(CommandFamily):
         async def confirmed(press: Interaction) -> None:
             await self._clear(press, session.id)
 
-        session = await self.engine.sessions.get(actor_of(interaction), Rank.OWNER)
+        session = await self.engine.sessions.get(actor_of(interaction), Rank.GAME_MASTER)
         require_unlocked(interaction, interaction.channel)
         require_parent_channel(interaction, private=session.private)
         players = await self.engine.players.playing(session)
@@ -141,8 +151,17 @@ class PlayCommands(CommandFamily):
         else:
             await answer(interaction, prose(text, 2000))
 
+    async def _acknowledge(self, interaction: Interaction, text: str, direction: str) -> None:
+        """Say that a reply is coming: to the whole table if a player has steered it, and otherwise privately."""
+        if direction.strip() and await self.engine.replies.shows_direction(actor_of(interaction)):
+            await self._threads.announce(
+                interaction, f"-# {interaction.user.mention} steers the reply: {plain(direction, 1900)}"
+            )
+        else:
+            await answer(interaction, text)
+
     async def _fresh(self, interaction: Interaction, carry: bool) -> None:
-        old = await self.engine.sessions.get(require_poster(interaction), Rank.OWNER)
+        old = await self.engine.sessions.get(require_poster(interaction), Rank.GAME_MASTER)
         thread = thread_of(interaction)
         divider = f"The story above is session `{old.id}`. `/session continue` reopens it in a new thread."
         async with self._moving(interaction, old.id):
@@ -166,7 +185,7 @@ class PlayCommands(CommandFamily):
     async def _moving(self, interaction: Interaction, id: str) -> AsyncIterator[Session]:
         """Lock the session while it leaves this thread. Of two members who ask at once, the second is refused."""
         async with self._opener.move_lock(id):
-            session = await self.engine.sessions.get(await self._access.catch_up(interaction), Rank.OWNER)
+            session = await self.engine.sessions.get(await self._access.catch_up(interaction), Rank.GAME_MASTER)
             if session.id != id:
                 raise StaleError(MOVED_ON)
             yield session

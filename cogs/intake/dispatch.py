@@ -35,7 +35,9 @@ class Dispatcher:
         self._posting_plainly: LRUCache[int, set[int]] = LRUCache(20_000)
 
     def is_relevant(self, message: discord.Message) -> bool:
-        """True for what a member or their proxy has written, and for the notice that someone has left the thread."""
+        """True for a member's or a proxy's post, and for the notice that a person has left or renamed the thread."""
+        if message.type is discord.MessageType.channel_name_change:
+            return not message.author.bot
         if message.type is discord.MessageType.recipient_remove:
             return True
         if message.type not in POST_TYPES or self._sender.is_ours(message):
@@ -49,6 +51,10 @@ class Dispatcher:
         if message.type is discord.MessageType.recipient_remove:
             for member in message.mentions:
                 await self._engine.players.left_thread(session.guild, message.channel.id, member.id)
+        elif message.type is discord.MessageType.channel_name_change:
+            await self._engine.titles.thread_renamed(
+                session.guild, message.channel.id, notice=message.id, member=message.author.id, name=message.content
+            )
         elif message.webhook_id:
             await self._receive_copy(session.guild, message)
         else:

@@ -171,7 +171,7 @@ class Intake:
         """Take in a message, after those that were missed. Return False for a copy that may turn out a stray."""
         thread_id = message.channel.id
         has_moved = session.thread != thread_id
-        if has_moved and message.type is not discord.MessageType.recipient_remove:
+        if has_moved and message.type in POST_TYPES:
             await self._tell_of_move(session, message)
             return True
         if not has_moved and thread_id not in self._caught_up:

@@ -48,8 +48,9 @@ def _players(info: SessionInfo) -> str:
     lines = []
     for player in story.players:
         if player.seat is Seat.PLAYING:
-            role = " (owner)" if player.member == story.session.owner else ""
-            lines.append(f"<@{player.member}> as {plain(player.speaker, 40)}{role}")
+            part = "game master" if player.is_game_master else plain(player.speaker, 40)
+            owns = " (owner)" if player.member == story.session.owner else ""
+            lines.append(f"<@{player.member}> as {part}{owns}")
     return fit_lines(lines, 500)
 
 

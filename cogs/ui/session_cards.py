@@ -16,6 +16,11 @@ from cogs.ui.cards import card, fit_lines
 from cogs.ui.markup import jump_link, plain, prose, relative_time, session_title
 
 SYNTHESISED = "Synthesised by a model. Nobody said these words."
+MODES = {
+    Mode.ALWAYS: "always: answers every post",
+    Mode.CALLED: "called: answers when addressed",
+    Mode.ROUNDS: "rounds: answers once every player has posted",
+}
 CAST_HELP = (
     "Name a character, and they answer. Each knows only what they have witnessed: `/cast leave` sends one out of the "
     "scene, and a post that starts with `(whisper to NAME)` is for that one alone."
@@ -73,7 +78,7 @@ def compaction_sizes(compacted: Compacted) -> str:
 def settings(session: Session) -> dict[str, str]:
     """A session's settings, as a card's fields."""
     return {
-        "Mode": "always: answers every post" if session.mode is Mode.ALWAYS else "called: answers when addressed",
+        "Mode": MODES[session.mode],
         "Table": "open to anyone" if session.open else "closed: players only",
         "Length": session.length,
         "Temperature": "the model's own" if session.temperature is None else f"{session.temperature:g}",

@@ -15,9 +15,10 @@ SECRET = "quince"  # in the story's title, posts, note and pins
 
 ADMINS = frozenset({"admin"})
 MODERATORS = frozenset({"moderator"})
-OWNERS = MODERATORS | {"owner"}
+OWNERS = MODERATORS | {"owner", "game master"}  # a game master runs the story as its owner does
 PLAYERS = OWNERS | {"player"}
 ANYONE = PLAYERS | {"stranger", "admin"}
+SECRET_KEEPERS = OWNERS - MODERATORS
 AUTHORS = ADMINS | {"owner"}  # the session's owner has also written the library's entries
 
 
@@ -40,6 +41,7 @@ class Row:
     options: dict = field(default_factory=dict)  # a function stands for what it gives for the scene
     before: Callable | None = None
     fill: dict | None = None  # the form that opens
+    after: Callable | None = None  # puts back what an allowed attempt has changed
 
     def allows(self, role, place, private):
         match self.reach, place:
@@ -103,6 +105,10 @@ async def _persona(scene, member, place):
 async def _rolled(scene, member, place):
     await scene.owner.slash(place, "roll", dice="d6")
     await scene.shown("Go on")
+
+
+async def _seated_again(scene, member, place):
+    await scene.owner.slash(place, "session players add", member=member, role=scene.table_role)
 
 
 async def _pinned(scene, member, place):
@@ -266,7 +272,14 @@ ON_THE_SESSION = [
     Row("/session settings", OWNERS, Reach.THREAD, "short", {"length": "short"}),
     Row("/session players add", OWNERS, Reach.THREAD, "a player now", {"member": lambda scene: scene.extra}),
     Row("/session players remove", OWNERS, Reach.THREAD, "no longer", {"member": lambda scene: scene.extra}),
-    Row("/session players owner", OWNERS, Reach.THREAD, "owns", {"member": lambda scene: scene.owner}),
+    Row(
+        "/session players owner", OWNERS - {"game master"}, Reach.THREAD, "owns", {"member": lambda scene: scene.owner}
+    ),
+    Row("/session settings", OWNERS, Reach.THREAD, "A tale of", {"title": f"A tale of {SECRET}"}),
+    Row("/session secret", SECRET_KEEPERS, Reach.THREAD, "is saved", {"text": _unique}),
+    Row("/session secret", SECRET_KEEPERS, Reach.THREAD, "is saved", fill={"Secret": _unique}),
+    Row("/session leave", frozenset({"player", "game master"}), Reach.THREAD, "has left", after=_seated_again),
+    Row("/reroll", PLAYERS, Reach.THREAD, "written again", before=_new_reply),
     Row("/recap", ANYONE, Reach.THREAD, "Recap"),
     Row("/go", PLAYERS, Reach.THREAD, "goes on"),
     Row("/roll", PLAYERS, Reach.THREAD, "rolls", {"dice": "d6"}),

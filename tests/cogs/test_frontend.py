@@ -56,7 +56,7 @@ async def test_the_thread_is_named_after_its_first_post_until_a_person_names_it(
     await alice.edit(second, "No way.")
     await tavern.settled(thread)
     await tavern.discord.quiet()
-    assert ((await tavern.session(thread)).title, thread.name) == ("No way.", "Our saga")
+    assert ((await tavern.session(thread)).title, thread.name) == ("Our saga", "Our saga")
 
 
 async def test_a_title_that_is_deleted_leaves_the_threads_name(tavern):

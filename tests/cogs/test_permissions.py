@@ -16,10 +16,10 @@ ROLES = ("stranger", "admin", "player", "moderator", "owner")
 AWAY = ("other server", "other channel")
 PLACES = (*AWAY, "channel", "thread")
 STORY = (
-    "SELECT id, thread, owner, private, world, model, rules, length, note FROM sessions WHERE id = ?",
+    "SELECT id, thread, owner, private, world, model, rules, length, note, chosen_title FROM sessions WHERE id = ?",
     *(
         f"SELECT * FROM {table} WHERE session = ?"
-        for table in ("messages", "players", "pins", "cast_members", "sheets")
+        for table in ("messages", "players", "pins", "cast_members", "sheets", "secrets")
     ),
 )
 REST = ("SELECT count(*) FROM sessions", *(f"SELECT * FROM {table}" for table in ("entries", "selections", "pins")))
@@ -29,6 +29,7 @@ class Scene:
     """One session, and the same five people on its server and on another."""
 
     chat = File("chat.jsonl", jsonl({"chat_metadata": {}}, {"name": "Mira", "is_user": False, "mes": "Hello."}))
+    table_role = "player"  # Bob's
     is_spent = False  # the last attempt was allowed, and may have used up what the next one needs
 
     def __init__(self, tavern):
@@ -120,6 +121,8 @@ async def check(scene, row, role, where, private):
     is_outsider = where == "other server" or (where != "thread" and private and role not in PLAYERS)
     if is_outsider or (where == "other channel" and "admin" not in row.name):
         assert SECRET not in seen, f"{case} leaks: {seen}"
+    if allowed and row.after:
+        await row.after(scene, member, place)
 
 
 @pytest.mark.parametrize(
@@ -133,6 +136,16 @@ async def test_each_member_can_do_just_what_the_table_says(tavern, rows, places,
     for row in rows:
         for where, role in itertools.product(["thread"] if row.name.startswith("button") else places, ROLES):
             await check(scene, row, role, where, private)
+
+
+async def test_a_game_master_can_do_just_what_the_table_says(tavern):
+    scene = Scene(tavern)
+    await scene.set(private=False)
+    scene.table_role, scene.members["game master"] = "gm", tavern.bob
+    await tavern.alice.slash(scene.thread, "session players add", member=tavern.bob, role="gm")
+    for row in ON_THE_SESSION:
+        scene.is_spent = True
+        await check(scene, row, "game master", "thread", private=False)
 
 
 async def test_every_command_menu_and_autocomplete_has_a_row(tavern):

@@ -13,6 +13,7 @@ class FakeFrontend:
         self.shown = {}  # the text of each part of a reply, by anchor id
         self.notices = []
         self.titles = []
+        self.awaited = []
         self.waiters = set()
         self.mature = False
 
@@ -27,6 +28,10 @@ class FakeFrontend:
 
     async def notify(self, session, notice):
         self.notices.append(notice)
+
+    async def show_awaited(self, session, names, line):
+        self.awaited = list(names)
+        return (line or next(self.ids)) if names else None
 
     @contextmanager
     def waiting(self, session):

@@ -96,6 +96,21 @@ async def test_the_first_schema_opens_whole(schema, tmp_path):
     assert query(path, "PRAGMA foreign_key_check") == []
 
 
+async def test_a_roll_of_the_first_schema_is_told_from_imported_narration(tmp_path):
+    path = first("guild", tmp_path / "first.db")
+    texts = {"Zoë rolls 2d6+1: [3, 4] + 1 = 8": "roll", "Far off, thunder rolls and fades.": "event"}
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.executemany(
+            """INSERT INTO messages (session, role, state, author, speaker, tokens, created_at, take, text)
+            SELECT id, 'event', 'live', 1, '', 0, 0, 0, ? FROM sessions LIMIT 1""",
+            [(text,) for text in texts],
+        )
+
+    await open_once(path, "guild")
+
+    assert dict(query(path, "SELECT text, role FROM messages WHERE author = 1")) == texts
+
+
 async def test_a_story_of_the_first_schema_plays_on(game, model):
     await game.__aexit__()
     for schema, path in write.files(game).items():

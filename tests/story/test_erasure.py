@@ -104,7 +104,7 @@ async def test_nothing_is_left_of_a_member_who_did_everything(game, model, targe
     await erase_as_previewed(game, target)
 
     assert not holders(game, MARKER)
-    members = {"author", "member", "owner", "note_author", "asked_by", "editors", "quoted"}
+    members = {"author", "member", "owner", "note_author", "title_author", "asked_by", "editors", "quoted"}
     rows = [row for rows in contents(database(game)).values() for row in rows]
     hers = [row for row in rows if any(str(ALICE) in str(row[column]) for column in members & row.keys())]
     assert [(row["seat"], row["name"]) for row in hers] == ([("removed", "")] if rows else [])

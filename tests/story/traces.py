@@ -3,7 +3,7 @@
 from bot.library.entries import Character, LoreEntry, Rule, World
 from bot.library.formats.read import Imported
 from bot.library.formats.story_file import Line, PinnedFact, Span, StoryFile, WrittenSheet
-from bot.records import Actor, Kind, Persona, ReplyKind, Role, Scope
+from bot.records import Actor, Kind, Persona, ReplyKind, Role, Scope, TableRole
 from bot.story.messages import ReplyVersion
 from bot.story.sessions.lifecycle import SessionOptions
 from bot.story.transcript.posts import Post
@@ -109,6 +109,8 @@ async def imported_story(game, model, session):
     story_file = StoryFile(
         character=Character(name="Ash"),
         note=WORDS,
+        secret=WORDS,
+        chosen_title=MARKER,
         recap=WORDS,
         personas=(Persona(MARKER, WORDS),),
         pins=(PinnedFact(text=WORDS), PinnedFact(text=WORDS, line=1)),
@@ -152,6 +154,28 @@ async def carried_recap_and_pin(game, model, session):
 async def note(game, model, session):
     await game.engine.setups.adjust(actor(ALICE, session), note=WORDS)
     await game.engine.transfer.fork(actor(BOB, session))
+
+
+@trace
+async def narration_and_figure(game, model, session):
+    await game.engine.players.add(actor(ALICE, session), ALICE, "Alice", TableRole.GAME_MASTER)
+    await game.play(session, WORDS)
+    await game.engine.posts.receive(1, Post(next(game.frontend.ids), session.thread, ALICE, MARKER, WORDS, webhook=5))
+
+
+@trace
+async def secret(game, model, session):
+    await game.engine.players.add(actor(ALICE, session), BOB, "Bob", TableRole.GAME_MASTER)
+    await game.engine.secrets.set(actor(ALICE, session), WORDS)
+    await game.engine.transfer.fork(actor(BOB, session))
+
+
+@trace
+async def title(game, model, session):
+    await game.engine.titles.choose(actor(ALICE, session), MARKER)
+    await game.engine.transfer.fork(actor(BOB, session))
+    bobs = await game.start(owner=BOB)
+    await game.engine.titles.thread_renamed(1, bobs.thread, next(game.frontend.ids), ALICE, MARKER)
 
 
 @trace

@@ -62,6 +62,9 @@ class TerminalFrontend:
     async def notify(self, session: Session, notice: Notice) -> None:
         self._notices.append(notice)
 
+    async def show_awaited(self, session: Session, names: Sequence[str], line: int | None) -> int | None:
+        """Do nothing: a lone player is never waited for."""
+
     def waiting(self, session: Session) -> AbstractContextManager[object]:
         return nullcontext()
 

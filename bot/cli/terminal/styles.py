@@ -5,7 +5,7 @@ from rich.text import Text
 from bot.cli.display import Display, plain
 from bot.records import Message, Role
 
-NAME_STYLES = {Role.CHARACTER: "bold magenta", Role.PLAYER: "bold cyan", Role.EVENT: ""}
+NAME_STYLES = {Role.CHARACTER: "bold magenta", Role.PLAYER: "bold cyan", Role.FIGURE: "bold green"}
 # An open quote or asterisk is styled to the end of its line, so that text keeps its look while more arrives.
 SPEECH = r'["“][^"”\n]*["”]?'
 ACTION = r"\*+[^*\s][^*\n]*\**"
@@ -21,6 +21,6 @@ def styled(text: str) -> Text:
 
 def show_message(display: Display, message: Message) -> None:
     if message.speaker:
-        display.say(message.speaker, NAME_STYLES[message.role])
+        display.say(message.speaker, NAME_STYLES.get(message.role, ""))
     display.prose(styled(message.shown_text))
     display.say()

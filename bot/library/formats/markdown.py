@@ -25,7 +25,7 @@ def write_markdown(story_file: StoryFile, stretch: range) -> bytes:
 
 
 def _block(line: Line, *, has_cast: bool) -> str:
-    if line.role in (Role.EVENT, Role.EXIT, Role.ENTRANCE):
+    if not line.role.is_spoken:
         return "> " + _inert(line.text).replace("\n", "\n> ")
     heading = _literal(line.speaker)
     if has_cast and line.role is Role.CHARACTER and line.whisper_to is not None:  # a post says so itself

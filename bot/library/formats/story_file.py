@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from bot.library.entries import INTRO_LENGTH, Character, Frozen, Rule, World
-from bot.records import FIRST_CAST_MEMBER, MOST_CAST_MEMBERS, CastRole, Length, Mode, Persona, Role
+from bot.records import FIRST_CAST_MEMBER, MOST_CAST_MEMBERS, CastRole, Length, Mode, Persona, Role, TableRole
 
 CastId = Annotated[int, Field(ge=-1, lt=2**31)]
 Index = Annotated[int, Field(ge=0, lt=2**31)]  # of a line
@@ -98,6 +98,7 @@ class StoryFile(Frozen):
     """A session's setup, settings and story."""
 
     title: str = ""
+    chosen_title: str = Field(default="", max_length=100)  # if a member gave it
     character_name: str = ""
     character: Character | None = None  # a chat log only names its character
     portrait: bytes | None = None
@@ -111,6 +112,8 @@ class StoryFile(Frozen):
     length: Length = Length.MEDIUM
     temperature: float | None = None
     note: str = ""
+    secret: str = Field(default="", max_length=4000)  # only if its owner or a game master exported it
+    table_role: TableRole = TableRole.PLAYER  # of whoever exported it, and so of whoever imports it
     recap: str = ""
     recaps_by_view: dict[Digest, str] = Field(default={}, max_length=2 * MOST_CAST_MEMBERS)  # for who missed a part
     personas: tuple[Persona, ...] = ()  # the owner's first

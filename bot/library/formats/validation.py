@@ -11,7 +11,7 @@ from bot.errors import BadFileError
 from bot.library.entries import Character, Entry, LoreEntry, Rule, World
 from bot.library.formats import limits
 from bot.library.formats.story_file import CastPlace, Line, PinnedFact, Span, StoryFile
-from bot.library.formats.text import clean_name
+from bot.library.formats.text import clean_name, storable
 from bot.library.macros import may_hold_macros
 from bot.records import Persona
 
@@ -108,6 +108,8 @@ def sound_outline(outline: StoryFile, line_lengths: Sequence[int]) -> StoryFile:
     return outline.model_copy(
         update={
             "title": clean_name(outline.title),
+            "chosen_title": " ".join(storable(outline.chosen_title).split()),
+            "secret": storable(outline.secret),
             "character_name": clean_name(outline.character_name),
             "character": outline.character and sound_entry(outline.character),
             "cast": _sound_cast(outline.cast),

@@ -73,7 +73,7 @@ class Background:
 
     async def compact(self, actor: Actor) -> Compacted:
         async with self._store.transaction(actor.guild) as db:
-            session = await require_session(db, actor, Rank.OWNER)
+            session = await require_session(db, actor, Rank.GAME_MASTER)
         try:
             return await self._compaction.compact_now(Payer(session, actor.id))
         finally:

@@ -64,7 +64,7 @@ def whisper_to_answer(character: CastCharacter, messages: Sequence[Message]) -> 
 
 def _called_by(post: Message, present: Sequence[CastCharacter], answered: Mapping[int, Message]) -> list[CastCharacter]:
     """The character whose message the post replies to; or else those it names, the addressed before the others."""
-    if post.role is not Role.PLAYER:
+    if not post.role.is_post:
         return []
     replied_to = answered.get(post.answers or 0)
     if replied_to and replied_to.role is Role.CHARACTER and (character := by_name(present, replied_to.speaker)):

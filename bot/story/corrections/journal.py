@@ -148,7 +148,7 @@ class Journal:
     async def remove(self, actor: Actor, reference: str) -> Entry:
         """Strike out a line for every character. `reference` is its id, or words that only it holds."""
         async with self._store.transaction(actor.guild) as db:
-            story = await self._loader.load(db, await require_session(db, actor, Rank.OWNER))
+            story = await self._loader.load(db, await require_session(db, actor, Rank.GAME_MASTER))
             found = entries.meant_by(_entries(story), reference)
             _require_one_line(found)
             if len(await db.strikes.of(story.session.id)) + len(found) > MAX_STRIKES:
@@ -181,7 +181,7 @@ async def _require_right_to_write(db: Transaction, actor: Actor, subject: str) -
     if await _is_played_by(db, session, actor.id, subject):
         return session
     try:
-        return await require_session(db, actor, Rank.OWNER)
+        return await require_session(db, actor, Rank.GAME_MASTER)
     except ForbiddenError:
         raise ForbiddenError("Only those who run this session can do that. You can write on whom you play.") from None
 

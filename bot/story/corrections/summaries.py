@@ -61,7 +61,7 @@ class Summaries:
         """Whether the actor has the right to edit and rewrite it."""
         try:
             async with self._store.transaction(actor.guild) as db:
-                await require_session(db, actor, Rank.OWNER, summary.sources.session)
+                await require_session(db, actor, Rank.GAME_MASTER, summary.sources.session)
         except ThreadbardError:
             return False
         return True
@@ -94,7 +94,7 @@ class Summaries:
 
     async def rewrite(self, actor: Actor, summary: Summary) -> None:
         """Have the model write it again, and read a chapter's journal again. The old text stays if that fails."""
-        story = await self._read(actor, Rank.OWNER, summary.sources.session)
+        story = await self._read(actor, Rank.GAME_MASTER, summary.sources.session)
         session = story.session
         async with self._compaction.locks[session.id]:
             async with self._store.transaction(actor.guild) as db:
@@ -126,7 +126,7 @@ class Summaries:
 
 async def _require_unchanged(db: Transaction, actor: Actor, summary: Summary) -> Session:
     """The summary's session, if the actor runs it, and the summary and its messages are as they were shown."""
-    session = await require_session(db, actor, Rank.OWNER, summary.sources.session)
+    session = await require_session(db, actor, Rank.GAME_MASTER, summary.sources.session)
     shown = summary.stored
     stored = await db.derived.find(session.id, shown)
     exists = stored is not None or (not shown.id and await db.derived.fits_chapters(session.id, shown))

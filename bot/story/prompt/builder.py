@@ -36,6 +36,7 @@ class PromptOptions:
     direction: str = ""
     continuing: bool = False
     mature: bool = False
+    with_secret: bool = False  # only for a reply, or for a member who may read it
     ceiling: int | None = None  # for the prompt, once the model has refused a longer one
 
 
@@ -135,6 +136,7 @@ class PromptBuilder:
             journal=_journal(layout, talk),
             direction=options.direction,
             continuing=options.continuing,
+            with_secret=options.with_secret,
         )
         lore_tokens = lore.tokens + long_lore.tokens - layout.frame.reserved_lore_tokens
         added = lore_tokens + recalled_tokens + count_tokens(notes.journal) + count_tokens(notes.direction)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, groupby, pairwise
 
 from bot.library.lore.budget import SentLore
@@ -10,6 +10,7 @@ from bot.llm.request import ChatMessage
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.memory.corpus import Recalled
 from bot.records import Message, Role
+from bot.story.prompt.marked_lines import LABEL_TOKENS, MARKED_ROLES, attributed, marked, without_labels
 from bot.story.prompt.story import Story
 from bot.story.prompt.system import Frame
 from bot.story.prompt.templates import fill, paragraphs, templates
@@ -27,10 +28,13 @@ class Notes:
     journal: str = ""
     direction: str = ""
     continuing: bool = False
+    with_secret: bool = False
 
 
 def weight(message: Message) -> int:
     """The tokens that a message takes in a prompt, with the quote of what it answers."""
+    if message.role in MARKED_ROLES:
+        return message.tokens + LABEL_TOKENS
     return message.tokens + (QUOTE_TOKENS + 10 if message.answers else 0)
 
 
@@ -52,7 +56,8 @@ def conversation(story: Story, frame: Frame, notes: Notes, room: int) -> list[Ch
         ChatMessage(role, paragraphs(*(line.text for line in run)))
         for role, run in groupby(lines, lambda line: line.role)
     ]
-    return [ChatMessage("system", frame.system), *turns]
+    system = paragraphs(frame.system, frame.secret) if notes.with_secret else frame.system
+    return [ChatMessage("system", system), *turns]
 
 
 def recalled_text(passages: Sequence[Recalled]) -> str:
@@ -81,10 +86,18 @@ def _line(story: Story, message: Message, previous: Message | None, room: int) -
 
 
 def _text(story: Story, message: Message, previous: Message | None) -> str:
-    if message.role in (Role.EVENT, Role.EXIT, Role.ENTRANCE):
+    if message.role in MARKED_ROLES:
+        return marked(message)
+    if message.role is Role.EVENT:
         return fill(templates().event, message.text)
     if message.role is Role.CHARACTER and message.speaker in story.setup.speaker.names:
         return message.text
+    if message.role.is_post:
+        message = replace(message, text=attributed(message.text, message.speaker))
+    return without_labels(_under_name(story, message, previous))
+
+
+def _under_name(story: Story, message: Message, previous: Message | None) -> str:
     if message.role is Role.CHARACTER and message.whisper_to is not None and story.has_had_cast:
         return fill(templates().cast.whispered, message.text, speaker=message.speaker)
     answered = story.answered.get(message.answers or 0)
@@ -111,12 +124,12 @@ def _last_turn(story: Story, frame: Frame, notes: Notes, posts: str) -> str:
     after_posts = [sent.text for sent in notes.lore if sent.entry.chat_depth == 0 and story.messages]
     return paragraphs(
         fill(words.relevant_lore, "\n".join(known)),
-        fill(words.recalled, recalled_text(notes.recalled)),
+        fill(words.recalled, without_labels(recalled_text(notes.recalled))),
         fill(words.journal.notes, notes.journal),
         frame.scene,
         posts,
         fill(words.instruction, "\n".join(after_posts)),
         frame.closing,
-        fill(words.direction, notes.direction),
+        fill(words.direction, without_labels(notes.direction)),
         cue if notes.continuing or not posts else "",
     )

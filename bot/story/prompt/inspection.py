@@ -11,7 +11,7 @@ from bot.memory.corpus import Passage
 from bot.memory.recall import Memory
 from bot.records import Actor, Anchor, Message, Session
 from bot.storage.store import Store, Transaction
-from bot.story.permissions import Rank, require_session
+from bot.story.permissions import Rank, require_session, runs_story
 from bot.story.prompt import corpora
 from bot.story.prompt.builder import Prompt, PromptBuilder, PromptOptions
 from bot.story.prompt.layout import Layout
@@ -70,11 +70,12 @@ class Inspection:
     async def prompt(self, actor: Actor, character: str = "") -> File:
         """The prompt of that character's next reply as a file, or else of whoever would reply next."""
         async with self._store.transaction(actor.guild) as db:
-            session = await require_session(db, actor, Rank.OWNER)
+            session = await require_session(db, actor, Rank.GAME_MASTER)
+            options = PromptOptions(mature=actor.age_restricted, with_secret=await runs_story(db, session, actor.id))
         speaker = None
         if character:
             speaker = require_character((await self._prompts.read(session)).setup, character).id
-        return prompt_file(await self._prompts.build(session, PromptOptions(mature=actor.age_restricted), speaker))
+        return prompt_file(await self._prompts.build(session, options, speaker))
 
     async def search(self, actor: Actor, query: str) -> list[Source]:
         async with self._store.transaction(actor.guild) as db:

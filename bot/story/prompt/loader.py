@@ -44,6 +44,7 @@ class StoryLoader:
         answered_ids = {message.answers for message in messages if message.answers is not None}
         answered = await db.messages.among(session.id, answered_ids) if answered_ids else []
         pins = await db.pins.of(session.id, session.channel)
+        secret = await db.secrets.of(session.id)
         return Story(
             session=session,
             setup=await self.load_setup(db, session),
@@ -52,6 +53,7 @@ class StoryLoader:
             pins=[pin for pin in pins if (pin.message or 0) < before],
             sheets=await db.sheets.of(session.id),
             derived=await db.derived.of(session.id),
+            secret=secret.text if secret else "",
             messages=messages,
             answered={message.id: message for message in answered},
             marks=await db.messages.marks(session.id, before),

@@ -22,7 +22,6 @@ from bot.records import (
     Player,
     Role,
     SceneMark,
-    Seat,
     Session,
     Sheet,
     Sources,
@@ -67,6 +66,13 @@ class LoadedSetup:
         return [character for character in self.cast if character.id != self.speaker.id]
 
     @property
+    def told_secret(self) -> CastCharacter | None:
+        """The one who is told the session's secret: a lone character, or else the narrator."""
+        if len(self.cast) == 1:
+            return self.cast[0]
+        return next((character for character in self.cast if character.is_narrator), None)
+
+    @property
     def known_cards(self) -> list[Character]:
         """The cards that the speaker may read: their own, and for a narrator everyone's."""
         if self.speaker.is_narrator:
@@ -91,6 +97,7 @@ class Story:
     pins: Sequence[Pin] = ()
     sheets: Sequence[Sheet] = ()
     derived: Sequence[DerivedText] = ()  # in every view; prompts read `chapters`, `recap` and `journal_lines`
+    secret: str = field(default="", repr=False)  # only a reply's prompt may hold it
     messages: Sequence[Message] = ()  # those that are in the prompt verbatim
     answered: Mapping[int, Message] = field(default_factory=dict)  # what those are replies to, by id
     marks: Sequence[SceneMark] = ()
@@ -170,7 +177,7 @@ class Story:
     def personas(self) -> list[Persona]:
         """Whom the players play. Without a persona, that is the name that they last posted under."""
         spoken = {message.author: message.speaker for message in self.messages if message.role is Role.PLAYER}
-        playing = [player for player in self.players if player.seat is Seat.PLAYING and player.has_character]
+        playing = [player for player in self.players if player.plays_character and player.has_character]
         described = set(sorted(playing, key=lambda player: player.member not in spoken)[:MAX_PERSONAS])
         return [
             player.persona or Persona(spoken.get(player.member, player.name))
@@ -181,7 +188,7 @@ class Story:
     @cached_property
     def user(self) -> str:
         """What `{{user}}` stands for. Until someone has a character in the story, that is whoever is seated."""
-        seated = [player.speaker for player in self.players if player.seat is Seat.PLAYING]
+        seated = [player.speaker for player in self.players if player.plays_character]
         names = [persona.name for persona in self.personas] or seated[:MAX_PERSONAS]
         return join_names(names) or "the player"
 
@@ -189,10 +196,17 @@ class Story:
     def names_of_others(self) -> set[str]:
         """Every name that a reply must not speak for. A narrator may voice those who are out of the scene."""
         posted_as = {message.speaker for message in self.messages if message.role is Role.PLAYER}
-        seated = {player.speaker for player in self.players if player.seat is Seat.PLAYING}
+        seated = {player.speaker for player in self.players if player.plays_character}
         cast = self.present if self.setup.speaker.is_narrator else self.setup.cast
         others = {name for character in cast if character.id != self.setup.speaker.id for name in character.names}
         return posted_as | seated | others | {self.user}
+
+    @property
+    def figures(self) -> list[str]:
+        """Whom a game master has lately voiced, apart from the players' characters and the cast."""
+        voiced = dict.fromkeys(message.speaker for message in self.messages if message.role is Role.FIGURE)
+        taken = self.names_of_others.union(*(character.names for character in self.setup.cast))
+        return [name for name in voiced if name not in taken][-MAX_PERSONAS:]
 
     def is_own(self, message: Message) -> bool:
         """Whether the speaker wrote it. A lone character also takes over the replies of the one they replaced."""

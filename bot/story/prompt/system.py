@@ -21,6 +21,7 @@ from bot.story.prompt.window import fit_lines
 from bot.text import join_names, without_embedded_files
 
 # Each is a share of what those before it have left, so the live messages always have room.
+SECRET_SHARE = 0.4
 CAST_SHARE = 0.4
 PIN_SHARE = 0.6
 PERSONA_SHARE = 0.5
@@ -54,9 +55,10 @@ class Frame:
     """The system message, what stands around the last posts, and how the rest of the budget is shared out."""
 
     system: str
+    secret: str  # it has its room, but joins the system message only in a prompt that asks for it
     scene: str  # for the opening turn
     closing: str  # standing instructions for the end of the last turn
-    tokens: int  # of those three
+    tokens: int  # of those four
     fixed: int  # the tokens among them that cannot be cut
     always_on: FittedLore  # always on; what is left out here can still have a turn's free room
     has_long_lore: bool  # the world's lore is searched instead of being sent whole
@@ -103,7 +105,7 @@ def frame(story: Story, lorebook: Lorebook, budget: int, recall_tokens: int, mat
         for text in (setup.character.depth_prompt, setup.character.post_history)
     ]
     note = fill(words.note, story.turn_macros.expand(_start(story.session.note, reach)))
-    turn_cue = _turn_cue(story)
+    turn_cue = paragraphs(_figures_cue(story), _turn_cue(story))
 
     sizes = {name: count_tokens(text[:reach]) for name, text in (parts | {"author's note": note}).items()}
     sizes["character"] += sum(map(count_tokens, (base, turn_cue, *orders)))
@@ -112,6 +114,8 @@ def frame(story: Story, lorebook: Lorebook, budget: int, recall_tokens: int, mat
     if (left := budget - fixed) < LEAST_ROOM:
         raise _too_large(sizes, fixed, budget)
 
+    secret = _secret(story, int((left - LEAST_ROOM) * SECRET_SHARE))
+    left -= count_tokens(secret)
     cast = _cast(story, int((left - LEAST_ROOM) * CAST_SHARE))
     left -= count_tokens(cast)
 
@@ -164,6 +168,7 @@ def frame(story: Story, lorebook: Lorebook, budget: int, recall_tokens: int, mat
     )
     return Frame(
         system=system,
+        secret=secret,
         scene=scene,
         closing=paragraphs(*orders, note, turn_cue),
         tokens=budget - left,
@@ -211,6 +216,7 @@ def _base(story: Story, expand: Callable[[str, str], str], mature: bool) -> str:
     return paragraphs(
         expand(setup.character.system_prompt, own).strip() or own,
         f"{words.table.format(char=setup.name)} {words.lengths[story.session.length]}",
+        words.game_master.table if any(player.is_game_master for player in story.players) else "",
         words.mature_audience if mature else words.general_audience,
     )
 
@@ -251,6 +257,19 @@ def _introduction(character: CastCharacter) -> str:
     if character.is_narrator:
         return templates().cast.narrator.format(name=character.name)
     return f"{character.name}: {character.cast_member.intro}".rstrip(": ")
+
+
+def _secret(story: Story, share: int) -> str:
+    if not story.secret or story.setup.speaker != story.setup.told_secret:
+        return ""
+    return fill(templates().game_master.secret, clip_tokens(story.expand(story.secret), share))
+
+
+def _figures_cue(story: Story) -> str:
+    """Tells whoever plays the minor figures which of the names in the conversation are not the players'."""
+    if story.setup.others and not story.setup.speaker.is_narrator:
+        return ""
+    return fill(templates().game_master.figures, join_names(story.figures))
 
 
 def _turn_cue(story: Story) -> str:

@@ -48,6 +48,15 @@ class CastTemplates(Frozen):
     narrates: str
 
 
+class GameMasterTemplates(Frozen):
+    """What a model is told of a game master, and by one."""
+
+    table: str
+    narration: str
+    figures: str
+    secret: str
+
+
 class JournalTemplates(Frozen):
     """How the journal is asked for, and shown."""
 
@@ -79,6 +88,8 @@ class Templates(Frozen):
     begins: str
     resumes: str
     event: str
+    roll: str
+    scene_change: str
     answering: str
     clipped: str
     relevant_lore: str
@@ -97,6 +108,7 @@ class Templates(Frozen):
     unknown_language: str
     who: WhoTemplates
     cast: CastTemplates
+    game_master: GameMasterTemplates
     journal: JournalTemplates
 
 

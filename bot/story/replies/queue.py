@@ -8,18 +8,20 @@ from dataclasses import replace
 from cachetools import LRUCache
 
 from bot.errors import LimitError, StaleError
-from bot.records import Actor, Message, ReplyKind, Role, Session
+from bot.records import Actor, Message, Mode, ReplyKind, Role, Seat, Session
 from bot.storage.store import Store, Transaction
 from bot.story.messages import ReplyVersion
-from bot.story.permissions import Rank, require_message, require_session
+from bot.story.permissions import Rank, require_message, require_session, runs_story
 from bot.story.prompt.loader import StoryLoader
 from bot.story.prompt.story import require_present
 from bot.story.replies.display import ReplyDisplay
+from bot.story.replies.rounds import RoundLines
 from bot.story.replies.state import ReplyAttempt, ReplyRequest, ReplyState, ReplyStates
 from bot.story.replies.writer import ReplyWriter
 from bot.story.spending import Spending
 from bot.tasks import Tasks
 
+ANONYMOUS = 0  # answers for a proxied post whose member is unknown
 RESTARTS_FOR_POSTS = 2  # after these, a reply is finished, and new posts get the next one
 RESTARTS_FOR_CHANGES = 5  # a reply cannot be finished from text that has changed, so after these it is given up
 
@@ -47,6 +49,7 @@ class ReplyQueue:
         display: ReplyDisplay,
         writer: ReplyWriter,
         spending: Spending,
+        round_lines: RoundLines,
     ) -> None:
         self._store = store
         self._loader = loader
@@ -54,7 +57,9 @@ class ReplyQueue:
         self._display = display
         self._writer = writer
         self._spending = spending
+        self._round_lines = round_lines
         self._runners = Tasks()
+        self._round_reviews = Tasks()
         # For a reroll's or a retry's direction. That is not part of the story, so it is not stored.
         self._last_requests: LRUCache[str, ReplyRequest] = LRUCache(1000)
 
@@ -71,6 +76,18 @@ class ReplyQueue:
         if state.attempt and state.attempt.yields_to_posts:
             state.attempt.interrupt()
         self._start(state, _merged(state.request, request) if state.request else request)
+
+    def review_round(self, session: Session) -> None:
+        """In the background: show whom the round is waiting for, or ask for the reply if its wait has ended."""
+        self._round_reviews.start(self._review_round(session))
+
+    async def shows_direction(self, actor: Actor) -> bool:
+        """Whether the table is to see how the actor steers a reply. Only those who run a story may do that unseen."""
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.PLAYER)
+            players = (await db.players.of(session.id)).values()
+            has_company = any(player.seat is Seat.PLAYING and player.member != actor.id for player in players)
+            return has_company and not await runs_story(db, session, actor.id)
 
     async def go(self, actor: Actor, direction: str = "", character: str | None = None) -> None:
         """Ask for a reply now, from that character or else from whoever would answer."""
@@ -98,6 +115,19 @@ class ReplyQueue:
         last_request = self._last_requests.get(session.id)
         direction = last_request.direction if last_request and kind is ReplyKind.REROLL else ""
         await self._ask(session, ReplyRequest(actor.id, kind, explicit=True, version=version, direction=direction))
+
+    async def reroll(self, actor: Actor, direction: str = "") -> None:
+        """Reroll the latest reply. A new direction also steers the rerolls of it that follow."""
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.PLAYER)
+            last = await db.messages.last(session.id)
+        if not last or last.role is not Role.CHARACTER:
+            raise StaleError("The story does not end with a reply, so there is none to reroll.")
+        if direction.strip():
+            self._reply_states.of(session).require_idle()
+            await self._spending.check(session.guild, actor.id)
+            self._last_requests[session.id] = ReplyRequest(actor.id, direction=direction.strip())
+        await self.rewrite(actor, ReplyKind.REROLL, ReplyVersion.of(last))
 
     async def retry(self, actor: Actor, session_id: str, kind: ReplyKind, last_reply: int) -> None:
         async with self._store.transaction(actor.guild) as db:
@@ -132,6 +162,8 @@ class ReplyQueue:
             recovered = await self._display.recover(session)
         if session.asked_by is not None and not state.runner:
             await self.answer(session, session.asked_by)
+        if session.mode is Mode.ROUNDS:
+            self.review_round(session)
         return recovered
 
     async def present(self, session: Session) -> None:
@@ -151,11 +183,19 @@ class ReplyQueue:
 
     async def idle(self, session: Session) -> None:
         """Return once no reply is due."""
+        await self._round_reviews.wait()
         while runner := self._reply_states.of(session).runner:
             await asyncio.wait([runner])
+            await self._round_reviews.wait()
 
     async def close(self) -> None:
+        await self._round_reviews.close()
         await self._runners.close()
+
+    async def _review_round(self, session: Session) -> None:
+        post = await self._round_lines.update(session)
+        if post:
+            await self.answer(session, post.author or ANONYMOUS)
 
     async def _ask(self, session: Session, request: ReplyRequest) -> None:
         await self._spending.check(session.guild, request.member)
@@ -181,7 +221,7 @@ class ReplyQueue:
                 state.attempt = attempt = ReplyAttempt(
                     request, may_restart=may_restart and restarts < RESTARTS_FOR_POSTS
                 )
-                await self._writer.write(state, attempt)
+                await self._write(state, attempt)
                 state.attempt = None
                 if attempt.interrupted and not attempt.written:
                     if restarts < RESTARTS_FOR_CHANGES:
@@ -196,6 +236,16 @@ class ReplyQueue:
                 state.deadline = None
         finally:
             state.runner = state.attempt = None
+
+    async def _write(self, state: ReplyState, attempt: ReplyAttempt) -> None:
+        """Write one attempt. A reply ends the round that it answers, unless it fails."""
+        if state.session.mode is not Mode.ROUNDS:
+            await self._writer.write(state, attempt)
+            return
+        self._round_reviews.start(self._round_lines.remove(state.session))
+        await self._writer.write(state, attempt)
+        if not attempt.interrupted:
+            self.review_round(state.session)
 
 
 def _merged(older: ReplyRequest, newer: ReplyRequest | None) -> ReplyRequest:

@@ -153,6 +153,7 @@ class ReplyWriter:
             direction=attempt.request.direction,
             continuing=beginning.kind is ReplyKind.CONTINUE,
             mature=self._frontend.allows_mature(session),
+            with_secret=True,
         )
         async with self._slots.place(session.guild, lambda: self._frontend.waiting(session)):
             for tries_left in reversed(range(SHORTER_PROMPTS + 1)):

@@ -65,7 +65,7 @@ class Cast:
             raise ThreadbardError(f"An intro can have {INTRO_LENGTH} characters. Shorten this one.")
         await self._catalog.notice(actor.guild, Kind.CHARACTER, name)
         async with self._store.transaction(actor.guild) as db:
-            session = await require_session(db, actor, Rank.OWNER)
+            session = await require_session(db, actor, Rank.GAME_MASTER)
             entry = await self._catalog.take(db, Kind.CHARACTER, name)
             card = await self._catalog.load(db, entry)
             assert isinstance(card, Character), "it was looked up as one"
@@ -88,7 +88,7 @@ class Cast:
     async def remove(self, actor: Actor, name: str) -> CastCharacter:
         """Take a character out of the cast. What they have said stays."""
         async with self._store.transaction(actor.guild) as db:
-            session = await require_session(db, actor, Rank.OWNER)
+            session = await require_session(db, actor, Rank.GAME_MASTER)
             character = require_character(await self._loader.load_setup(db, session), name)
             if len(session.cast) == 1:
                 raise ThreadbardError(f"{character.name} is the only character, and a story needs one.")
@@ -109,7 +109,7 @@ class Cast:
 
     async def _move(self, actor: Actor, name: str, role: Role, show: Show) -> None:
         async with self._store.transaction(actor.guild) as db:
-            session = await require_session(db, actor, Rank.OWNER)
+            session = await require_session(db, actor, Rank.GAME_MASTER)
             story = await self._loader.load(db, session)
             character = require_character(story.setup, name)
             is_present = story.witnesses[character.id].is_present

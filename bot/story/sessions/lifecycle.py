@@ -169,12 +169,13 @@ class SessionLifecycle:
 
     async def fresh(self, actor: Actor, *, carry: bool = False) -> Session:
         """A new session for this thread's table and cast. With `carry`, it knows a recap, the pins and the sheets."""
-        old = await self.get(actor, Rank.OWNER)
+        old = await self.get(actor, Rank.GAME_MASTER)
         recaps, sources = await self._recaps.to_carry(Payer(old, actor.id)) if carry else ([], None)
         async with self._store.transaction(actor.guild) as db:
             old = await reload_session(db, old)
             session = await successor(db, replace(old, cast=carrying.founding_cast(old)))
             await db.players.copy(old.id, session.id, keep_seats=True)
+            await db.secrets.copy(old.id, session.id)
             if not recaps:
                 await self._greetings.add(db, session)
             if sources:

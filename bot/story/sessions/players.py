@@ -4,12 +4,13 @@ import itertools
 from collections.abc import Iterable
 from dataclasses import replace
 
-from bot.errors import NotFoundError, ThreadbardError
-from bot.records import Actor, Persona, Player, Seat, Session
+from bot.errors import ForbiddenError, NotFoundError, ThreadbardError
+from bot.records import Actor, Persona, Player, Seat, Session, TableRole
 from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
-from bot.story.permissions import Rank, require_session, session_here
+from bot.story.permissions import Rank, require_session, runs_story, session_here
 from bot.story.prompt.window import Windows
+from bot.story.replies.queue import ReplyQueue
 from bot.story.sessions import personas
 from bot.story.sessions.greetings import Greetings
 
@@ -33,32 +34,52 @@ async def seat(db: Transaction, session: Session, member: int, name: str, place:
 class Players:
     """Changes who is at a session's table, and their personas."""
 
-    def __init__(self, store: Store, windows: Windows, greetings: Greetings) -> None:
+    def __init__(self, store: Store, windows: Windows, greetings: Greetings, replies: ReplyQueue) -> None:
         self._store = store
         self._windows = windows
         self._greetings = greetings
+        self._replies = replies
 
     async def playing(self, session: Session) -> list[Player]:
         async with self._store.transaction(session.guild) as db:
             return [player for player in (await db.players.of(session.id)).values() if player.seat is Seat.PLAYING]
 
-    async def add(self, actor: Actor, member: int, name: str) -> Session:
+    async def add(self, actor: Actor, member: int, name: str, role: TableRole = TableRole.PLAYER) -> Session:
+        """Seat a member in that role, or give it to one who is seated."""
         async with self._store.transaction(actor.guild) as db:
-            session = await require_session(db, actor, Rank.OWNER)
+            session = await require_session(db, actor, Rank.GAME_MASTER)
+            if role is TableRole.GAME_MASTER:
+                await _guard_secret(db, session, actor, member)
             await seat(db, session, member, name)
+            await db.players.set_role(session.id, member, role)
+        self._replies.review_round(session)
         return session
 
     async def remove(self, actor: Actor, member: int, name: str) -> Session:
         async with self._store.transaction(actor.guild) as db:
-            session = await require_session(db, actor, Rank.OWNER)
+            session = await require_session(db, actor, Rank.GAME_MASTER)
             if member == session.owner:
                 raise ThreadbardError("The owner cannot be removed.", Remedy.HAND_OVER)
             await seat(db, session, member, name, Seat.REMOVED)
+        self._replies.review_round(session)
         return session
+
+    async def leave(self, actor: Actor) -> None:
+        """Stop playing. The actor's posts stay, and at an open table they can join again by posting."""
+        async with self._store.transaction(actor.guild) as db:
+            session = await require_session(db, actor, Rank.GUEST)
+            player = (await db.players.of(session.id)).get(actor.id)
+            if not player or player.seat is not Seat.PLAYING:
+                raise ThreadbardError("You are not one of this session's players.")
+            if actor.id == session.owner:
+                raise ThreadbardError("A session needs its owner, so you cannot leave it yet.", Remedy.HAND_OVER)
+            await seat(db, session, actor.id, actor.name, Seat.WATCHING)
+        self._replies.review_round(session)
 
     async def hand_over(self, actor: Actor, member: int, name: str) -> Session:
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.OWNER)
+            await _guard_secret(db, session, actor, member)
             await seat(db, session, member, name)
             await db.sessions.save(replace(session, owner=member))
         return session
@@ -66,10 +87,13 @@ class Players:
     async def left_thread(self, guild: int, thread: int, member: int) -> None:
         """Someone who is no longer in a private thread no longer sees any session that was played there."""
         async with self._store.transaction(guild) as db:
-            for session in await db.sessions.played_in(thread):
+            sessions = await db.sessions.played_in(thread)
+            for session in sessions:
                 player = (await db.players.of(session.id)).get(member)
                 if session.private and player and player.seat is Seat.PLAYING:
                     await db.players.seat(session.id, member, player.name, Seat.WATCHING)
+        for session in sessions:
+            self._replies.review_round(session)
 
     async def persona(self, actor: Actor) -> Persona | None:
         """Whom the actor plays here, or would play on joining."""
@@ -114,10 +138,13 @@ class Players:
 
     async def _play_in(self, db: Transaction, session: Session, actor: Actor, persona: Persona | None) -> list[Session]:
         """Returns the sessions whose greeting has changed."""
+        player = (await db.players.of(session.id)).get(actor.id)
+        if player and player.is_game_master:
+            raise ThreadbardError("A game master is nobody's character. To voice a figure, post through a proxy.")
         played = persona or await db.players.default_persona(actor.id)
         if played and await _is_taken(db, session, actor.id, played.name):
             raise ThreadbardError(f"Someone at this table already plays {played.name}. Choose another name.")
-        if actor.id not in await db.players.of(session.id):
+        if not player:
             await seat(db, session, actor.id, actor.name, Seat.WATCHING)
         if await self._greetings.set_persona(db, session, actor.id, persona):
             return [session]
@@ -135,6 +162,12 @@ class Players:
             if await self._greetings.set_persona(db, session, member, persona, chosen=False):
                 greeted_anew.append(session)
         return greeted_anew
+
+
+async def _guard_secret(db: Transaction, session: Session, actor: Actor, promoted: int) -> None:
+    """Refuse a moderator who would get to read a secret by promoting themselves."""
+    if promoted == actor.id and await db.secrets.of(session.id) and not await runs_story(db, session, actor.id):
+        raise ForbiddenError("This story has a secret, so someone else has to give you that place.")
 
 
 async def _current_persona(db: Transaction, actor: Actor) -> Persona | None:

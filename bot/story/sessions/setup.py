@@ -16,6 +16,7 @@ from bot.settings import Settings
 from bot.storage.store import Store, Transaction
 from bot.story.permissions import Rank, require_session, session_here
 from bot.story.prompt.loader import StoryLoader
+from bot.story.replies.queue import ReplyQueue
 from bot.text import excerpt, join_names
 
 MAX_TEMPERATURE = 2
@@ -48,11 +49,14 @@ class _Change:
 class Setups:
     """Changes what a session plays with, or a member's selections."""
 
-    def __init__(self, settings: Settings, store: Store, catalog: Catalog, loader: StoryLoader) -> None:
+    def __init__(
+        self, settings: Settings, store: Store, catalog: Catalog, loader: StoryLoader, replies: ReplyQueue
+    ) -> None:
         self.models = settings.listed_models
         self._store = store
         self._catalog = catalog
         self._loader = loader
+        self._replies = replies
 
     async def choices(self, actor: Actor) -> Choices:
         async with self._store.transaction(actor.guild) as db:
@@ -169,7 +173,7 @@ class Setups:
         if note and len(note) > MAX_NOTE_LENGTH:
             raise ThreadbardError(f"An author's note can have {MAX_NOTE_LENGTH:,} characters. Shorten it.")
         async with self._store.transaction(actor.guild) as db:
-            before = await require_session(db, actor, Rank.OWNER)
+            before = await require_session(db, actor, Rank.GAME_MASTER)
             session = replace(
                 before,
                 mode=mode or before.mode,
@@ -181,12 +185,14 @@ class Setups:
             await db.sessions.save(session)
             if note is not None:
                 await db.sessions.set_note_author(session.id, actor.id)
+        if session.mode is not before.mode:
+            self._replies.review_round(session)
         return session
 
     @asynccontextmanager
     async def _changing(self, actor: Actor) -> AsyncIterator[_Change]:
         async with self._store.transaction(actor.guild) as db:
-            session = await require_session(db, actor, Rank.OWNER) if await session_here(db, actor) else None
+            session = await require_session(db, actor, Rank.GAME_MASTER) if await session_here(db, actor) else None
             setup = session.setup if session else await db.sessions.selection(actor)
             change = _Change(db, setup, in_session=bool(session), has_cast=bool(session and len(session.cast) > 1))
             yield change

@@ -8,10 +8,10 @@ from bot.library.editing import LibraryEditor
 from bot.library.entries import Entry
 from bot.library.formats.story_file import CastPlace, StoryFile
 from bot.library.shared_files import NARRATOR
-from bot.records import END, Actor, Kind, Listing, Persona, Role, Session, Setup, Shelving
+from bot.records import END, Actor, Kind, Listing, Persona, Role, Secret, Session, Setup, Shelving, TableRole
 from bot.storage.store import Store, Transaction
 from bot.story.background.refresh import Background
-from bot.story.permissions import Rank, reload_session, require_message, require_session
+from bot.story.permissions import Rank, reload_session, require_message, require_session, runs_story
 from bot.story.prompt.loader import StoryLoader
 from bot.story.sessions import quota
 from bot.story.sessions.contents import read_contents, store_contents
@@ -19,6 +19,7 @@ from bot.story.sessions.file_mapping import contents_of, file_fields
 from bot.story.sessions.founding import with_library_cards
 from bot.story.sessions.lifecycle import SessionOptions, blank, successor
 from bot.story.sessions.players import seat
+from bot.story.sessions.secret import readable_secret
 from bot.tasks import in_file_thread
 
 
@@ -46,6 +47,9 @@ class Transfer:
             session = await successor(db, replace(source, owner=actor.id, cast=tuple(contents.cast)))
             await db.players.copy(source.id, session.id, keep_seats=False)
             await seat(db, session, actor.id, actor.name)
+            if await runs_story(db, source, actor.id):
+                await db.players.set_role(session.id, actor.id, (await db.players.of(source.id))[actor.id].role)
+                await db.secrets.copy(source.id, session.id)
             await store_contents(db, session, contents)
             session = await reload_session(db, session)
         self._background.schedule_fork(session, source)
@@ -64,7 +68,9 @@ class Transfer:
             story_file = await with_library_cards(db, self._catalog, story_file, options.character)
             usual_names = await self._usual_names(db, actor, options)
         contents = await in_file_thread(contents_of, story_file, actor.id, usual_names)
-        settings = story_file.model_dump(include={"mode", "open", "length", "temperature", "note"})
+        settings = story_file.model_dump(include={"mode", "open", "length", "temperature", "note", "chosen_title"})
+        if story_file.chosen_title:
+            settings["title_author"] = actor.id
         async with self._store.transaction(actor.guild) as db:
             await quota.require_room(db, size)  # another import may have taken the room meanwhile
             setup = await self._setup(db, actor, story_file, options)
@@ -74,7 +80,11 @@ class Transfer:
             await db.sessions.add(session)
             await db.sessions.set_note_author(session.id, actor.id)
             await seat(db, session, actor.id, actor.name)
-            await db.players.set_persona(session.id, actor.id, _persona(story_file))
+            await db.players.set_role(session.id, actor.id, story_file.table_role)
+            if story_file.table_role is TableRole.PLAYER:
+                await db.players.set_persona(session.id, actor.id, _persona(story_file))
+            if story_file.secret:
+                await db.secrets.save(session.id, Secret(text=story_file.secret, author=actor.id, writers=(actor.id,)))
             await store_contents(db, session, replace(contents, cast=cast))
             session = await reload_session(db, session)
         self._background.schedule(session)
@@ -85,7 +95,8 @@ class Transfer:
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.PLAYER, id)
             setup = await self._loader.load_setup(db, session)
-            players = list((await db.players.of(session.id)).values())
+            table = await db.players.of(session.id)
+            secret = await readable_secret(db, session, actor.id)
             portraits = [await db.entries.portrait(cast_member.character) for cast_member in session.cast]
             contents = await read_contents(db, session)
         fields = await in_file_thread(file_fields, contents)
@@ -94,9 +105,11 @@ class Transfer:
             place.model_copy(update={"character": character.card, "portrait": portrait})
             for place, character, portrait in zip(others, setup.others, portraits[1:], strict=True)
         ]
-        players.sort(key=lambda player: player.member != session.owner)
+        players = [player for player in table.values() if not player.is_game_master]
+        players.sort(key=lambda player: (player.member != session.owner, player.member != actor.id))
         return StoryFile(
             title=session.title,
+            chosen_title=session.chosen_title,
             character_name=setup.character.name,
             character=setup.character,
             portrait=portraits[0],
@@ -110,6 +123,8 @@ class Transfer:
             length=session.length,
             temperature=session.temperature,
             note=session.note,
+            secret=secret,
+            table_role=table[actor.id].role if actor.id in table else TableRole.PLAYER,
             personas=tuple(player.persona or Persona(player.name) for player in players if player.name),
             **fields,
         )

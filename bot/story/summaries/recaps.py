@@ -143,7 +143,7 @@ def _clipped(part: Message | str, tokens: int) -> Message | str:
 def _character_name(story: Story, member: int) -> str:
     """Whom the member plays, or "" if they only read or run the story."""
     for player in story.players:
-        if player.member == member and player.has_character:
+        if player.member == member and player.has_character and not player.is_game_master:
             return player.speaker
     return ""
 

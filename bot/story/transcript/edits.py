@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from bot.errors import ForbiddenError, StaleError, ThreadbardError
-from bot.records import NO_CHARACTER, Actor, Anchor, Message, MessageState, Role, Session
+from bot.records import NO_CHARACTER, Actor, Anchor, Message, MessageState, Session
 from bot.storage.reservations import Reservation
 from bot.storage.store import Store, Transaction
 from bot.story.cast.characters import CastCharacter
@@ -109,7 +109,7 @@ class Edits:
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.PLAYER)
             message = await require_message(db, session, reference)
-            if message.role is not Role.PLAYER or message.author != actor.id:
+            if not message.role.is_post or message.author != actor.id:
                 raise ForbiddenError("That turn is not one of your posts, so it cannot be edited.")
             await self._save_post(db, session, message, text)
         await self._on_change.of_change(session, message.id, actor.id)
@@ -191,7 +191,7 @@ async def _post(db: Transaction, id: int) -> tuple[Session, Message, Anchor] | N
         return None
     session_id, message_id = found
     message = await db.messages.get(session_id, message_id)
-    if not message or message.role is not Role.PLAYER:
+    if not message or not message.role.is_post:
         return None
     session = await db.sessions.get(session_id)
     anchor = await db.anchors.get(id)
@@ -210,7 +210,7 @@ def _listener(cast: Sequence[CastCharacter], post: Message, new_text: str) -> in
 
 
 async def _forgettable(db: Transaction, actor: Actor, reference: int) -> tuple[Session, Message]:
-    session = await require_session(db, actor, Rank.OWNER)
+    session = await require_session(db, actor, Rank.GAME_MASTER)
     message = await require_message(db, session, reference)
     if await db.anchors.of(message.id, session.thread):
         raise ThreadbardError("That turn is a message in this thread. Delete the message, and the story forgets it.")

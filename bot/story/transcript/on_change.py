@@ -1,9 +1,10 @@
 """What follows a change to the transcript, beyond what the database's triggers have already dropped."""
 
-from bot.records import Role, Session
+from bot.records import Mode, Role, Session
 from bot.storage.store import Store
 from bot.story.background.refresh import Background
 from bot.story.frontend import Frontend
+from bot.story.replies.queue import ReplyQueue
 from bot.story.replies.state import ReplyStates
 from bot.story.titles import Titles
 
@@ -12,11 +13,18 @@ class OnChange:
     """Brings replies, titles and background work in line with a changed transcript."""
 
     def __init__(
-        self, store: Store, frontend: Frontend, reply_states: ReplyStates, background: Background, titles: Titles
+        self,
+        store: Store,
+        frontend: Frontend,
+        reply_states: ReplyStates,
+        replies: ReplyQueue,
+        background: Background,
+        titles: Titles,
     ) -> None:
         self._store = store
         self._frontend = frontend
         self._reply_states = reply_states
+        self._replies = replies
         self._background = background
         self._titles = titles
 
@@ -45,6 +53,8 @@ class OnChange:
         """Follow up whatever has changed since the session was as in `before`."""
         async with self._store.transaction(before.guild) as db:
             session = await db.sessions.get(before.id)
+        if session and session.mode is Mode.ROUNDS:
+            self._replies.review_round(session)
         if session and session.title != before.title:
             await self._titles.show(session)
         if session and session.archive_revision != before.archive_revision:

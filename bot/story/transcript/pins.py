@@ -87,5 +87,5 @@ async def _removable(db: Transaction, actor: Actor, reference: str) -> Pin:
     if pin.channel_wide:
         require_moderator(actor)
     else:
-        await require_session(db, actor, Rank.PLAYER if pin.author == actor.id else Rank.OWNER)
+        await require_session(db, actor, Rank.PLAYER if pin.author == actor.id else Rank.GAME_MASTER)
     return pin

@@ -15,14 +15,14 @@ from bot.story.messages import new_message, with_text
 from bot.story.permissions import Rank, require_session
 from bot.story.prompt.loader import StoryLoader
 from bot.story.replies.display import ReplyDisplay
-from bot.story.replies.queue import ReplyQueue
+from bot.story.replies.queue import ANONYMOUS, ReplyQueue
+from bot.story.replies.rounds import current_round
 from bot.story.replies.state import QUIET_SECONDS, ReplyStates
 from bot.story.sessions.players import seat
 from bot.story.transcript.on_change import OnChange
 from bot.story.transcript.shown_lines import Show, show_line
 from bot.story.transcript.table_talk import story_text
 
-ANONYMOUS = 0  # answers for a proxied post whose member is unknown
 RECENT_MESSAGES = 10
 
 
@@ -116,7 +116,7 @@ class Posts:
             session = await require_session(db, actor, Rank.PLAYER)
             player = (await db.players.of(session.id)).get(actor.id)
             text = f"{player.speaker if player else actor.name} rolls {dice.roll(formula)}"
-            line = await db.messages.add(session.id, new_message(Role.EVENT, "", text, actor.id))
+            line = await db.messages.add(session.id, new_message(Role.ROLL, "", text, actor.id))
         await show_line(self._store, session, line, show)
 
     async def proxy_author(self, session: Session, name: str) -> int | None:
@@ -184,17 +184,17 @@ class Posts:
         if post.author and (not player or player.seat is not Seat.PLAYING):
             player = players[post.author] = await seat(db, session, post.author, post.name)
 
-        speaker = player.speaker if player and not post.webhook else post.name
+        role, speaker = role_and_speaker(post, player)
         answered = await self._answered(db, session, post)
         cast = (await self._loader.load_setup(db, session)).cast
         message = replace(
-            new_message(Role.PLAYER, speaker, text, post.author),
+            new_message(role, speaker, text, post.author),
             answers=answered.id if answered else None,
             whisper_to=whispered_to(cast, post.text),
         )
         awaits_reply = True
         if replaced:
-            message = with_text(replace(replaced, speaker=speaker, whisper_to=message.whisper_to), text)
+            message = with_text(replace(replaced, role=role, speaker=speaker, whisper_to=message.whisper_to), text)
             await db.messages.save(message)
         elif reserved:
             message = replace(message, id=reserved)
@@ -206,7 +206,7 @@ class Posts:
         if post.webhook and post.author:
             await db.messages.claim_proxied(session.id, speaker, post.author)
 
-        wants_reply = awaits_reply and (session.mode is Mode.ALWAYS or await _calls(db, session, cast, post, answered))
+        wants_reply = awaits_reply and await _wants_reply(db, session, cast, post, answered)
         await db.sessions.touch(session.id, (post.author or ANONYMOUS) if wants_reply else session.asked_by)
         return _Stored(message=message, wants_reply=wants_reply, company=await _company(db, session, players))
 
@@ -218,12 +218,36 @@ class Posts:
         if stored and stored.wants_reply:
             quiet = QUIET_SECONDS if stored.company else 0.0
             await self._replies.answer(session, post.author or ANONYMOUS, quiet, stored.company)
+        if stored and session.mode is Mode.ROUNDS:
+            self._replies.review_round(session)
         if stored and not session.title:
             await self._on_change.catch_up(session)
 
     async def _answered(self, db: Transaction, session: Session, post: Post) -> Message | None:
         turn = await db.anchors.turn(post.answers) if post.answers else None
         return await db.messages.get(session.id, turn[1]) if turn else None
+
+
+def role_and_speaker(post: Post, player: Player | None) -> tuple[Role, str]:
+    """What a post is in the story, and under which name. A game master's own words have none."""
+    if player and player.is_game_master:
+        return (Role.FIGURE, post.name) if post.webhook else (Role.NARRATION, "")
+    if player and not post.webhook:
+        return Role.PLAYER, player.speaker
+    return Role.PLAYER, post.name
+
+
+async def _wants_reply(
+    db: Transaction, session: Session, cast: Sequence[CastCharacter], post: Post, answered: Message | None
+) -> bool:
+    """Whether a post that has just been stored gets a reply now."""
+    match session.mode:
+        case Mode.ALWAYS:
+            return True
+        case Mode.CALLED:
+            return await _calls(db, session, cast, post, answered)
+        case Mode.ROUNDS:
+            return not (await current_round(db, session)).awaited
 
 
 async def _calls(
@@ -250,7 +274,7 @@ async def _company(db: Transaction, session: Session, players: Mapping[int, Play
     if len(players) < 2:
         return []
     recent = await db.messages.latest(session.id, RECENT_MESSAGES)
-    if len({message.author for message in recent if message.role is Role.PLAYER}) < 2:
+    if len({message.author for message in recent if message.role.is_post}) < 2:
         return []
     return [player.member for player in players.values() if player.seat is Seat.PLAYING]
 

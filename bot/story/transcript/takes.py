@@ -34,13 +34,13 @@ class Takes:
             await _save(db, session, with_take(message, (message.take + step) % len(message.takes)))
 
     async def undo(self, actor: Actor, version: ReplyVersion) -> None:
-        async with self._revising(actor, Rank.OWNER, version.message) as (db, session):
+        async with self._revising(actor, Rank.GAME_MASTER, version.message) as (db, session):
             await _save(db, session, replace(await latest_reply(db, session, version), state=MessageState.UNDONE))
         await self._frontend.notify(session, Withdrawn(version.message))
         await self._on_change.of_removal(session, version.message)
 
     async def redo(self, actor: Actor, id: int) -> None:
-        async with self._revising(actor, Rank.OWNER, id) as (db, session):
+        async with self._revising(actor, Rank.GAME_MASTER, id) as (db, session):
             message = await db.messages.get(session.id, id)
             if not message or message.state is not MessageState.UNDONE or await db.messages.live(session.id, id):
                 raise StaleError(MOVED_ON)
@@ -49,7 +49,7 @@ class Takes:
     async def editable(self, actor: Actor, reference: ReplyVersion | int) -> Message:
         """The latest reply by its stamp, or any reply by one of the messages that show it."""
         async with self._store.transaction(actor.guild) as db:
-            session = await require_session(db, actor, Rank.OWNER)
+            session = await require_session(db, actor, Rank.GAME_MASTER)
             if isinstance(reference, ReplyVersion):
                 return await latest_reply(db, session, reference)
             message = await require_message(db, session, reference)
@@ -60,7 +60,7 @@ class Takes:
     async def edit(self, actor: Actor, original: Message, text: str) -> None:
         if not text.strip():
             raise ThreadbardError("A reply cannot be empty.", Remedy.UNDO_REPLY)
-        async with self._revising(actor, Rank.OWNER, original.id, interrupt=True) as (db, session):
+        async with self._revising(actor, Rank.GAME_MASTER, original.id, interrupt=True) as (db, session):
             if await db.messages.get(session.id, original.id) != original:
                 raise StaleError("That reply has changed since you began to edit it, so your edit was not saved.")
             edited = replace(original, editors=tuple({*original.editors, actor.id}))

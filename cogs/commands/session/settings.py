@@ -1,21 +1,19 @@
-"""`/session settings` and `/session players`."""
+"""`/session settings` and `/session secret`."""
 
-from collections.abc import Awaitable, Callable
-
-import discord
 from discord import Interaction, app_commands
 
-from bot.errors import ThreadbardError
-from bot.records import Actor, Length, Mode
+from bot.records import Length, Mode
 from bot.story.permissions import Rank
-from bot.story.sessions.setup import MAX_NOTE_LENGTH, MAX_TEMPERATURE, NONE
+from bot.story.sessions.setup import NONE
 from cogs.command_support.access import actor_of, thread_of
 from cogs.commands.session.base import SessionCommandsBase
 from cogs.ui import session_cards
-from cogs.ui.answers import answer
+from cogs.ui.answers import answer, expect_form
 from cogs.ui.cards import card
+from cogs.ui.forms import Field, open_form
+from cogs.ui.markup import plain, session_title
 
-ChangeSeat = Callable[[Actor, int, str], Awaitable[object]]
+SECRET_HINT = "What only the narrator, or a lone character, is told."
 
 
 def _choices(kind: type[Mode | Length]) -> list[app_commands.Choice[str]]:
@@ -23,9 +21,7 @@ def _choices(kind: type[Mode | Length]) -> list[app_commands.Choice[str]]:
 
 
 class SettingsCommands(SessionCommandsBase):
-    """How a session plays, and who plays in it."""
-
-    players = app_commands.Group(name="players", description="Choose who plays in this session, and who owns it.")
+    """How a session plays."""
 
     @app_commands.command()
     @app_commands.choices(mode=_choices(Mode), length=_choices(Length))
@@ -35,22 +31,23 @@ class SettingsCommands(SessionCommandsBase):
         mode: str | None = None,
         open: bool | None = None,
         length: str | None = None,
-        temperature: app_commands.Range[float, 0, MAX_TEMPERATURE] | None = None,
-        note: app_commands.Range[str, 1, MAX_NOTE_LENGTH] | None = None,
+        temperature: app_commands.Range[float, 0, 2] | None = None,
+        note: app_commands.Range[str, 1, 2000] | None = None,
+        title: app_commands.Range[str, 1, 100] | None = None,
     ) -> None:
         """Show or change how this session plays.
 
         Args:
-            mode: Answer every post, or only a mention, the character's name, a reply or /go.
+            mode: Answer every post, only when called by name or /go, or once every player has posted.
             open: Whether anyone can join by posting.
             length: How long replies should be.
             temperature: Higher is more surprising.
             note: An author's note for every reply. A single dash removes it.
+            title: The name of the story and its thread. A single dash goes back to the first post.
         """
         actor = actor_of(interaction)
-        if all(option is None for option in (mode, open, length, temperature, note)):
-            session = await self.engine.sessions.get(actor, Rank.GUEST)
-        else:
+        session = await self.engine.sessions.get(actor, Rank.GUEST)
+        if any(option is not None for option in (mode, open, length, temperature, note)):
             session = await self.engine.setups.adjust(
                 actor,
                 mode=Mode(mode) if mode else None,
@@ -59,52 +56,40 @@ class SettingsCommands(SessionCommandsBase):
                 temperature=temperature,
                 note="" if note == NONE else note,
             )
-        await answer(interaction, embed=card("Session settings", fields=session_cards.settings(session)))
-
-    @players.command()
-    async def add(self, interaction: Interaction, member: discord.User) -> None:
-        """Make someone a player.
-
-        Args:
-            member: Who joins.
-        """
-        await self._admit(interaction, member, self.engine.players.add, "is a player now")
-
-    @players.command()
-    async def remove(self, interaction: Interaction, member: discord.User) -> None:
-        """Take a player out of this session. They cannot rejoin by posting.
-
-        Args:
-            member: Who leaves. Their posts stay in the story.
-        """
-        await self.engine.players.remove(actor_of(interaction), _require_person(member), member.display_name)
-        await self._threads.remove_member(thread_of(interaction), member.id)
-        await self._threads.announce(interaction, f"{member.mention} is no longer a player.")
-
-    @players.command()
-    async def owner(self, interaction: Interaction, member: discord.User) -> None:
-        """Hand this session over.
-
-        Args:
-            member: Its new owner.
-        """
-        await self._admit(interaction, member, self.engine.players.hand_over, "owns this session now")
-
-    async def _admit(self, interaction: Interaction, member: discord.abc.User, change: ChangeSeat, news: str) -> None:
-        """Make someone a player or the owner, add them to the thread, and announce it."""
-        actor = actor_of(interaction)
-        await self.engine.sessions.get(actor, Rank.OWNER)
-        thread = thread_of(interaction)
-        if not (isinstance(member, discord.Member) and thread.permissions_for(member).view_channel):
-            raise ThreadbardError(
-                "They cannot see this channel, so they cannot play here. Ask an admin to let them in."
+        if title:
+            session = await self.engine.titles.choose(
+                actor, "" if title == NONE else title, thread_name=thread_of(interaction).name
             )
-        await change(actor, _require_person(member), member.display_name)
-        await self._threads.add_members(thread, [member.id])
-        await self._threads.announce(interaction, f"{member.mention} {news}.")
+        fields = {"Title": plain(session_title(session)), **session_cards.settings(session)}
+        await answer(interaction, embed=card("Session settings", fields=fields))
 
+    @app_commands.command()
+    async def secret(self, interaction: Interaction, text: app_commands.Range[str, 1, 4000] | None = None) -> None:
+        """Tell the narrator what the players must not know.
 
-def _require_person(member: discord.abc.User) -> int:
-    if member.bot:
-        raise ThreadbardError("A bot cannot be a player. Choose a person.")
-    return member.id
+        Args:
+            text: It replaces the secret, and a single dash removes that. Leave it out to read and edit it in a form.
+        """
+        if text:
+            await self._set_secret(interaction, "" if text == NONE else text)
+            return
+        expect_form(interaction)
+        secret = await self.engine.secrets.read(actor_of(interaction))
+
+        async def submit(submission: Interaction, changed: dict[str, str]) -> None:
+            if changed:
+                await self._set_secret(submission, changed["secret"])
+            else:
+                await answer(submission, "Nothing was changed.")
+
+        await open_form(interaction, "The story's secret", {"secret": Field("Secret", secret, SECRET_HINT)}, submit)
+
+    async def _set_secret(self, interaction: Interaction, text: str) -> None:
+        told = await self.engine.secrets.set(actor_of(interaction), text)
+        if not text.strip():
+            news = "This story has no secret now."
+        elif told:
+            news = f"The secret is saved. {plain(told)} is told it, and only the owner and game masters can read it."
+        else:
+            news = "The secret is saved, but nobody is told it until the cast has a narrator. `/cast add` brings one."
+        await answer(interaction, news)

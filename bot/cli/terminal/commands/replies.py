@@ -19,10 +19,10 @@ async def go(game: Game, text: str) -> None:
     await game.engine.replies.go(game.actor, direction, options.get("character"))
 
 
-@group.command("/reroll")
-async def reroll(game: Game) -> None:
+@group.command("/reroll", "[DIRECTION]")
+async def reroll(game: Game, direction: str) -> None:
     """Another take of the last reply."""
-    await game.engine.replies.rewrite(game.actor, ReplyKind.REROLL, await game.latest_reply())
+    await game.engine.replies.reroll(game.actor, direction)
 
 
 @group.command("/previous")

@@ -17,21 +17,22 @@ group = CommandGroup("Settings")
 
 @group.command("/session settings", "[NAME:VALUE ...]")
 async def settings(game: Game, text: str) -> None:
-    """Show or set length, temperature, mode and note."""
-    stray, options = split_options(text, "length", "temperature", "mode", "note")
+    """Show or set length, temperature, mode, note and title."""
+    stray, options = split_options(text, "length", "temperature", "mode", "note", "title")
     if stray or (text and not options):
         raise ThreadbardError("Write it as: /session settings length:short temperature:0.8 mode:always note:TEXT")
     if options:
         note = options.get("note")
-        session = await game.engine.setups.adjust(
+        await game.engine.setups.adjust(
             game.actor,
             mode=_choice(Mode, options.get("mode")),
             length=_choice(Length, options.get("length")),
             temperature=_temperature(options.get("temperature")),
             note="" if note == NONE else note,
         )
-    else:
-        session = await game.engine.sessions.get(game.actor, Rank.GUEST)
+    if "title" in options:
+        await game.engine.titles.choose(game.actor, "" if options["title"] == NONE else options["title"])
+    session = await game.engine.sessions.get(game.actor, Rank.GUEST)
     _show(game, session)
 
 
@@ -43,6 +44,14 @@ async def set_note(game: Game, text: str) -> None:
     else:
         session = await game.engine.sessions.get(game.actor, Rank.GUEST)
     game.display.fields({"Author's note": session.note or "none"})
+
+
+@group.command("/session secret", "[TEXT]")
+async def secret(game: Game, text: str) -> None:
+    """Show or set what only the narrator is told; a single dash removes it."""
+    if text and not await game.engine.secrets.set(game.actor, "" if text == NONE else text):
+        game.display.note("Nobody is told a secret until the cast has a narrator.")
+    game.display.fields({"Secret": await game.engine.secrets.read(game.actor) or "none"})
 
 
 @group.command("/model", "[NAME]")
@@ -61,6 +70,7 @@ def _show(game: Game, session: Session) -> None:
     temperature = "the model's own" if session.temperature is None else f"{session.temperature:g}"
     game.display.fields(
         {
+            "Title": session.title or "none",
             "Length": session.length,
             "Temperature": temperature,
             "Mode": session.mode,

@@ -187,10 +187,10 @@ def _marks(story_file: StoryFile, stretch: range) -> Iterator[Document]:
 def _row(line: Line, mark: Document) -> Document:
     row: Document = {
         "name": line.speaker or "System",
-        "is_user": line.role is Role.PLAYER,
+        "is_user": line.role in (Role.PLAYER, Role.FIGURE),
         "is_system": line.hidden,
         "mes": line.text,
-        "extra": {"type": "narrator"} if line.role in (Role.EVENT, *_SCENE_ROLES) else {},
+        "extra": {} if line.role.is_spoken else {"type": "narrator"},
     }
     if mark:
         row["extra"]["threadbard"] = mark

@@ -21,6 +21,16 @@ def test_remedies_name_only_commands_that_the_terminal_has():
     assert [mention for mention in mentions if not mention.startswith(names)] == []
 
 
+async def test_next_turns_to_another_greeting(play, model, settings):
+    library = settings.state_dir / "library"
+    library.mkdir(parents=True)
+    card = {"name": "Ada", "description": "A clerk.", "first_mes": "Hello.", "alternate_greetings": ["You again?"]}
+    (library / "ada.json").write_text(json.dumps(card))
+    ran = await play("/session new Ada", "/next", "Yes.")
+    assert "You again?" in ran.out
+    assert [words in model.calls[-1].prompt for words in ("You again?", "Hello.")] == [True, False]
+
+
 async def test_a_reply_is_edited(play, model):
     model.script.extend(["Red.", "Green."])
     ran = await play("Colour?", "Another?", "/edit", "/edit #1 Blue.", "/edit Black.", "/history", "Thanks.")

@@ -75,6 +75,8 @@ class StreamedReply:
         self._print(self._lines(message.shown_text))
         if self._is_cut:
             self._display.note(CUT)
+        if latest and message.other_takes:
+            self._display.note(f"{message.take + 1} of {len(message.takes)}: /previous and /next show the others.")
         self._display.say()
 
     async def withdraw(self) -> None:

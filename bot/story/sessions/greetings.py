@@ -1,13 +1,15 @@
 """A session's first message."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from itertools import accumulate
 
 from bot.errors import NotFoundError, ThreadbardError
 from bot.library.markup import as_markdown
-from bot.records import Persona, Role, Session
+from bot.records import Message, Persona, Role, Session
 from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
 from bot.story.messages import new_message, with_text
@@ -18,10 +20,13 @@ from bot.story.replies.state import ReplyStates
 from bot.text import counted
 
 GREETING_LENGTH = 20_000
+# Of the greetings that can be turned to, because the first message holds them all. Any other is asked for by number.
+MOST_GREETINGS = 100
+GREETINGS_LENGTH = 400_000
 
 
 class Greetings:
-    """Writes a session's greeting, and keeps the player's name in it right until the first post."""
+    """Writes a session's greetings as its first message's takes, and keeps their names right until the first post."""
 
     def __init__(self, store: Store, loader: StoryLoader, reply_states: ReplyStates, display: ReplyDisplay) -> None:
         self._store = store
@@ -30,11 +35,11 @@ class Greetings:
         self._display = display
 
     async def add(self, db: Transaction, session: Session, number: int | None = None) -> None:
-        """Store the card's greeting of that number, or else the usual one."""
+        """Store the card's greeting of that number, or else the usual one, with the others to turn to."""
         story = await self._loader.load(db, session)
-        text = await asyncio.to_thread(_expanded, story, greeting_source(story.setup, number))
-        if text:
-            await db.messages.add(session.id, new_message(Role.CHARACTER, story.setup.character.name, text))
+        greeting = await asyncio.to_thread(_first_message, story, greeting_source(story.setup, number))
+        if greeting:
+            await db.messages.add(session.id, greeting)
 
     async def set_persona(
         self, db: Transaction, session: Session, member: int, persona: Persona | None, *, chosen: bool = True
@@ -42,17 +47,14 @@ class Greetings:
         """Give a player a persona, and say whether that has changed the greeting. If so, `show` is to follow."""
         before = await self._loader.load(db, session)
         await db.players.set_persona(session.id, member, persona, chosen=chosen)
-        if before.has_past or len(before.messages) != 1 or await db.drafts.of(session.id):
+        told = [message for message in before.messages if message.about is None]  # without the cast's entrances
+        if before.has_past or len(told) != 1 or told[0].role is not Role.CHARACTER or await db.drafts.of(session.id):
             return False
-        [greeting] = before.messages
-        # A greeting that was edited or rerolled matches no source, and stays as it is.
-        sources = [greeting_source(before.setup, None), *before.setup.character.greetings]
-        matching = (source for source in sources if _expanded(before, source) == greeting.text)
-        source = await asyncio.to_thread(lambda: next(matching, ""))
-        text = await asyncio.to_thread(_expanded, await self._loader.load(db, session), source)
-        if greeting.role is not Role.CHARACTER or text in ("", greeting.text):
+        [greeting] = told
+        renamed = await asyncio.to_thread(_renamed, greeting, before, await self._loader.load(db, session))
+        await db.messages.save(renamed)
+        if renamed.text == greeting.text:
             return False
-        await db.messages.save(with_text(greeting, text))
         await db.drafts.open(session.id, greeting.id)
         return True
 
@@ -62,6 +64,36 @@ class Greetings:
             state = self._reply_states.of(session)
             async with state.reply_lock:
                 await self._display.recover(session)
+
+
+def _first_message(story: Story, chosen: str) -> Message | None:
+    """It shows the `chosen` greeting. None if that is blank."""
+    shown = _expanded(story, chosen)
+    if not shown:
+        return None
+    texts = [_expanded(story, source) for source in _sources(story)]
+    takes = list(dict.fromkeys(filter(None, [*texts, shown])))
+    return _with_takes(new_message(Role.CHARACTER, story.setup.character.name, ""), takes, takes.index(shown))
+
+
+def _renamed(greeting: Message, before: Story, after: Story) -> Message:
+    """The greeting with the names of `after`. A take that was edited or rerolled matches no source, and stays."""
+    all_sources = [greeting_source(before.setup, None), *before.setup.character.greetings]
+    sources = {_expanded(before, source): source for source in all_sources}
+    takes = [_expanded(after, sources.get(take, "")) or take for take in greeting.takes]
+    return _with_takes(greeting, takes, greeting.take)
+
+
+def _with_takes(message: Message, takes: Sequence[str], shown: int) -> Message:
+    others = (*takes[:shown], *takes[shown + 1 :])
+    return with_text(replace(message, take=shown, other_takes=others), takes[shown])
+
+
+def _sources(story: Story) -> list[str]:
+    """The greetings that can be turned to: the world's start message, and the card's own in their order."""
+    sources = [greeting_source(story.setup, None), *story.setup.character.greetings[:MOST_GREETINGS]]
+    totals = accumulate(min(len(source), GREETING_LENGTH) for source in sources)
+    return [source for source, total in zip(sources, totals, strict=True) if total <= GREETINGS_LENGTH]
 
 
 def _expanded(story: Story, source: str) -> str:

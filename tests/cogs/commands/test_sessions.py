@@ -21,6 +21,8 @@ async def test_a_new_session_opens_with_its_card_and_the_right_greeting(tavern):
     assert (await tavern.session(alone)).id in alone.messages[0].text
     assert (alone.name, alone.last.name, alone.last.text) == ("Ada", "Ada", "Well met, Alice.")
     assert alice in alone.members
+    await alice.click(alone.last, "Next")
+    await tavern.discord.until(lambda: alone.last.text == "You again, Alice?")
     assert (await tavern.open(character="Ada", world=EBB)).last.text != "Well met, Alice."
     assert (await tavern.open(character="Ada", world=EBB, greeting=2)).last.text == "You again, Alice?"
     await alice.slash(hall, "session new", world=EBB)

@@ -87,6 +87,7 @@ TOUCHED_BY_MEMBER = f"""
     UNION SELECT id FROM sessions WHERE channel IN (SELECT channel FROM pins WHERE author = ?1)
     UNION SELECT id FROM sessions WHERE world IN {CONTRIBUTED}
         OR EXISTS (SELECT 1 FROM json_each(rules) WHERE value IN {CONTRIBUTED})
+        OR EXISTS (SELECT 1 FROM json_each(attached_worlds) WHERE value IN {CONTRIBUTED})
 """
 
 # What an erasure takes, as the fields of a Tally. ?1 is the member or NULL, ?2 a JSON list of the sessions that go,
@@ -99,11 +100,11 @@ TALLY = f"""
     going_derived AS (
         SELECT kind FROM derived WHERE text IS NOT NULL AND (session IN going OR id IN ({HOLDING_WORDS}))
     ),
-    staying AS (SELECT world, rules FROM sessions WHERE id NOT IN going),
+    staying AS (SELECT world, attached_worlds, rules FROM sessions WHERE id NOT IN going),
     staying_entries AS (
         SELECT character FROM cast_members WHERE session NOT IN going
         UNION SELECT world FROM staying WHERE world IS NOT NULL
-        UNION SELECT value FROM staying, json_each(rules)
+        UNION SELECT value FROM staying, json_each(rules) UNION SELECT value FROM staying, json_each(attached_worlds)
     ),
     going_entries AS (
         SELECT id FROM entries WHERE (?4 OR author = ?1 OR shelving = 'unlisted') AND id NOT IN staying_entries
@@ -153,11 +154,13 @@ MEMBER_DATA = {
     "selections": """SELECT CAST(channel AS TEXT) AS channel, model,
         (SELECT name FROM entries WHERE id = character) AS character,
         (SELECT name FROM entries WHERE id = world) AS world,
+        (SELECT json_group_array(name) FROM entries WHERE id IN (SELECT value FROM json_each(attached_worlds)))
+            AS attached_worlds,
         (SELECT json_group_array(name) FROM entries WHERE id IN (SELECT value FROM json_each(rules))) AS rules
         FROM selections WHERE member = ?""",
     "library": "SELECT id, kind, body, portrait FROM entries WHERE author = ?",
 }
-JSON_COLUMNS = {"body", "other_takes", "rules"}
+JSON_COLUMNS = {"body", "other_takes", "rules", "attached_worlds"}
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,10 +54,6 @@ class Prompt:
     lore: FittedLore  # beside what the system message has
 
     @property
-    def triggered(self) -> list[LoreEntry]:
-        return [sent.entry for sent in self.lore.sent]
-
-    @property
     def smaller_ceiling(self) -> int:
         """The size to try next, if the model finds this prompt too long."""
         fixed = self.layout.frame.fixed

@@ -1,12 +1,16 @@
 """Shows players what the model sees, and where each remembered line came from."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 from cachetools import LRUCache
 
 from bot.library.entries import LoreEntry
 from bot.library.formats.write import File
+from bot.library.lore.book import Selection
+from bot.library.lore.budget import FittedLore
+from bot.library.lore.triggers import is_always_on
 from bot.memory.corpus import Passage
 from bot.memory.recall import Memory
 from bot.records import Actor, Anchor, Message, Session
@@ -17,7 +21,8 @@ from bot.story.prompt.builder import Prompt, PromptBuilder, PromptOptions
 from bot.story.prompt.layout import Layout
 from bot.story.prompt.prompt_file import prompt_file
 from bot.story.prompt.story import require_character
-from bot.text import excerpt
+from bot.story.prompt.turn_lore import fit_turn_lore
+from bot.text import without_comments
 
 RESULTS = 20
 
@@ -39,6 +44,7 @@ class SessionInfo:
     oldest: Source | None  # of those that the model sees verbatim
     lore: Sequence[str]  # always on
     triggered: Sequence[str]  # for the last reply
+    left_out: Sequence[str]  # of the last reply, for want of room
     recalled: Sequence[Source]  # for the last reply
 
 
@@ -49,22 +55,34 @@ class Inspection:
         self._store = store
         self._prompts = prompts
         self._memory = memory
-        self._last: LRUCache[str, tuple[Sequence[Passage], Sequence[str]]] = LRUCache(1000)
+        self._last: LRUCache[str, tuple[Sequence[Passage], FittedLore]] = LRUCache(1000)
 
     def note(self, prompt: Prompt) -> None:
-        self._last[prompt.layout.story.session.id] = prompt.recalled, list(map(label, prompt.triggered))
+        self._last[prompt.layout.story.session.id] = prompt.recalled, prompt.lore
 
     async def info(self, actor: Actor) -> SessionInfo:
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.GUEST)
         layout = await self._prompts.measure(session, PromptOptions(mature=actor.age_restricted))
-        recalled, triggered = self._last.get(session.id, ((), ()))
+        recalled, lore = self._last.get(session.id) or ((), fit_turn_lore(layout, Selection(), layout.lore_room))
+        setup = layout.story.setup
+        # An entry may have been removed or erased since the last reply.
+        known = {entry.label for entry in setup.lore_entries([character.card for character in setup.cast])}
+
+        def labels(entries: Iterable[LoreEntry]) -> list[str]:
+            return list(dict.fromkeys(entry.label for entry in entries if entry.label in known))
+
+        sent = [*layout.frame.standing_lore, *(one.entry for one in lore.sent)]
         async with self._store.transaction(actor.guild) as db:
             oldest = await _sources(db, session, [_passage(message) for message in layout.verbatim()[:1]])
-            lore = list(map(label, layout.frame.standing_lore))
-            count = await db.messages.count(session.id)
             return SessionInfo(
-                layout, count, next(iter(oldest), None), lore, triggered, await _sources(db, session, recalled)
+                layout=layout,
+                messages=await db.messages.count(session.id),
+                oldest=next(iter(oldest), None),
+                lore=labels(filter(is_always_on, sent)),
+                triggered=labels(filterfalse(is_always_on, sent)),
+                left_out=labels(lore.left_out),
+                recalled=await _sources(db, session, recalled),
             )
 
     async def prompt(self, actor: Actor, character: str = "") -> File:
@@ -94,17 +112,25 @@ class Inspection:
             )
 
 
-def label(entry: LoreEntry) -> str:
-    return excerpt(entry.title or ", ".join(entry.keys) or entry.content[:200], 40)
-
-
 def _passage(message: Message) -> Passage:
     return Passage(message.id, message.speaker, message.text)
 
 
 async def _sources(db: Transaction, session: Session, passages: Sequence[Passage]) -> list[Source]:
-    """Only those that the story still holds."""
+    """Only those that the story still holds, and without what is for the model alone."""
     keys = {passage.key for passage in passages}
-    texts = {message.id: message.text for message in await db.messages.among(session.id, keys)}
+    messages = {message.id: message for message in await db.messages.among(session.id, keys)}
     anchors = await db.anchors.first_of_each(keys)
-    return [Source(p, anchors.get(p.key)) for p in passages if p.key in texts and p.text in texts[p.key]]
+    sources = []
+    for passage in passages:
+        message = messages.get(passage.key)
+        if message and passage.text in message.text:
+            shown = passage if passage.text in message.shown_text else _without_comments(passage, message)
+            sources.append(Source(shown, anchors.get(passage.key)))
+    return sources
+
+
+def _without_comments(passage: Passage, message: Message) -> Passage:
+    """A passage that begins inside a comment gives way to all that its message shows."""
+    text = without_comments(passage.text)
+    return replace(passage, text=text if text in message.shown_text else message.shown_text)

@@ -152,8 +152,9 @@ async def test_a_greetings_comment_is_sent_and_never_shown(tavern):
     await tavern.play(thread, "Hello.")
     assert "She poisoned him." in tavern.prompt
     assert "**Day 1**" in [message.content for message in thread.messages]
-    shown = (await alice.slash(thread, "character show", name="Ada")).text
-    assert ("Day 1" in shown, "poisoned" in shown) == (True, False)
+    for command, options in ("character show", {"name": "Ada"}), ("session info", {}):
+        shown = (await alice.slash(thread, command, **options)).text
+        assert ("Day 1" in shown, "poisoned" in shown) == (True, False)
 
 
 async def test_a_rule_is_written_in_a_form_and_shown(tavern):

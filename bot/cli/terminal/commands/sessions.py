@@ -41,6 +41,7 @@ async def show_info(game: Game) -> None:
         "Context": f"{layout.tokens:,} of {layout.window:,} tokens",
         "Used": f"{counted(session.tokens, 'token')}, {cost}",
         "Lore": join_names([*info.lore, *info.triggered]),
+        "Lore left out": join_names(info.left_out),
         "Last recalled": "\n".join(excerpt(str(source.passage), 80) for source in info.recalled),
     }
     game.display.fields(rows)

@@ -333,6 +333,7 @@ class Sheet:
     author: int
     since: int  # the story's last message when it was written
     witnesses: tuple[int, ...] | None = None  # if it is from an earlier session: the cast members who know it
+    writers: tuple[int, ...] = ()  # the members whose text its author reworded
 
 
 @dataclass(frozen=True, slots=True)

@@ -153,7 +153,7 @@ def _assemble(
         housekeeping=Housekeeping(store, catalog, privacy, edits, spending, background),
         cast=Cast(store, catalog, loader, background),
         catalog=catalog,
-        journal=Journal(settings, store, loader, summariser),
+        journal=Journal(settings, store, loader, summariser, background),
         library_editor=library_editor,
         pins=Pins(store, windows),
         players=Players(store, windows, greetings, replies),

@@ -7,12 +7,14 @@ from dataclasses import asdict
 from bot.records import Sheet, Strike
 from bot.storage.database import Queries, from_json, insert_into, to_json
 
+SHEET_COLUMNS = "key, subject, text, author, since, witnesses, writers"
+
 
 class SheetQueries(Queries):
     """Members' own texts on the journal's subjects. A subject has one at most."""
 
     async def of(self, session: str) -> list[Sheet]:
-        statement = "SELECT key, subject, text, author, since, witnesses FROM sheets WHERE session = ? ORDER BY since"
+        statement = f"SELECT {SHEET_COLUMNS} FROM sheets WHERE session = ? ORDER BY since"
         return [
             Sheet(
                 key=row["key"],
@@ -21,15 +23,18 @@ class SheetQueries(Queries):
                 author=row["author"],
                 since=row["since"],
                 witnesses=row["witnesses"] and from_json(row["witnesses"]),
+                writers=from_json(row["writers"]),
             )
             for row in await self._sql.rows(statement, session)
         ]
 
     async def save(self, session: str, sheets: Iterable[Sheet]) -> None:
         """Store each in the place of its subject's last one."""
-        statement = insert_into("sheets", "session, key, subject, text, author, since, witnesses")
+        statement = insert_into("sheets", f"session, {SHEET_COLUMNS}")
         rows = [
-            asdict(sheet) | {"session": session, "witnesses": witnesses_column(sheet.witnesses)} for sheet in sheets
+            asdict(sheet)
+            | {"session": session, "witnesses": witnesses_column(sheet.witnesses), "writers": to_json(sheet.writers)}
+            for sheet in sheets
         ]
         await self._sql.run_many(statement.replace("INSERT", "INSERT OR REPLACE"), rows)
 

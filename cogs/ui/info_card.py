@@ -14,7 +14,7 @@ from cogs.ui.markup import plain, session_title
 METER_WIDTH = 20
 
 
-def info_card(info: SessionInfo) -> discord.Embed:
+def info_card(info: SessionInfo, journal_status: str) -> discord.Embed:
     story = info.layout.story
     session = story.session
     recalled = [session_cards.source(session, found, 80) for found in info.recalled]
@@ -28,6 +28,7 @@ def info_card(info: SessionInfo) -> discord.Embed:
         "Context": _context_meter(info),
         "Seen word for word": _verbatim(info),
         "Chapters": _chapters(info),
+        "Journal": plain(journal_status, 300),
         "Pins": fit_lines([f"- {plain(pin.text, 80)}" for pin in story.pins], 600) or "none",
         "Lore": _lore(info),
         "Last recall": fit_lines(recalled) or "nothing",

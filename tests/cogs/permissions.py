@@ -10,6 +10,7 @@ from tests.cogs.tavern import MIRA, json_file
 from tests.fakes.discord import File
 from tests.fakes.model import Reply
 from tests.library.formats.files import picture
+from tests.storage.disk import database, query
 
 SECRET = "quince"  # in the story's title, posts, note and pins
 
@@ -124,6 +125,14 @@ async def _new_reply(scene, member, place):
 async def _long_story(scene, member, place):
     for _ in range(5):
         await _new_reply(scene, member, place)
+
+
+async def _journal_line(scene, member, place):
+    """A line in the journal of the story's first chapter."""
+    statement = f"""INSERT OR REPLACE INTO derived (session, kind, first, last, text)
+        SELECT session, 'journal', first, last, json_array(json_array('{SECRET}', 'is ripe', last))
+        FROM derived WHERE session = '{scene.id}' AND kind = 'chapter' LIMIT 1"""
+    query(database(scene.tavern, scene.tavern.server.id), statement)
 
 
 async def _two_takes(scene, member, place):
@@ -326,6 +335,16 @@ ON_THE_SESSION = [
     Row("/cast enter", OWNERS, Reach.THREAD, "enters", {"name": "Ada"}, _ada_absent),
     Row("/cast remove", OWNERS, Reach.THREAD, "no longer", {"name": "Ada"}, _ada_present),
     Row("/compact", OWNERS, Reach.THREAD, "became a summary", before=_long_story),
+    Row("/memory chapters", ANYONE, Reach.THREAD, "Chapter"),
+    Row("/memory chapters", OWNERS, Reach.THREAD, "Rewrite"),
+    Row("/memory prompt", OWNERS, Reach.THREAD, ".txt"),
+    Row("complete memory prompt", ANYONE, Reach.THREAD, "Mira", {"character": ""}),
+    Row("/journal set", OWNERS, Reach.THREAD, "Saved", {"subject": SECRET, "text": _unique}),
+    Row("/journal set", OWNERS, Reach.THREAD, "Saved", {"subject": SECRET}, fill={"Text": _unique}),
+    Row("/journal show", ANYONE, Reach.THREAD, SECRET),
+    *(Row(f"complete journal {command}", ANYONE, Reach.THREAD, SECRET, {"subject": ""}) for command in ("show", "set")),
+    Row("/journal remove", OWNERS, Reach.THREAD, "Struck out", {"line": "ripe"}, _journal_line),
+    Row("complete journal remove", ANYONE, Reach.THREAD, SECRET, {"line": ""}, _journal_line),
     Row("/fresh", OWNERS, Reach.THREAD, "The one before"),
     Row("/reset", OWNERS, Reach.THREAD, "The one before"),
 ]

@@ -214,6 +214,13 @@ async def sheet(game, model, session):
 
 
 @trace
+async def sheet_that_another_member_reworded(game, model, session):
+    await write(game, session, "beetle", WORDS)
+    await write(game, session, "beetle", f"{WORDS} It is green.", BOB, reworded=True, moderator=True)
+    await game.engine.transfer.fork(actor(BOB, session))
+
+
+@trace
 async def edited_reply(game, model, session):
     await game.play(session, "Go on.", BOB)
     await edit_reply(game, session, WORDS)

@@ -10,6 +10,7 @@ from bot.records import WHOLE, Actor, Anchor, DerivedKind, JournalLine, Seat, Se
 from bot.remedies import Remedy
 from bot.settings import Settings
 from bot.storage.store import Store, Transaction
+from bot.story.background.refresh import Background
 from bot.story.journal import entries
 from bot.story.journal.entries import Entry
 from bot.story.journal.lines import SUBJECT_LENGTH, pack, unpack
@@ -67,11 +68,14 @@ class SheetDraft:
 class Journal:
     """Reading is for anyone at the table. A player writes on their own character, and the owner does the rest."""
 
-    def __init__(self, settings: Settings, store: Store, loader: StoryLoader, summariser: Summariser) -> None:
+    def __init__(
+        self, settings: Settings, store: Store, loader: StoryLoader, summariser: Summariser, background: Background
+    ) -> None:
         self._settings = settings
         self._store = store
         self._loader = loader
         self._summariser = summariser
+        self._background = background
 
     async def show(self, actor: Actor, name: str = "") -> JournalView:
         """The subject of that name, or else all that have those words in theirs."""
@@ -142,6 +146,8 @@ class Journal:
             if text:
                 last = await db.messages.last(session.id)
                 sheet = Sheet(key=key, subject=draft.subject, text=text, author=actor.id, since=last.id if last else 0)
+                if reworded and draft.earlier:
+                    sheet = replace(sheet, writers=tuple({draft.earlier.author, *draft.earlier.writers} - {actor.id}))
                 await db.sheets.save(session.id, [sheet])
         await self._store.checkpoint(actor.guild)
 
@@ -154,6 +160,7 @@ class Journal:
             if len(await db.strikes.of(story.session.id)) + len(found) > MAX_STRIKES:
                 raise ThreadbardError(f"A story can have {MAX_STRIKES:,} lines struck out at most.")
             await _strike_out(db, story, [entry.line for entry in found])
+        self._background.schedule(story.session)  # so that the next reply does not wait for recall to read its keys
         await self._store.checkpoint(actor.guild)
         return found[0]
 

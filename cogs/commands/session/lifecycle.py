@@ -102,7 +102,7 @@ class LifecycleCommands(SessionCommandsBase):
     async def info(self, interaction: Interaction) -> None:
         """Show this session, and what the model sees of it now."""
         info = await self.engine.inspection.info(await self._access.catch_up(interaction))
-        await answer(interaction, embed=info_card(info))
+        await answer(interaction, embed=info_card(info, await self.engine.journal.status(info.layout.story)))
 
     @app_commands.command()
     async def delete(self, interaction: Interaction, id: SessionId | None = None) -> None:

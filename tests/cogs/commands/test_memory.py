@@ -1,0 +1,97 @@
+"""`/memory chapters`, `/memory prompt`, `/journal` and the line that tells of a compaction."""
+
+import pytest
+
+from bot.records import Actor
+from tests.fakes.model import Reply
+from tests.story.journals import keeping
+from tests.story.long_stories import FILLER
+
+pytestmark = pytest.mark.settings(journal=True, context_tokens=2000, member_daily_replies=0)
+
+
+@pytest.fixture
+async def thread(tavern):
+    """A story that has been compacted by itself. Its first post is `tavern.first_post`."""
+    tavern.model.respond = keeping
+    thread = await tavern.open()
+    tavern.first_post, _ = await tavern.play(thread, "The garnet is zq1, and Bram takes the key.", by=tavern.bob)
+    while not any("Read" in message.buttons for message in thread.messages):
+        await tavern.play(thread, FILLER * 5)
+    return thread
+
+
+async def test_compaction_is_a_quiet_line_whose_button_shows_the_summary_as_it_is_now(tavern, thread):
+    [line] = [message for message in thread.messages if "Read" in message.buttons]
+    assert line.text.startswith("-# ")
+    assert "zq1" not in line.text
+    await tavern.bob.edit(tavern.first_post, "The garnet is zq2.")
+    await tavern.settled(thread)
+    await tavern.restart()
+
+    shown = await tavern.bob.click(line, "Read")
+    await tavern.presses_handled()
+
+    assert shown.ephemeral
+    assert "Summary: zq2" in shown.text
+    assert shown.buttons == []
+
+
+async def test_the_owner_edits_takes_over_and_rewrites_a_summary(tavern, thread):
+    alice = tavern.alice
+    page = await alice.slash(thread, "memory chapters")
+    form = await alice.click(page, "Edit")
+    assert form.fields == {"Summary": "Summary: zq1"}
+    await alice.submit(form, {"Summary": "It is cursed."})
+    await tavern.discord.until(lambda: "It is cursed." in page.text)
+    assert b"It is cursed." in (await alice.slash(thread, "memory prompt")).files[0].data
+
+    await tavern.bob.delete(tavern.first_post)
+    await tavern.settled(thread)
+    assert "cursed" not in (await tavern.mod.slash(thread, "memory chapters")).text
+    page = await alice.slash(thread, "memory chapters")
+    assert "Your edit is withheld" in page.text
+    await alice.submit(await alice.click(page, "Edit"))
+    await tavern.discord.until(lambda: "withheld" not in page.text)
+
+    tavern.model.script.append(Reply(fault="bad_key"))
+    failed = await alice.click(page, "Rewrite")
+    await tavern.discord.until(lambda: "⚠️" in failed.text)
+    assert "It is cursed." in page.text
+    await alice.click(page, "Rewrite")
+    await tavern.discord.until(lambda: "Summary: of Mira" in page.text)
+    await tavern.settled(thread)
+
+
+async def test_a_form_does_not_cut_a_longer_summary(tavern, thread):
+    long = "Mira walks on. " * 300 + "The end."
+    session = await tavern.session(thread)
+    owner = Actor(tavern.alice.id, "Alice", session.scope, thread.id)
+    summaries = tavern.bot.engine.summaries
+    await summaries.edit(owner, (await summaries.listed(owner))[0], long)
+
+    form = await tavern.alice.click(await tavern.alice.slash(thread, "memory chapters"), "Edit")
+    assert "Nothing was changed" in (await tavern.alice.submit(form)).text
+    assert (await summaries.listed(owner))[0].stored.text == long
+
+
+async def test_the_journal_is_shown_set_and_struck(tavern, thread):
+    alice, bob = tavern.alice, tavern.bob
+    assert "2 lines on 2 subjects" in (await bob.slash(thread, "session info")).text
+    assert "**key** (1 line): is held by Bram" in (await bob.slash(thread, "journal show")).text
+    assert (
+        f"is held by Bram [jump]({tavern.first_post.link})"
+        in (await bob.slash(thread, "journal show", subject="Key")).text
+    )
+
+    await bob.slash(thread, "journal set", subject="Bob", text="12 hit points")
+    form = await bob.slash(thread, "journal set", subject="bob")
+    assert form.fields == {"Text": "12 hit points"}
+    await bob.submit(form, {"Text": "9 hit points"})
+    assert "9 hit points" in (await alice.slash(thread, "journal show", subject="Bob")).text
+
+    [(label, _)] = (await alice.autocomplete(thread, "journal remove", line="bram")).items()
+    assert "Struck out: key: is held by Bram" in (await alice.slash(thread, "journal remove", line=label)).text
+    await tavern.play(thread, "Who has the key?")
+    assert "Bob: 9 hit points" in tavern.prompt
+    assert "is held by" not in tavern.prompt

@@ -62,7 +62,7 @@ class MemoryCommands(CommandFamily, commands.GroupCog, group_name="memory"):
 
     @app_commands.command()
     async def chapters(self, interaction: Interaction) -> None:
-        """Read the summaries that the model reads. The owner can edit one, or have it rewritten."""
+        """Read the summaries that the model reads. Whoever runs the story can edit or rewrite them."""
         summaries = self.engine.summaries
         await SummaryPages(summaries, self._access, summaries.listed, empty=NO_CHAPTERS).open(interaction)
 

@@ -31,6 +31,7 @@ def info_card(info: SessionInfo, journal_status: str) -> discord.Embed:
         "Journal": plain(journal_status, 300),
         "Pins": fit_lines([f"- {plain(pin.text, 80)}" for pin in story.pins], 600) or "none",
         "Lore": _lore(info),
+        "Lore left out for want of room": fit_lines([plain(label) for label in info.left_out], 700, ", "),
         "Last recall": fit_lines(recalled) or "nothing",
     }
     return card(plain(session_title(session)), fields=fields)

@@ -13,6 +13,7 @@ from tests.library.formats.files import picture
 from tests.storage.disk import database, query
 
 SECRET = "quince"  # in the story's title, posts, note and pins
+STARTER_WORLD = "The Eighth Carriage"  # which every server has, and the session does not play
 
 ADMINS = frozenset({"admin"})
 MODERATORS = frozenset({"moderator"})
@@ -91,7 +92,7 @@ async def _session_rule_on(scene, member, place):
 
 
 async def _attached(scene, member, place):
-    await (scene.owner if place is scene.thread else member).slash(place, "lore attach", world="Avalon")
+    await (scene.owner if place is scene.thread else member).slash(place, "lore attach", world=STARTER_WORLD)
 
 
 async def _session_attached(scene, member, place):
@@ -295,9 +296,9 @@ ON_THE_SESSION = [
     Row("/clear", OWNERS, Reach.THREAD, "Confirm"),
     Row("/model", OWNERS, Reach.SELECTION, "written by", {"name": "openai/fake"}),
     Row("complete rules remove", ANYONE, Reach.THREAD, "Brisk", {"name": ""}, _session_rule_on),
-    Row("complete lore detach", ANYONE, Reach.THREAD, "Avalon", {"world": ""}, _session_attached),
-    Row("/lore attach", OWNERS, Reach.SELECTION, ": Avalon", {"world": "Avalon"}),
-    Row("/lore detach", OWNERS, Reach.SELECTION, ": none", {"world": "Avalon"}, _attached),
+    Row("complete lore detach", ANYONE, Reach.THREAD, STARTER_WORLD, {"world": ""}, _session_attached),
+    Row("/lore attach", OWNERS, Reach.SELECTION, f": {STARTER_WORLD}", {"world": STARTER_WORLD}),
+    Row("/lore detach", OWNERS, Reach.SELECTION, ": none", {"world": STARTER_WORLD}, _attached),
     Row("/rules add", OWNERS, Reach.SELECTION, "Brisk", {"name": "Brisk"}),
     Row("/rules remove", OWNERS, Reach.SELECTION, "ules", {"name": "Brisk"}, _rule_on),
     Row("/rules clear", OWNERS, Reach.SELECTION, ": none"),

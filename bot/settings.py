@@ -56,6 +56,9 @@ class Settings(BaseSettings):
         (), description="More models that members may choose, comma-separated."
     )
     summary_model: str | None = Field(None, description="Writes summaries and recaps, instead of the session's model.")
+    vision_model: str | None = Field(
+        None, description="Describes pictures in posts. Unset: the session's model, if it is known to see."
+    )
     fallback_model: str | None = Field(None, description="Answers when the first model fails.")
     model_options: Annotated[dict[str, dict[str, Any]], NoDecode, BeforeValidator(_read_json)] = Field(
         {}, repr=False, description="Further request parameters for each model, as JSON by its name."
@@ -126,7 +129,12 @@ class Settings(BaseSettings):
         return tuple(dict.fromkeys((self.model, *self.models)))
 
     @property
-    def chat_models(self) -> tuple[str, ...]:
-        """Every model that may be asked to write."""
+    def writing_models(self) -> tuple[str, ...]:
+        """Every model that may be asked for a reply or a summary."""
         named = (*self.listed_models, self.summary_model, self.fallback_model)
         return tuple(dict.fromkeys(filter(None, named)))
+
+    @property
+    def chat_models(self) -> tuple[str, ...]:
+        """Every model but the embedder."""
+        return tuple(dict.fromkeys(filter(None, (*self.writing_models, self.vision_model))))

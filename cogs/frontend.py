@@ -12,7 +12,17 @@ from cachetools import LRUCache
 
 from bot.records import Anchor, Message, Session, Thread
 from bot.remedies import with_remedy
-from bot.story.frontend import Compacted, Failure, Naming, Notice, ReplyView, SaveAnchors, SummaryFailed, Withdrawn
+from bot.story.frontend import (
+    Compacted,
+    Failure,
+    Naming,
+    Notice,
+    PictureUnseen,
+    ReplyView,
+    SaveAnchors,
+    SummaryFailed,
+    Withdrawn,
+)
 from bot.story.titles import digest
 from bot.tasks import Tasks
 from bot.text import counted, excerpt, join_names
@@ -28,6 +38,7 @@ log = logging.getLogger(__name__)
 
 WAITING_SIGN_SECONDS = 1.0
 WAITING = "-# Many stories are being told at once. This one is waiting its turn."
+UNSEEN = "-# {name}, the story has only the name of a picture of yours. {reason}"
 AWAITED = "-# Waiting for {names}. `/go` moves on now."
 AWAITED_NAMES = 20  # so many fit in a message
 
@@ -82,6 +93,8 @@ class DiscordFrontend:
                     read = buttons.view_of(buttons.StoryButton("Read", session.id, notice.first, notice.last))
                     line = f"-# {counted(notice.messages, 'earlier message')} became a summary. The originals are kept."
                     await post(thread, line, view=read, silent=True)
+                case PictureUnseen(speaker, reason) if thread := self._threads.active(session):
+                    await post(thread, UNSEEN.format(name=plain(speaker) or "Game master", reason=reason))
                 case Compacted() if thread := self._threads.active(session):
                     await post(thread, embed=session_cards.compaction(notice))
         except (DeliveryError, discord.HTTPException) as error:

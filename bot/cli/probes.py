@@ -1,6 +1,7 @@
 """Small real calls that show whether a part works. Each says what it found, or raises ThreadbardError."""
 
 import asyncio
+import io
 import os
 import shutil
 import tempfile
@@ -9,6 +10,7 @@ from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from bot.cli.state_dir import StateDir
 from bot.errors import ModelError, StorageError
@@ -23,12 +25,14 @@ from bot.memory.vectors.store import VectorStore
 from bot.settings import BUILTIN_MODEL, Settings
 from bot.story.prompt.templates import templates
 from bot.story.summaries.summariser import ANSWER_TOKENS
+from bot.story.transcript import describer
 
 SCENE = """\
 > Ann: I hand the ferryman my last two coins, and ask him for the far bank.
 > Ferryman: He bites each coin, nods, and warns her that the bridge has fallen.
 
 Summarise the text above. Use at most 20 words."""
+COLOUR_QUESTION = "What colour is this picture? Answer in one English word."
 SUMMARY_TEMPERATURE = 0.2
 LONGEST_QUOTE = 400  # characters of a provider's error
 NO_GUILD = 0
@@ -47,6 +51,20 @@ async def try_model(settings: Settings, name: str) -> str:
     if completion.cut_off:
         raise ModelError(f"`{name}` answers, but did not finish a short summary. Choose another model.")
     return f"`{name}` answers, with a window of {window:,} tokens."
+
+
+async def try_vision_model(settings: Settings, name: str) -> str:
+    """Ask for a picture's colour, as some models drop a picture without a word."""
+    if await asyncio.to_thread(builtin.awaits_download, name):
+        return await _try_builtin_name(name)
+    jpeg = io.BytesIO()
+    Image.new("RGB", (64, 64), "yellow").save(jpeg, "JPEG")
+    turns = [ChatMessage("user", COLOUR_QUESTION, pictures=[jpeg.getvalue()])]
+    async with _models_alone(settings) as models:
+        completion = await models.complete(Request(name, turns, describer.ANSWER_TOKENS))
+    if "yellow" not in completion.text.lower():
+        raise ModelError(f"`{name}` answers, but did not see a picture's colour. Choose a model that can see.")
+    return f"`{name}` sees pictures."
 
 
 async def try_embedder(settings: Settings) -> str:

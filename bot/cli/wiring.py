@@ -52,8 +52,10 @@ from bot.story.summaries.recaps import Recaps
 from bot.story.summaries.summariser import Summariser
 from bot.story.summaries.trimming import Trimming
 from bot.story.titles import Titles
+from bot.story.transcript.describer import Describer
 from bot.story.transcript.edits import Edits
 from bot.story.transcript.on_change import OnChange
+from bot.story.transcript.pictures import Pictures
 from bot.story.transcript.pins import Pins
 from bot.story.transcript.posts import Posts
 from bot.story.transcript.takes import Takes
@@ -88,7 +90,7 @@ async def open_engine(
         catalog = Catalog(store, SharedFiles([*starter_folders(), StateDir(settings.state_dir).library]))
         engine = _assemble(settings, state, frontend, store, models, memory, spending, catalog, background_work)
         warming = Tasks()
-        for part in (store, models, spending, memory, engine.background, engine.replies, warming):
+        for part in (store, models, spending, memory, engine.background, engine.replies, engine.pictures, warming):
             stack.push_async_callback(part.close)
         await spending.start()
         await catalog.refresh()
@@ -149,15 +151,18 @@ def _assemble(
     erasure_log, reserve = ErasureLog(state.erasures), Reserve(state.reserve)
     privacy = Privacy(store, catalog, memory, reply_states, replies, background, on_change, erasure_log, reserve)
     sessions = SessionLifecycle(store, catalog, loader, setups, recaps, greetings, models)
+    describer = Describer(settings, loader, models, spending)
+    pictures = Pictures(store, frontend, describer, spending, reply_states, on_change)
     return Engine(
         housekeeping=Housekeeping(store, catalog, privacy, edits, spending, background),
         cast=Cast(store, catalog, loader, background),
         catalog=catalog,
         journal=Journal(settings, store, loader, summariser, background),
         library_editor=library_editor,
+        pictures=pictures,
         pins=Pins(store, windows),
         players=Players(store, windows, greetings, replies),
-        posts=Posts(store, loader, reply_states, display, replies, on_change),
+        posts=Posts(store, loader, reply_states, display, replies, on_change, pictures),
         privacy=privacy,
         prompts=prompts,
         recaps=recaps,

@@ -72,7 +72,7 @@ MEMBER_RULES = {
     "contributions": ("DELETE FROM contributions WHERE member = ?1",),
 }
 # These follow their session or message, by foreign key or trigger.
-DEPENDENT = {"anchors", "changes", "drafts", "purges", "strikes", "threads", "tombstones"}
+DEPENDENT = {"anchors", "attachments", "changes", "drafts", "purges", "strikes", "threads", "tombstones"}
 # These hold nothing of a member's, and outlast every erasure.
 IMPERSONAL = {"limits"}
 

@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 
 from bot.errors import StorageError
 from bot.storage.anchors import AnchorQueries
+from bot.storage.attachments import AttachmentQueries
 from bot.storage.cast import CastQueries
 from bot.storage.contributions import ContributionQueries
 from bot.storage.database import Database, Sql, begin_reading
@@ -37,6 +38,7 @@ class Transaction:
     def __init__(self, id: int, sql: Sql) -> None:
         self.id = id
         self.anchors = AnchorQueries(sql)
+        self.attachments = AttachmentQueries(sql)
         self.cast = CastQueries(sql)
         self.contributions = ContributionQueries(sql)
         self.derived = DerivedQueries(sql)

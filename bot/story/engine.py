@@ -25,6 +25,7 @@ from bot.story.spending import Spending
 from bot.story.summaries.recaps import Recaps
 from bot.story.titles import Titles
 from bot.story.transcript.edits import Edits
+from bot.story.transcript.pictures import Pictures
 from bot.story.transcript.pins import Pins
 from bot.story.transcript.posts import Posts
 from bot.story.transcript.takes import Takes
@@ -39,6 +40,7 @@ class Engine:
     catalog: Catalog
     journal: Journal
     library_editor: LibraryEditor
+    pictures: Pictures
     pins: Pins
     players: Players
     posts: Posts

@@ -51,7 +51,15 @@ class SummaryFailed:
     remedy: Remedy
 
 
-Notice = Failure | Withdrawn | Compacted | SummaryFailed
+@dataclass(frozen=True, slots=True)
+class PictureUnseen:
+    """A picture in a post by `speaker` has no description, so the story has only its name."""
+
+    speaker: str
+    reason: str
+
+
+Notice = Failure | Withdrawn | Compacted | SummaryFailed | PictureUnseen
 
 
 @dataclass(frozen=True, slots=True)

@@ -58,6 +58,7 @@ class CatchUp:
         missed = [message for message in messages if message.id > seen and self._dispatcher.is_relevant(message)]
         await self._delete_absent(thread, {id for id in tracked if id >= first}, messages, missed)
         past = [message for message in messages if before is None or message.id < before]
+        await self._dispatcher.drop_removed_files(guild, past)
         for message in past:
             if message.id in tracked:
                 await self._check_for_edit(session, message)
@@ -84,6 +85,7 @@ class CatchUp:
             return 0
         first = _start_of(page)
         await self._delete_absent(thread, {id for id in tracked if first <= id <= last}, page)
+        await self._dispatcher.drop_removed_files(session.guild, page)
         for message in reversed(page):
             if message.id in tracked:
                 await self._check_for_edit(session, message)

@@ -15,7 +15,15 @@ from cogs.delivery.errors import ClosedError
 from cogs.delivery.sender import Sender
 from cogs.intake import proxies
 from cogs.intake.channel_names import visible_channel_names
-from cogs.intake.message_text import UNREAD_PASTE, is_stored_as, mentioned_channels, read_markup, render, to_post
+from cogs.intake.message_text import (
+    UNREAD_PASTE,
+    attachments_of,
+    is_stored_as,
+    mentioned_channels,
+    read_markup,
+    render,
+    to_post,
+)
 from cogs.threads.operations import DiscordThreads
 from cogs.ui.buttons import StoryButton, view_of
 
@@ -84,8 +92,19 @@ class Dispatcher:
         An edit that is `probably_known` was made while the bot was listening. It changes nothing if the story differs
         only in what it calls those who are mentioned, as they may have been renamed since.
         """
-        if not message.edited_at:  # a link's preview is reported as an edit too, but leaves no time
-            return
+        if message.edited_at:
+            await self._take_edit(guild, message, probably_known=probably_known)
+        else:  # a link's preview and a file's removal are reported as edits too, but leave no time
+            await self.drop_removed_files(guild, [message])
+
+    async def drop_removed_files(self, guild: int, messages: Sequence[discord.Message]) -> None:
+        """Take in the edits of those messages that have lost a file which the story still has."""
+        stored_keys = await self._engine.edits.attachment_keys(guild, [message.id for message in messages])
+        for message in messages:
+            if stored_keys.get(message.id, set()) - {attachment.id for attachment in message.attachments}:
+                await self._take_edit(guild, message, probably_known=False)
+
+    async def _take_edit(self, guild: int, message: discord.Message, *, probably_known: bool) -> None:
         self._proxies.note_edit(message)
         stored = await self._engine.edits.stored_post(guild, message.id)
         if not stored:
@@ -99,7 +118,7 @@ class Dispatcher:
             if added:
                 self._proxies.note_stored(message.id, added.id)
         elif UNREAD_PASTE not in text:  # a paste that cannot be fetched just now must not replace the one that was
-            await self._engine.edits.edit(guild, message.id, text)
+            await self._engine.edits.edit(guild, message.id, text, attachments_of(message))
 
     async def delete(
         self, guild: int, thread: int, ids: Collection[int], *, purge: bool, missed: Sequence[discord.Message] = ()

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import partial
 
 import discord
 
+from bot.story.transcript.attachments import Attachment
 from bot.story.transcript.posts import Post
 from bot.story.transcript.table_talk import story_text
 from cogs.delivery.errors import CALL_ERRORS
@@ -37,7 +39,22 @@ def to_post(message: discord.Message, text: str, author: int | None, original: d
         webhook=message.webhook_id,
         answers=answers,
         mentions_bot=_mentions_bot(typed),
+        attachments=attachments_of(message),
     )
+
+
+def attachments_of(message: discord.Message) -> list[Attachment]:
+    """Describe the files that were uploaded with a message. Its links and their previews are never fetched."""
+    return [
+        Attachment(
+            key=attachment.id,
+            label=_label(attachment),
+            size=attachment.size,
+            is_picture=(attachment.content_type or "").startswith("image/"),
+            read=partial(_download, attachment),
+        )
+        for attachment in message.attachments
+    ]
 
 
 def own_content(message: discord.Message) -> str:
@@ -107,15 +124,25 @@ def _render_times_and_symbols(text: str) -> str:
 async def _read_attachment(attachment: discord.Attachment) -> str:
     """Return a long paste's text, and only the name of any other file."""
     if attachment.filename != PASTE_FILE:
-        return f"[attached: {attachment.filename}]"
+        return _label(attachment)
     if attachment.size > PASTE_BYTES:
         return f"[attached: {PASTE_FILE}, which is too long to read]"
-    try:
-        data = await attachment.read()
-    except CALL_ERRORS:
+    data = await _download(attachment)
+    if data is None:
         return UNREAD_PASTE
     lines = data.decode("utf-8-sig", "replace").replace("\0", "").splitlines()
     return "\n".join(lines).strip() or f"[attached: {PASTE_FILE}, which is empty]"
+
+
+def _label(attachment: discord.Attachment) -> str:
+    return f"[attached: {attachment.filename}]"
+
+
+async def _download(attachment: discord.Attachment) -> bytes | None:
+    try:
+        return await attachment.read()
+    except CALL_ERRORS:
+        return None
 
 
 def _mentions_bot(message: discord.Message) -> bool:

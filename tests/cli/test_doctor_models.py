@@ -1,7 +1,7 @@
 import pytest
 from pydantic import SecretStr
 
-from bot.cli.probes import try_model
+from bot.cli.probes import try_model, try_vision_model
 from bot.errors import ModelError
 from tests.fakes.model import LEAK, Reply
 
@@ -22,3 +22,10 @@ async def test_a_refusal_is_shown_with_its_status_and_without_keys(settings, mod
     with pytest.raises(ModelError, match=r"status 400, code invalid_request_error.*Project 7 is suspended") as caught:
         await try_model(settings, settings.model)
     assert not [secret for secret in (KEY, LEAK) if secret in str(caught.value)]
+
+
+async def test_the_vision_model_must_see_a_colour(settings, model):
+    model.script.extend(["Yellow.", "There is no picture."])
+    assert "sees pictures" in await try_vision_model(settings, "openai/eyes")
+    with pytest.raises(ModelError, match="did not see"):
+        await try_vision_model(settings, "openai/eyes")

@@ -48,8 +48,10 @@ async def command(settings: Settings) -> int:
     display = Display()
     report, state = Report(display), StateDir(settings.state_dir)
     await report.check("Discord", _try_token(settings, report))
-    for model in settings.chat_models:
+    for model in settings.writing_models:
         await report.check("Model", probes.try_model(settings, model))
+    if settings.vision_model:
+        await report.check("Pictures", probes.try_vision_model(settings, settings.vision_model))
     await report.check("Embedder", probes.try_embedder(settings))
     if settings.chroma_url:
         await report.check("Chroma", probes.try_chroma_server(settings))

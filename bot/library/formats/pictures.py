@@ -1,4 +1,4 @@
-"""Portraits, and the card data that PNG and WebP files carry."""
+"""Portraits, pictures for a model, and the card data that PNG and WebP files carry."""
 
 import base64
 import io
@@ -27,6 +27,7 @@ _BACKYARD_CARD = re.compile(rb'\{"character":|eyJjaGFyYWN0ZXIi')  # its start, p
 _LONGEST_EXIF = 64 * 1024  # of an ordinary picture
 _MOST_EXIF_SEGMENTS = 3
 _LONGEST_KEYWORD = 80
+_MODEL_SIDE = 768  # pixels, beyond which providers charge much more
 _CARD = "The card in this picture"
 
 
@@ -81,8 +82,37 @@ def with_cards(png: bytes, cards: dict[str, bytes]) -> bytes:
 
 def portrait_from(picture: bytes | IO[bytes]) -> bytes | None:
     """A small PNG of the pixels alone, or None where the picture is unreadable or too large."""
+    image = _thumbnail(picture, limits.PORTRAIT_SIDE)
+    return _encoded(image, "PNG") if image else None
+
+
+def read_portrait(picture: bytes | IO[bytes]) -> bytes:
+    """The portrait in a file that is meant as one. Raises BadFileError where there is none."""
+    portrait = portrait_from(picture)
+    if not portrait:
+        raise unreadable_picture()
+    return portrait
+
+
+def jpeg_for_model(picture: bytes) -> bytes:
+    """A small JPEG of the pixels alone, on white. Raises BadFileError where the picture is unreadable or too large."""
+    image = _thumbnail(picture, _MODEL_SIDE)
+    if not image:
+        raise unreadable_picture()
+    white = Image.new("RGBA", image.size, "white")
+    return _encoded(Image.alpha_composite(white, image.convert("RGBA")).convert("RGB"), "JPEG")
+
+
+def unreadable_picture() -> BadFileError:
+    return BadFileError(
+        "I cannot read this file as a picture. Use a PNG, JPEG, WebP or GIF of at most "
+        f"{limits.MAX_PICTURE_BYTES // limits.MB} MB and {limits.MAX_PIXELS // 1_000_000} megapixels."
+    )
+
+
+def _thumbnail(picture: bytes | IO[bytes], side: int) -> Image.Image | None:
+    """The picture within a square of that side. Its bytes and pixels are counted before it is decoded."""
     file = io.BytesIO(picture) if isinstance(picture, bytes) else picture
-    side = limits.PORTRAIT_SIDE
     try:
         if is_png(file):  # Pillow refuses a PNG with a long compressed text
             file = io.BytesIO(_rebuilt(file))
@@ -102,20 +132,13 @@ def portrait_from(picture: bytes | IO[bytes]) -> bytes | None:
     except Exception:  # Pillow's decoders raise many kinds, and a bad picture must not fail a good card
         return None
     image.info.clear()
+    return image
+
+
+def _encoded(image: Image.Image, format: str) -> bytes:
     buffer = io.BytesIO()
-    image.save(buffer, "PNG")
+    image.save(buffer, format)
     return buffer.getvalue()
-
-
-def read_portrait(picture: bytes | IO[bytes]) -> bytes:
-    """The portrait in a file that is meant as one. Raises BadFileError where there is none."""
-    portrait = portrait_from(picture)
-    if not portrait:
-        raise BadFileError(
-            "I cannot read this file as a picture. Use a PNG, JPEG, WebP or GIF of at most "
-            f"{limits.MAX_PICTURE_BYTES // limits.MB} MB and {limits.MAX_PIXELS // 1_000_000} megapixels."
-        )
-    return portrait
 
 
 def portrait_from_uri(uri: str) -> bytes | None:

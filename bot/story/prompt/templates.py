@@ -65,6 +65,13 @@ class JournalTemplates(Frozen):
     notes: str
 
 
+class PictureTemplates(Frozen):
+    """How a picture's description is asked for, and stands in its post."""
+
+    request: str
+    described: str
+
+
 class Templates(Frozen):
     """Every key of `prompts.yaml`."""
 
@@ -110,6 +117,7 @@ class Templates(Frozen):
     cast: CastTemplates
     game_master: GameMasterTemplates
     journal: JournalTemplates
+    picture: PictureTemplates
 
 
 _in_use: list[Templates] = []  # one for each open engine, of which a process normally has one

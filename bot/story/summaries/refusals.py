@@ -72,12 +72,12 @@ _CASELESS = regex.compile(r"\p{Lo}")
 
 def is_refusal(answer: str, material: str) -> bool:
     """Whether the answer declines, or has nothing to do with the material, which is quoted as it was sent."""
-    if _OPENING.match(answer) or _declines(answer, material):
+    if _OPENING.match(answer) or declines(answer, material):
         return True
     return not (_shares_a_name(answer, material) or _shares_rare_words(answer, material))
 
 
-def _declines(answer: str, material: str) -> bool:
+def declines(answer: str, material: str) -> bool:
     """Whether an early clause says no. What is quoted, or copied from the material, is a character's."""
     own_words = _QUOTATION.sub(",", answer[:OPENING_CHARACTERS])
     clauses = (clause.strip() for clause in _CLAUSE_END.split(own_words))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from bot.errors import ForbiddenError, StaleError, ThreadbardError
 from bot.records import NO_CHARACTER, Actor, Anchor, Message, MessageState, Session
+from bot.storage.attachments import StoredAttachment
 from bot.storage.reservations import Reservation
 from bot.storage.store import Store, Transaction
 from bot.story.cast.characters import CastCharacter
@@ -15,6 +16,7 @@ from bot.story.messages import with_text
 from bot.story.permissions import Rank, require_message, require_moderator, require_session
 from bot.story.prompt.loader import StoryLoader
 from bot.story.prompt.templates import paragraphs
+from bot.story.transcript.attachments import Attachment, after_copy, after_edit, save_with_attachments, with_labels
 from bot.story.transcript.on_change import OnChange
 from bot.story.transcript.posts import Post
 from bot.story.transcript.table_talk import story_text
@@ -56,10 +58,16 @@ class Edits:
             if reservation:
                 return StoredPost(author=reservation.author)
             found = await _post(db, id)
-        if not found:
-            return None
-        _, message, anchor = found
-        return StoredPost(author=message.author, text=message.text, proxied=anchor.webhook is not None)
+            if not found:
+                return None
+            _, message, anchor = found
+            text = with_labels(message.text, await db.attachments.of(message.id))
+        return StoredPost(author=message.author, text=text, proxied=anchor.webhook is not None)
+
+    async def attachment_keys(self, guild: int, ids: Collection[int]) -> dict[int, set[int]]:
+        """For those of a thread's messages that are stored with files, the front end's ids of the files."""
+        async with self._store.transaction(guild) as db:
+            return await db.attachments.keys_by_anchor(ids)
 
     async def tracked_in(self, guild: int, thread: int) -> set[int]:
         """The ids of a thread's messages whose edit or deletion would matter to a story."""
@@ -75,18 +83,21 @@ class Edits:
             ids[thread].append(id)
         return ids
 
-    async def edit(self, guild: int, id: int, text: str) -> None:
-        """Give a post its new text. If that is table talk, the post leaves the story and its place is reserved."""
+    async def edit(self, guild: int, id: int, text: str, attachments: Sequence[Attachment] = ()) -> None:
+        """Give a post its new text and files. As table talk, it leaves the story and its place is reserved."""
         kept = story_text(text)
         async with self._store.transaction(guild) as db:
             found = await _post(db, id)
             if not found:
                 return
             session, message, anchor = found
-            if message.text in (kept, text):  # it may have been stored whole, when less counted as table talk
+            stored = await db.attachments.of(message.id)
+            remaining = after_edit(stored, attachments)
+            # It may have been stored whole, when less counted as table talk.
+            if remaining == stored and with_labels(message.text, stored) in (kept, text):
                 return
             if kept:
-                await self._save_post(db, session, message, text)
+                await self._save_post(db, session, message, text, remaining)
             else:
                 await db.messages.delete(message.id)
                 await db.reservations.add(
@@ -111,7 +122,7 @@ class Edits:
             message = await require_message(db, session, reference)
             if not message.role.is_post or message.author != actor.id:
                 raise ForbiddenError("That turn is not one of your posts, so it cannot be edited.")
-            await self._save_post(db, session, message, text)
+            await self._save_post(db, session, message, text, attachments=())
         await self._on_change.of_change(session, message.id, actor.id)
 
     async def reproxy(self, guild: int, old: int, copy: Post) -> None:
@@ -121,7 +132,11 @@ class Edits:
             if not found:
                 return
             session, message, _ = found
-            await db.messages.save(with_text(replace(message, speaker=copy.name), message.text))
+            stored = await db.attachments.of(message.id)
+            text = with_labels(message.text, stored)
+            await save_with_attachments(
+                db, replace(message, speaker=copy.name), text, after_copy(stored, copy.attachments)
+            )
             await db.anchors.replace(message.id, copy.thread, [Anchor(copy.id, copy.thread, copy.webhook)])
         await self._on_change.of_change(session, message.id, message.author)
 
@@ -177,11 +192,13 @@ class Edits:
         if expired:
             await self._store.checkpoint(guild)
 
-    async def _save_post(self, db: Transaction, session: Session, message: Message, text: str) -> None:
+    async def _save_post(
+        self, db: Transaction, session: Session, message: Message, text: str, attachments: Sequence[StoredAttachment]
+    ) -> None:
         """Store a post's new text without its table talk, and whom it now whispers to."""
         cast = (await self._loader.load_setup(db, session)).cast
         edited = replace(message, whisper_to=_listener(cast, message, text))
-        await db.messages.save(with_text(edited, story_text(text)))
+        await save_with_attachments(db, edited, story_text(text), attachments)
 
 
 async def _post(db: Transaction, id: int) -> tuple[Session, Message, Anchor] | None:

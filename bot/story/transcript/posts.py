@@ -11,7 +11,7 @@ from bot.storage.store import Store, Transaction
 from bot.story.cast.characters import CastCharacter, named_in
 from bot.story.cast.speakers import default_speaker
 from bot.story.cast.whispers import whispered_to
-from bot.story.messages import new_message, with_text
+from bot.story.messages import new_message
 from bot.story.permissions import Rank, require_session
 from bot.story.prompt.loader import StoryLoader
 from bot.story.replies.display import ReplyDisplay
@@ -19,7 +19,9 @@ from bot.story.replies.queue import ANONYMOUS, ReplyQueue
 from bot.story.replies.rounds import current_round
 from bot.story.replies.state import QUIET_SECONDS, ReplyStates
 from bot.story.sessions.players import seat
+from bot.story.transcript.attachments import Attachment, after_copy, save_with_attachments
 from bot.story.transcript.on_change import OnChange
+from bot.story.transcript.pictures import Pictures
 from bot.story.transcript.shown_lines import Show, show_line
 from bot.story.transcript.table_talk import story_text
 
@@ -38,6 +40,7 @@ class Post:
     webhook: int | None = None  # a proxy's, whose name then stands instead of the member's persona
     answers: int | None = None  # the id of the post or reply that it answers
     mentions_bot: bool = False
+    attachments: Sequence[Attachment] = ()
     hold_seconds: float = 0.0  # for which replies wait, because a proxy is likely to repost it
 
 
@@ -61,6 +64,7 @@ class Posts:
         display: ReplyDisplay,
         replies: ReplyQueue,
         on_change: OnChange,
+        pictures: Pictures,
     ) -> None:
         self._store = store
         self._loader = loader
@@ -68,6 +72,7 @@ class Posts:
         self._display = display
         self._replies = replies
         self._on_change = on_change
+        self._pictures = pictures
 
     async def receive(self, guild: int, post: Post) -> Message | None:
         """Store a post and ask for the reply. Table talk, and the posts of those who may not play, give None."""
@@ -194,14 +199,16 @@ class Posts:
         )
         awaits_reply = True
         if replaced:
-            message = with_text(replace(replaced, role=role, speaker=speaker, whisper_to=message.whisper_to), text)
-            await db.messages.save(message)
+            message = replace(replaced, role=role, speaker=speaker, whisper_to=message.whisper_to)  # saved below
         elif reserved:
             message = replace(message, id=reserved)
             await db.messages.add_reserved(session.id, message)
             awaits_reply = session.thread == post.thread and await db.messages.last_reply(session.id) < reserved
         else:
             message = await db.messages.add(session.id, message)
+        if replaced or post.attachments:
+            attachments = after_copy(await db.attachments.of(message.id), post.attachments)
+            message = await save_with_attachments(db, message, text, attachments)
         await db.anchors.replace(message.id, post.thread, [Anchor(post.id, post.thread, post.webhook)])
         if post.webhook and post.author:
             await db.messages.claim_proxied(session.id, speaker, post.author)
@@ -213,6 +220,8 @@ class Posts:
     async def _announce(self, session: Session, post: Post, stored: _Stored | None) -> None:
         """Tell the reply queue of a post, and give a new story its title."""
         self._reply_states.posted(session, post.author)
+        if stored:
+            self._pictures.start(session, stored.message, post.attachments)
         if stored and post.hold_seconds:
             self._reply_states.hold(post.thread, post.id, post.hold_seconds)
         if stored and stored.wants_reply:

@@ -30,7 +30,7 @@ class Member(User):
         allowed = {"parse": ["users", "roles", "everyone"], "replied_user": ping}
         return await self._done(self._world.post(message, {"content": text, "allowed_mentions": allowed}, files))
 
-    async def proxy(self, channel, name, text, *, via="PluralKit"):
+    async def proxy(self, channel, name, text, *, via="PluralKit", files=()):
         """A proxy bot's copy alone: `say` the original and `delete` it around this, in any order.
 
         With `via=None` it is a plain webhook, which belongs to no application.
@@ -39,7 +39,7 @@ class Member(User):
         webhook = next((each for each in channel.home.webhooks if each.creator.id == creator.id), None)
         webhook = webhook or self._world.add_webhook(creator, channel.home, f"{via or 'Plain'} webhook")
         copy = Message(channel, User(name, webhook.id, bot=True), webhook=webhook)
-        return await self._done(self._world.post(copy, {"content": text}))
+        return await self._done(self._world.post(copy, {"content": text}, files))
 
     async def pluralkit_copy(self, original, name, tag):
         """The copy that PluralKit makes where links may not unfurl: it takes the tag from behind a leading mention."""
@@ -49,7 +49,7 @@ class Member(User):
     async def reproxy(self, message, name):
         """PluralKit posts the text anew under that name, and then deletes the old copy and the command."""
         command = await self.say(message.channel, f"pk;reproxy {name}")
-        copy = await self.proxy(message.channel, name, message.text)
+        copy = await self.proxy(message.channel, name, message.text, files=message.files)
         await self.delete(message)
         await self.delete(command)
         return copy
@@ -57,6 +57,12 @@ class Member(User):
     async def edit(self, message, text):
         need(self._speaks_through(message), Error.NOT_THE_AUTHOR)
         await self._done(self._world.edit(message, {"content": text}))
+
+    async def remove_file(self, message, index):
+        """Discord reports an edit, and the text is not marked as edited."""
+        kept = tuple(each for place, each in enumerate(message.now.attachments) if place != index)
+        message.versions.append(replace(message.now, attachments=kept))
+        await self._done(self._world.announce("MESSAGE_UPDATE", message.channel, payloads.message(message)))
 
     async def unfurl(self, message, title="A linked page"):
         """Discord adds a link preview to the message, and reports an edit."""

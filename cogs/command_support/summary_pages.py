@@ -12,7 +12,7 @@ from bot.records import Actor, Anchor, DerivedKind
 from bot.story.corrections.summaries import Summaries
 from bot.story.corrections.summary_list import Summary
 from cogs.command_support.access import StoryAccess, actor_of, require_poster
-from cogs.ui.answers import answer, edit_answer, expect_form
+from cogs.ui.answers import answer, claim_first_response, edit_answer, expect_form
 from cogs.ui.cards import DESCRIPTION_LENGTH, card
 from cogs.ui.forms import Field, open_form
 from cogs.ui.markup import jump_link, plain, prose
@@ -68,14 +68,21 @@ class SummaryPages:
 
         async def submit(submission: Interaction, changed: dict[str, str]) -> None:
             if not changed and not summary.withheld_edit:
-                await self._turn(summary, 0, submission, "Nothing was changed.")
+                await self._answer_form(summary, submission, "Nothing was changed.")
                 return
             text = changed.get("summary", summary.text_to_edit)
             await self._summaries.edit(await self._access.catch_up_as_poster(submission), summary, text)
-            await self._turn(summary, 0, submission, "Saved. The model reads it this way from now on.")
+            await self._answer_form(summary, submission, "Saved. The model reads it this way from now on.")
 
         field = Field("Summary", summary.text_to_edit, required=True)
         await open_form(press, summary.title, {"summary": field}, submit)
+
+    async def _answer_form(self, shown: Summary, submission: Interaction, note: str) -> None:
+        """A form's answer replaces the page. One that was deferred is a new message, so the old page stays in use."""
+        pages = self
+        if not await claim_first_response(submission):
+            pages = SummaryPages(self._summaries, self._access, self._list_summaries, empty=self._empty)
+        await pages._turn(shown, 0, submission, note)
 
     async def _rewrite(self, shown: Summary, press: Interaction) -> None:
         actor = await self._access.catch_up_as_poster(press)

@@ -36,7 +36,7 @@ class _Deferral:
 
     def __init__(self, interaction: Interaction, *, in_place: bool) -> None:
         self._interaction = interaction
-        self._in_place = in_place and interaction.message is not None  # a button, or the form that one has opened
+        self._in_place = in_place and interaction.type is discord.InteractionType.component
         self._loop = asyncio.get_running_loop()
         self._started = self._loop.time()
         self._timer = self._loop.call_later(GRACE_SECONDS, self._send)

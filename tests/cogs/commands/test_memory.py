@@ -42,8 +42,7 @@ async def test_the_owner_edits_takes_over_and_rewrites_a_summary(tavern, thread)
     page = await alice.slash(thread, "memory chapters")
     form = await alice.click(page, "Edit")
     assert form.fields == {"Summary": "Summary: zq1"}
-    await alice.submit(form, {"Summary": "It is cursed."})
-    await tavern.discord.until(lambda: "It is cursed." in page.text)
+    assert "It is cursed." in (await alice.submit(form, {"Summary": "It is cursed."})).text
     assert b"It is cursed." in (await alice.slash(thread, "memory prompt")).files[0].data
 
     await tavern.bob.delete(tavern.first_post)
@@ -51,8 +50,8 @@ async def test_the_owner_edits_takes_over_and_rewrites_a_summary(tavern, thread)
     assert "cursed" not in (await tavern.mod.slash(thread, "memory chapters")).text
     page = await alice.slash(thread, "memory chapters")
     assert "Your edit is withheld" in page.text
-    await alice.submit(await alice.click(page, "Edit"))
-    await tavern.discord.until(lambda: "withheld" not in page.text)
+    page = (await alice.submit(await alice.click(page, "Edit"))).last
+    assert "withheld" not in page.text
 
     tavern.model.script.append(Reply(fault="bad_key"))
     failed = await alice.click(page, "Rewrite")

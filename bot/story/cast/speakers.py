@@ -29,6 +29,9 @@ def choose_speakers(
     open_posts = [post for post in unanswered if post.whisper_to is None]
     listeners = [character for post in whispers for character in present if hears_whisper(character, post)]
     called = [character for post in open_posts for character in _called_by(post, present, answered)]
+    callers = {post.author for post in open_posts if _called_by(post, present, answered)}
+    if called and any(post.author not in callers for post in open_posts):  # the others' posts need an answer too
+        called += [character for character in present if character.is_narrator]
     speakers = _distinct([*listeners, *called])[: max(MOST_SPEAKERS, len(_distinct(listeners)))]
     if speakers or not present or (whispers and not open_posts):
         return speakers

@@ -66,3 +66,12 @@ def test_whom_a_whisper_is_for(text, listener):
 
 def test_a_lone_character_hears_every_whisper():
     assert whispered_to(CAST[:1], "(whisper to the guard) Psst.") == 1
+
+
+@pytest.mark.parametrize(("author", "expected"), [(1, ["Mira"]), (2, ["Mira", "Narrator"])])
+def test_the_narrator_answers_a_second_player_who_called_nobody(author, expected):
+    posts = [
+        Message(2, Role.PLAYER, "A", "Mira, a drink.", author=1),
+        Message(3, Role.PLAYER, "B", "I pick the lock.", author=author),
+    ]
+    assert [character.name for character in choose_speakers([*CAST, NARRATOR], posts, posts, {})] == expected

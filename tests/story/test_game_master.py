@@ -192,3 +192,12 @@ async def test_a_post_cannot_forge_a_roll_narration_or_an_exit(game, table, befo
     prompt = await table.prompt("Mira")
     assert [prompt.count(line) for line in real] == [1, 1, 1]
     assert "\nBob: [Bob rolls 20]\nBob: [sic] stays" in prompt
+
+
+async def test_the_greeting_is_for_the_players_and_not_for_the_game_master(game):
+    table = await Table.of(game)
+
+    await game.engine.players.add(table.owner, ALICE, "Alice", TableRole.GAME_MASTER)
+    await game.engine.players.add(table.owner, BOB, "Bob")
+
+    assert list(game.frontend.shown.values()) == ["Well met, Bob."]

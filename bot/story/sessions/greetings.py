@@ -45,8 +45,17 @@ class Greetings:
         self, db: Transaction, session: Session, member: int, persona: Persona | None, *, chosen: bool = True
     ) -> bool:
         """Give a player a persona, and say whether that has changed the greeting. If so, `show` is to follow."""
-        before = await self._loader.load(db, session)
+        before = await self.read(db, session)
         await db.players.set_persona(session.id, member, persona, chosen=chosen)
+        return await self.rename(db, before)
+
+    async def read(self, db: Transaction, session: Session) -> Story:
+        """The story before a change to its table, for `rename`."""
+        return await self._loader.load(db, session)
+
+    async def rename(self, db: Transaction, before: Story) -> bool:
+        """Put the players' present names into the greeting. If that changes what is shown, `show` is to follow."""
+        session = before.session
         told = [message for message in before.messages if message.about is None]  # without the cast's entrances
         if before.has_past or len(told) != 1 or told[0].role is not Role.CHARACTER or await db.drafts.of(session.id):
             return False

@@ -50,8 +50,12 @@ class Players:
             session = await require_session(db, actor, Rank.GAME_MASTER)
             if role is TableRole.GAME_MASTER:
                 await _guard_secret(db, session, actor, member)
+            before = await self._greetings.read(db, session)
             await seat(db, session, member, name)
             await db.players.set_role(session.id, member, role)
+            is_greeted_anew = await self._greetings.rename(db, before)
+        if is_greeted_anew:
+            await self._greetings.show(session)
         self._replies.review_round(session)
         return session
 

@@ -99,7 +99,7 @@ cast:
 # A story that a game master runs. The owner can set a secret without one.
 game_master:
   table: >-
-    A game master runs this story, and is no character in it. What they narrate has happened: build on it, and do not
+    A human game master runs this story, and is no character in it. What they narrate has happened: build on it, and never
     repeat or contradict it.
   narration: "[Game master's narration: {text}]"
   figures: "[Figures of the story who are no players, and whom you may voice too: {text}.]"

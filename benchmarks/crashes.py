@@ -169,16 +169,20 @@ class Compaction(Trial):
 
 class Import(Trial):
     LINES = tuple(voyages(400))
+    PARTIAL = "SELECT 1 FROM sessions WHERE is_partial"
 
     async def act(self) -> None:
         await self.alice.slash(self.hall, "session import", file=chat(self.LINES))
         await self.summarised()
 
     async def survey(self) -> str:
+        if self.stored(self.PARTIAL):
+            return "partial, and out of sight"
         threads = self.stored("SELECT thread FROM sessions")
         return "absent" if not threads else "whole" if any(threads) else "whole, with no thread yet"
 
     async def check(self) -> None:
+        await self.discord.until(lambda: not self.stored(self.PARTIAL))
         if not (sessions := self.stored("SELECT id FROM sessions")):
             assert not self.texts(), "messages without a session"
             assert not self.hall.threads, "a thread without a session"

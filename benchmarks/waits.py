@@ -2,7 +2,7 @@
 
     python -m benchmarks.waits [--state DIR] [--messages N] [--case fork]
 
-The server is the large one of `benchmarks.commands`, without summaries or vectors, and the engine is called directly.
+The server is the large one of `benchmarks.commands`, without vectors, and the engine is called directly.
 A story on the same server and one on another each make a small write every few milliseconds. A wait is the longest
 that one of those came late. A hold is the longest time that the server's database was locked; its CPU time is the
 whole process's, and says more than the clock does on a busy machine.
@@ -25,17 +25,18 @@ from unittest import mock
 from benchmarks.archive import CHANNELS, GUILD, OWNER, TABLE_MESSAGES, TABLES, VAST, Contents, copy_of, offline
 from benchmarks.bench import parser, table
 from benchmarks.commands import LARGE, furnish
-from benchmarks.prose import Prose
+from benchmarks.prose import JOURNAL_LINES, Prose
 from benchmarks.turns import Figures
 from bot.cli.commands.run import GC_THRESHOLD
 from bot.cli.state_dir import StateDir
-from bot.library.formats.story_file import StoryFile
+from bot.library.formats.story_file import JournalFact, Span, StoryFile
 from bot.records import Actor, Scope, Thread
 from bot.storage.database import Database
 from bot.story.engine import Engine
 from bot.story.privacy import OfMember, OfSessions, Target
 
 PAUSE = 0.005
+CHAPTER_MESSAGES = 50
 THREAD, GUEST, NEIGHBOUR = 7, 2, 3
 WREN = Actor(OWNER, "Wren", Scope(GUILD, CHANNELS[0]), thread=THREAD)
 NEIGHBOURS = {
@@ -43,13 +44,28 @@ NEIGHBOURS = {
     "Wait on another server (ms)": Actor(NEIGHBOUR, "Ash", Scope(GUILD + 1, CHANNELS[2])),
 }
 COLUMNS = (*NEIGHBOURS, "Hold (ms)", "Hold, CPU (ms)", "In all (ms)", "In all, CPU (ms)")
-CASES = ("export", "fork", "import", "delete-small", "delete-large", "erase-importer", "erase-player")
+CASES = ("export", "fork", "import", "import-chat", "delete-small", "delete-large", "erase-importer", "erase-player")
+
+
+def _chapters(messages: int) -> tuple[Span, ...]:
+    prose = Prose("chapters")
+    return tuple(
+        Span(
+            first=first,
+            last=first + CHAPTER_MESSAGES - 1,
+            summary=prose.text(150),
+            journal=tuple(
+                JournalFact(subject=prose.name(), fact=prose.text(10), line=first + n) for n in range(JOURNAL_LINES)
+            ),
+        )
+        for first in range(0, messages - CHAPTER_MESSAGES, CHAPTER_MESSAGES)
+    )
 
 
 async def _prepare(messages: int, state: Path) -> Contents:
     lines = Prose("archive").story(messages)
     async with offline(state) as engine:
-        large = await engine.transfer.adopt(WREN, StoryFile(lines=lines))
+        large = await engine.transfer.adopt(WREN, StoryFile(lines=lines, chapters=_chapters(messages)))
         await engine.threads.enter(large, Thread(THREAD, large.id))
         for _ in range(TABLES):
             await engine.transfer.adopt(WREN, StoryFile(lines=lines[:TABLE_MESSAGES]))
@@ -63,6 +79,12 @@ async def _work(engine: Engine, case: str, contents: Contents) -> Callable[[], A
         await engine.privacy.plan(GUILD, target)
         await engine.privacy.erase(GUILD, target)
 
+    async def import_chat(chat: StoryFile) -> None:
+        """With what the background does first, which is to cut it into chapters."""
+        await engine.background._trimming.for_background(await engine.transfer.adopt(WREN, chat))
+
+    if case == "import-chat":
+        return partial(import_chat, StoryFile(lines=(await engine.transfer.export(WREN)).lines))
     if case == "import":
         return partial(engine.transfer.adopt, WREN, await engine.transfer.export(WREN))
     return {

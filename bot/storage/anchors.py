@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bot.records import Anchor
 from bot.storage.database import Queries, Row
 from bot.storage.messages import IS_POST
+from bot.storage.partial import PARTIAL
 
 COLUMNS = "id, thread, webhook, start, stop"
 RECENT_ANCHORS = 200  # among which a member's last post is looked for
@@ -25,7 +26,9 @@ class AnchorQueries(Queries):
 
     async def turn(self, id: int) -> Turn | None:
         row = await self._sql.row(
-            "SELECT session, message FROM anchors JOIN messages ON messages.id = message WHERE anchors.id = ?", id
+            f"""SELECT session, message FROM anchors JOIN messages ON messages.id = message
+            WHERE anchors.id = ? AND session NOT IN {PARTIAL}""",
+            id,
         )
         return Turn(session=row["session"], message=row["message"]) if row else None
 

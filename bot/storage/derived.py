@@ -61,8 +61,8 @@ class DerivedQueries(Queries):
 
     async def stand(self, sources: Sources) -> bool:
         """Whether nothing among those messages, or in their summaries, has changed since they were read."""
-        statement = f"""SELECT 1 FROM sessions WHERE id = :session AND {REVISION} - :revision < {LOGGED_CHANGES}
-            AND NOT EXISTS (
+        statement = f"""SELECT 1 FROM sessions WHERE id = :session AND NOT is_partial
+            AND {REVISION} - :revision < {LOGGED_CHANGES} AND NOT EXISTS (
                 SELECT 1 FROM changes
                 WHERE session = :session AND revision > :revision AND message BETWEEN :first AND :last
             )"""

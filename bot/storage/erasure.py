@@ -8,6 +8,7 @@ from typing import Any
 from bot.storage.contributions import ContributionQueries
 from bot.storage.database import Queries
 from bot.storage.entries import DROP_UNUSED, IN_PLAY
+from bot.storage.partial import LARGE_TABLES, PartialQueries
 from bot.text import counted, join_names
 
 EDITED = "editors IS NOT NULL AND ?1 IN (SELECT value FROM json_each(editors))"
@@ -17,7 +18,8 @@ WRITTEN = (
     f"SELECT session, id FROM messages WHERE author = ?1 UNION ALL SELECT session, id FROM messages WHERE {EDITED}"
 )
 # The sessions whose vectors may hold a member's words, if only those of a post that they have deleted.
-PLAYED = f"SELECT session FROM ({WRITTEN}) UNION SELECT session FROM players WHERE member = ?1"
+PLAYED = f"""SELECT id FROM sessions WHERE EXISTS (SELECT 1 FROM messages WHERE author = ?1 AND session = sessions.id)
+    UNION SELECT session FROM messages WHERE {EDITED} UNION SELECT session FROM players WHERE member = ?1"""
 
 # Whether a derived text may hold a member's words: it names them as a writer, or is made from a message of theirs.
 NAMED_AS_WRITER = "writers IS NOT NULL AND ?1 IN (SELECT value FROM json_each(writers))"
@@ -32,12 +34,12 @@ HOLDING_WORDS = f"""SELECT id FROM derived WHERE {NAMED_AS_WRITER}
 PLAYED_ALONE = """SELECT id FROM sessions
     WHERE (owner = ?1 OR owner IS NULL AND id IN (SELECT session FROM players WHERE member = ?1))
     AND NOT EXISTS (SELECT 1 FROM players WHERE session = sessions.id AND member != ?1 AND seat = 'playing')
-    AND NOT EXISTS (SELECT 1 FROM messages WHERE session = sessions.id AND author != ?1)"""
+    AND id NOT IN (SELECT session FROM messages WHERE author != ?1)"""
 
-# What a member's erasure does to each table, in this order. Every table needs a rule here or a place below.
+# What a member's erasure does to each table, in this order, once those sessions have been discarded.
+# Every table needs a rule here or a place below.
 MEMBER_RULES = {
     "sessions": (
-        f"DELETE FROM sessions WHERE id IN ({PLAYED_ALONE})",
         """UPDATE sessions SET owner = (
             SELECT member FROM players WHERE session = sessions.id AND member != ?1 AND seat = 'playing'
             ORDER BY role = 'gm' DESC, joined
@@ -55,7 +57,10 @@ MEMBER_RULES = {
     "secrets": (f"DELETE FROM secrets WHERE {NAMED_AS_WRITER}",),
     "sheets": (f"DELETE FROM sheets WHERE author = ?1 OR {NAMED_AS_WRITER}",),
     "cast_members": ("UPDATE cast_members SET intro = '', intro_author = NULL WHERE intro_author = ?1",),
-    "messages": ("DELETE FROM messages WHERE author = ?1", f"DELETE FROM messages WHERE {EDITED}"),
+    "messages": (
+        "DELETE FROM messages WHERE author = ?1 AND session IN (SELECT id FROM sessions WHERE NOT is_partial)",
+        f"DELETE FROM messages WHERE {EDITED}",
+    ),
     "pins": (f"DELETE FROM pins WHERE author = ?1 OR {QUOTED}",),
     "players": (
         "DELETE FROM players WHERE member = ?1 AND seat != 'removed'",
@@ -245,21 +250,21 @@ class ErasureQueries(Queries):
             case OfServer():
                 return await self._sql.column("SELECT id FROM sessions")
 
-    async def erase(self, target: Target) -> Tally:
-        tally = await self.preview(target)
+    async def erase(self, target: Target) -> None:
+        """Whole sessions are only discarded here. `Store.delete_partial` deletes their rows."""
         if isinstance(target, OfMember):
             await self._erase_member(target.id)
         else:
-            await self._sql.run_many("DELETE FROM sessions WHERE id = ?", [(id,) for id in await self.touched(target)])
+            await PartialQueries(self._sql).discard(await self.touched(target))
         if isinstance(target, OfChannel):
             for table in ("pins", "selections"):
                 await self._sql.run(f"DELETE FROM {table} WHERE channel = ?", target.id)
         if isinstance(target, OfServer):
             for table in MEMBER_RULES:
-                await self._sql.run(f"DELETE FROM {table}")
+                if table not in LARGE_TABLES:
+                    await self._sql.run(f"DELETE FROM {table}")
         await self._sql.run(DROP_UNUSED)
         await self._sql.run("INSERT INTO tombstones (corpus) VALUES (NULL)")
-        return tally
 
     async def preview(self, target: Target) -> Tally:
         """Count what it would take. This only reads, so it works on a full disk and beside the running bot."""
@@ -297,6 +302,7 @@ class ErasureQueries(Queries):
         # Vectors leave the disk only with their whole corpus, which is then rebuilt from what survives.
         await self._sql.run(f"INSERT INTO tombstones (corpus) {PLAYED}", member)
         await ContributionQueries(self._sql).strike(member)
+        await PartialQueries(self._sql).discard(await self._sql.column(PLAYED_ALONE, member))
         for statements in MEMBER_RULES.values():
             for statement in statements:
                 await self._sql.run(statement, member)

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from bot.records import END, Message, MessageState, Role, SceneMark
@@ -15,6 +15,7 @@ COLUMNS = """id, role, speaker, text, tokens, author, state, take, other_takes, 
 INSERT = insert_into("messages", f"session, {COLUMNS}")
 LIVE = "session = ? AND state = 'live'"
 IS_POST = "role IN ('player', 'narration', 'figure')"
+KEPT = "session = ? AND state IN ('live', 'hidden')"
 
 
 class MessageQueries(Queries):
@@ -63,9 +64,14 @@ class MessageQueries(Queries):
         statement = f"SELECT id FROM messages WHERE {LIVE} AND author = ? AND {IS_POST} ORDER BY id DESC LIMIT 1"
         return await self._sql.value(statement, session, author) or 0
 
-    async def kept(self, session: str, last: int = END) -> list[Message]:
-        """What a copy of the story takes along: its live and its hidden messages."""
-        return await self._select("session = ? AND state IN ('live', 'hidden') AND id <= ? ORDER BY id", session, last)
+    async def kept_ids(self, session: str, last: int = END) -> list[int]:
+        """The ids of what a copy of the story takes along, in order: its live and its hidden messages."""
+        statement = f"SELECT json_group_array(id) FROM messages WHERE {KEPT} AND id <= ?"
+        return sorted(json.loads(await self._sql.value(statement, session, last)))
+
+    async def kept(self, session: str, first: int, last: int) -> list[Message]:
+        """The live and the hidden messages from `first` to `last`."""
+        return await self._select(f"{KEPT} AND id BETWEEN ? AND ? ORDER BY id", session, first, last)
 
     async def containing(self, session: str, words: str, count: int) -> list[Message]:
         pattern = "%" + re.sub(r"[%_!]", r"!\g<0>", words) + "%"
@@ -73,9 +79,10 @@ class MessageQueries(Queries):
             f"{LIVE} AND text LIKE ? ESCAPE '!' ORDER BY id DESC LIMIT ?", session, pattern, count
         )
 
-    async def lines(self, session: str, stop: int) -> list[Row]:
-        """Id, speaker and text of the live messages before `stop`, of which there can be very many."""
-        return await self._sql.rows(f"SELECT id, speaker, text FROM messages WHERE {LIVE} AND id < ?", session, stop)
+    async def lines(self, session: str, after: int, stop: int, count: int) -> list[Row]:
+        """Id, speaker and text of the first so many live messages between those two."""
+        statement = f"SELECT id, speaker, text FROM messages WHERE {LIVE} AND id > ? AND id < ? ORDER BY id LIMIT ?"
+        return await self._sql.rows(statement, session, after, stop, count)
 
     async def count(self, session: str, before: int = END) -> int:
         return int(await self._sql.value(f"SELECT count(*) FROM messages WHERE {LIVE} AND id < ?", session, before))
@@ -122,19 +129,19 @@ class MessageQueries(Queries):
         await self._sql.run(INSERT, session=session, **_columns(message))
         await self._sql.run("INSERT INTO changed_messages (session, message) VALUES (?, ?)", session, message.id)
 
-    async def next_id(self) -> int:
-        """The id that the next message will get."""
-        return int(await self._sql.value("SELECT seq + 1 FROM sqlite_sequence WHERE name = 'messages'"))
+    async def reserve_ids(self, count: int) -> range:
+        """Take so many consecutive ids, which no other message will be given."""
+        statement = "UPDATE sqlite_sequence SET seq = seq + ? WHERE name = 'messages' RETURNING seq"
+        last = await self._sql.value(statement, count)
+        return range(last - count + 1, last + 1)
 
-    async def add_all(self, session: str, messages: Sequence[Message]) -> dict[int, int]:
-        """Store copies, and say which new id each old one has become."""
-        ids = {message.id: id for id, message in enumerate(messages, await self.next_id())}
-        rows = (
+    async def add_copies(self, session: str, messages: Iterable[Message], ids: Mapping[int, int]) -> None:
+        """Store each under the reserved id that `ids` gives for its own."""
+        rows = [
             _columns(message) | {"session": session, "id": ids[message.id], "answers": ids.get(message.answers or 0)}
             for message in messages
-        )
+        ]
         await self._sql.run_many(INSERT, rows)
-        return ids
 
     async def save(self, message: Message) -> None:
         await self._sql.run(

@@ -23,11 +23,6 @@ class Reservation:
 class ReservationQueries(Queries):
     """A front end's message has a reservation or an anchor, never both."""
 
-    async def next_message_id(self) -> int:
-        """Take the id that the next message would have been given."""
-        statement = "UPDATE sqlite_sequence SET seq = seq + 1 WHERE name = 'messages' RETURNING seq"
-        return int(await self._sql.value(statement))
-
     async def add(self, reservation: Reservation) -> None:
         await self._sql.run(f"{insert_into('reservations', COLUMNS)} ON CONFLICT DO NOTHING", **asdict(reservation))
 

@@ -25,7 +25,7 @@ SELECT = f"""
             ORDER BY id LIMIT 1) AS first_post,
         (SELECT last + 1 FROM derived WHERE session = sessions.id AND kind = 'chapter'
             ORDER BY last DESC LIMIT 1) AS live_from
-    FROM sessions
+    FROM (SELECT * FROM sessions WHERE NOT is_partial) AS sessions
 """
 
 

@@ -1,5 +1,6 @@
 """The servers' databases, one file each, of which only the recently used are open."""
 
+import asyncio
 import sqlite3
 from collections import Counter, OrderedDict
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -20,6 +21,7 @@ from bot.storage.erasure import ErasureQueries
 from bot.storage.journal import SheetQueries, StrikeQueries
 from bot.storage.limits import LimitQueries
 from bot.storage.messages import MessageQueries
+from bot.storage.partial import PartialQueries
 from bot.storage.pins import PinQueries
 from bot.storage.players import PlayerQueries
 from bot.storage.purges import PurgeQueries
@@ -47,6 +49,7 @@ class Transaction:
         self.erasure = ErasureQueries(sql)
         self.limits = LimitQueries(sql)
         self.messages = MessageQueries(sql)
+        self.partial = PartialQueries(sql)
         self.pins = PinQueries(sql)
         self.players = PlayerQueries(sql)
         self.purges = PurgeQueries(sql)
@@ -82,6 +85,7 @@ class Store:
         # A file has one Database, and so one lock, for as long as anything refers to it.
         self._known: WeakValueDictionary[int, Database] = WeakValueDictionary()
         self._recent: OrderedDict[int, Database] = OrderedDict()
+        self._bulk_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._users: Counter[int] = Counter()
         self._deferred: dict[int, list[Write]] = {}
 
@@ -111,6 +115,26 @@ class Store:
             pass  # makes the deferred writes
         async with self._use(guild) as database, database.snapshot() as sql:
             yield Snapshot(guild, sql)
+
+    @asynccontextmanager
+    async def bulk_work(self, guild: int) -> AsyncIterator[None]:
+        """For work that spans many transactions: a copy or an erasure. A server does one at a time.
+
+        So no copy brings back what an erasure has taken, and each begins with no partial session left.
+        """
+        async with self._bulk_locks.setdefault(guild, asyncio.Lock()):
+            await self._delete_partial(guild)
+            try:
+                yield
+            except Exception:
+                with suppress(StorageError):  # the next bulk work tries again
+                    await self._delete_partial(guild)
+                raise
+
+    async def delete_partial(self, guild: int) -> None:
+        """Delete the rows of the sessions that were discarded, or whose copying was cut short."""
+        async with self.bulk_work(guild):
+            pass
 
     def defer(self, guild: int, write: Write) -> None:
         """Have the server's next transaction begin with this write, which spares it one of its own.
@@ -148,6 +172,12 @@ class Store:
         finally:
             self._users[guild] -= 1
             await self._close_surplus()
+
+    async def _delete_partial(self, guild: int) -> None:
+        while True:
+            async with self.transaction(guild) as db:
+                if not await db.partial.delete_slice():
+                    return
 
     async def _close_surplus(self) -> None:
         """Never one that is in use, so that no server waits for another's transaction."""

@@ -21,6 +21,7 @@ from bot.story.permissions import Rank, require_admin, require_session
 from bot.story.replies.queue import ReplyQueue
 from bot.story.replies.state import ReplyStates
 from bot.story.transcript.on_change import OnChange
+from bot.tasks import in_file_thread
 
 __all__ = ["OfChannel", "OfMember", "OfServer", "OfSessions", "Plan", "Privacy", "Tally", "Target"]
 
@@ -90,13 +91,13 @@ class Privacy:
                 f"Only sessions that have been unused for {LEAST_PRUNE_DAYS} days or more can be pruned."
             )
         since = time.time() - days * 86_400
-        async with self._store.transaction(actor.guild) as db:
+        async with self._store.snapshot(actor.guild) as db:
             ids = tuple(session.id for session in await db.sessions.all() if session.used_at < since)
         return await self.plan(actor.guild, OfSessions(ids, since))
 
     async def plan(self, guild: int, target: Target) -> Plan:
         """Count what an erasure would take. It checks no rights, so only the operator calls it directly."""
-        async with self._store.transaction(guild) as db:
+        async with self._store.snapshot(guild) as db:
             sessions = await db.sessions.among(await db.erasure.touched(target))
             return Plan(guild, target, await db.erasure.preview(target), sessions)
 
@@ -119,6 +120,7 @@ class Privacy:
 
     async def sweep(self, guild: int) -> None:
         """Get what has been deleted off the disk. Until that is done, tombstones say so, also after a crash."""
+        await self._store.delete_partial(guild)
         async with self._store.transaction(guild) as db:
             tombstones = await db.erasure.tombstones()
         if tombstones:
@@ -132,37 +134,39 @@ class Privacy:
             await self._rebuild(guild, corpora)
 
     async def export(self, actor: Actor) -> bytes:
-        async with self._store.transaction(actor.guild) as db:
+        async with self._store.snapshot(actor.guild) as db:
             data = await db.erasure.data_of(actor.id)
         for entry in data["library"]:
             entry["portrait"] = entry["portrait"] and base64.b64encode(entry["portrait"]).decode()
         about = {"member": str(actor.id), "server": str(actor.guild)}
-        return json.dumps(about | data, ensure_ascii=False, indent=1).encode()
+        return await in_file_thread(lambda: json.dumps(about | data, ensure_ascii=False, indent=1).encode())
 
     async def _erase(self, guild: int, target: Target) -> Plan:
-        """The rows go in one transaction, and `sweep` does the rest."""
-        async with self._store.transaction(guild) as db:
-            sessions = await db.sessions.among(await db.erasure.touched(target))
-        ids = [session.id for session in sessions]
-        async with self._reply_states.paused(sessions):
-            await self._background.cancel(ids)
-            async with self._store.transaction(guild) as db:
-                tally = await db.erasure.erase(target)
-                self._catalog.forget(guild)
-                survivors = {session.id for session in await db.sessions.among(ids)}
-                unfinished = {session.id for session in await db.sessions.unfinished()}
-                if isinstance(target, OfSessions) and target.sole_author and await db.sessions.among(target.ids):
-                    raise StaleError(HOLDS_OTHERS, Remedy.ERASE_OWN_POSTS)
-                erased = target
-                if isinstance(target, OfSessions):
-                    erased = OfSessions(tuple(id for id in ids if id not in survivors))
-                record = Erasure.of(guild, erased)
-                await asyncio.to_thread(self._erasure_log.record, record)
-            # The first record is for a crash. The later time is for a backup that began before the commit.
-            await asyncio.to_thread(self._erasure_log.record, record.model_copy(update={"at": time.time()}))
-            if isinstance(target, OfMember):
-                for session in sessions:
-                    self._replies.forget(session, target.id)
+        """One transaction takes it all out of sight, and `sweep` does the rest."""
+        async with self._store.bulk_work(guild), self._store.snapshot(guild) as before:
+            sessions = await before.sessions.among(await before.erasure.touched(target))
+            ids = [session.id for session in sessions]
+            async with self._reply_states.paused(sessions):
+                await self._background.cancel(ids)
+                async with self._store.transaction(guild) as db:
+                    await before.move_to_now()
+                    await db.erasure.erase(target)
+                    self._catalog.forget(guild)
+                    survivors = {session.id for session in await db.sessions.among(ids)}
+                    unfinished = {session.id for session in await db.sessions.unfinished()}
+                    if isinstance(target, OfSessions) and target.sole_author and await db.sessions.among(target.ids):
+                        raise StaleError(HOLDS_OTHERS, Remedy.ERASE_OWN_POSTS)
+                    erased = target
+                    if isinstance(target, OfSessions):
+                        erased = OfSessions(tuple(id for id in ids if id not in survivors))
+                    record = Erasure.of(guild, erased)
+                    await asyncio.to_thread(self._erasure_log.record, record)
+                # The first record is for a crash. The later time is for a backup that began before the commit.
+                await asyncio.to_thread(self._erasure_log.record, record.model_copy(update={"at": time.time()}))
+                if isinstance(target, OfMember):
+                    for session in sessions:
+                        self._replies.forget(session, target.id)
+            tally = await before.erasure.preview(target)
         for session in sessions:
             if session.id in survivors:
                 await self._on_change.catch_up(session)

@@ -158,10 +158,13 @@ async def _repeat_erasures(log: ErasureLog, since: float, staged: StateDir) -> i
         for guild in store.guilds():
             targets = [erasure.target for erasure in erasures if erasure.guild in (guild, None)]
             if targets:
-                async with store.transaction(guild) as db:
-                    tallies = [await db.erasure.erase(target) for target in targets]
+                await store.delete_partial(guild)
+                for target in targets:
+                    async with store.transaction(guild) as db:
+                        repeated += bool(await db.erasure.preview(target))
+                        await db.erasure.erase(target)
+                    await store.delete_partial(guild)
                 await store.vacuum(guild)
-                repeated += sum(map(bool, tallies))
     finally:
         await store.close()
     return repeated

@@ -5,14 +5,22 @@ from bot.records import WHOLE, DerivedKind, Session
 from bot.storage.store import Store
 from bot.story.journal.lines import unpack
 
+PAGE_MESSAGES = 5000  # read in one transaction, so that other stories wait only a moment
+
 
 def past(store: Store, session: Session) -> Corpus:
     """Every message that has left the prompt. The journal lines that cite one help to find it."""
 
     async def load() -> list[Passage]:
-        async with store.transaction(session.guild) as db:
-            rows = await db.messages.lines(session.id, session.live_from)
-        return [Passage(key=row["id"], speaker=row["speaker"], text=row["text"]) for row in rows]
+        """A change between two pages gives the session a new revision, for which the past is loaded again."""
+        passages: list[Passage] = []
+        while True:
+            after = passages[-1].key if passages else 0
+            async with store.transaction(session.guild) as db:
+                rows = await db.messages.lines(session.id, after, session.live_from, PAGE_MESSAGES)
+            passages += [Passage(key=row["id"], speaker=row["speaker"], text=row["text"]) for row in rows]
+            if len(rows) < PAGE_MESSAGES:
+                return passages
 
     async def load_annotations() -> list[Annotation]:
         async with store.transaction(session.guild) as db:

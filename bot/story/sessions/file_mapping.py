@@ -33,6 +33,7 @@ from bot.records import (
     MessageState,
     Pin,
     Role,
+    SceneMark,
     Sheet,
     Strike,
 )
@@ -42,9 +43,9 @@ from bot.story.messages import with_text
 from bot.story.sessions.contents import Contents, renumbered
 
 
-def file_fields(contents: Contents) -> dict[str, Any]:
+def file_fields(contents: Contents, messages: Sequence[Message]) -> dict[str, Any]:
     """The fields of a StoryFile that hold the story itself. Its cast has no cards yet."""
-    ids = {message.id: id for id, message in enumerate(contents.messages, 1)}
+    ids = {message.id: id for id, message in enumerate(messages, 1)}
     moved = renumbered(contents, ids)
     recaps = {text.view: text.text or "" for text in moved.derived if text.kind is DerivedKind.RECAP}
     return {
@@ -66,12 +67,17 @@ def file_fields(contents: Contents) -> dict[str, Any]:
             for strike in moved.strikes
         ),
         "chapters": tuple(_spans(moved.derived)),
-        "lines": tuple(_line(message, ids) for message in contents.messages),
+        "lines": tuple(_line(message, ids) for message in messages),
     }
 
 
-def contents_of(story_file: StoryFile, importer: int, usual_names: Mapping[Role, str]) -> Contents:
-    """A file's story as the importer's records, with their tokens counted. Its cast has no characters yet."""
+def messages_of(story_file: StoryFile, importer: int, usual_names: Mapping[Role, str]) -> list[Message]:
+    """A file's lines as the importer's messages, with their tokens counted."""
+    return [_message(line, id, importer, usual_names) for id, line in enumerate(story_file.lines, 1)]
+
+
+def contents_of(story_file: StoryFile, importer: int, messages: Sequence[Message]) -> Contents:
+    """The rest of a file's story as the importer's records. Its cast has no characters yet."""
     recaps = {WHOLE: story_file.recap, **story_file.recaps_by_view} if story_file.recap else {}
     derived = [
         DerivedText(DerivedKind.RECAP, 0, 0, text, view=view, writers=(importer,)) for view, text in recaps.items()
@@ -79,7 +85,12 @@ def contents_of(story_file: StoryFile, importer: int, usual_names: Mapping[Role,
     derived += [text for span in story_file.chapters for text in _derived_texts(span, importer)]
     return Contents(
         cast=[_cast_member(place, importer) for place in story_file.cast or [CastPlace()]],
-        messages=[_message(line, id, importer, usual_names) for id, line in enumerate(story_file.lines, 1)],
+        message_ids=[message.id for message in messages],
+        marks=[
+            SceneMark(id=message.id, role=message.role, about=message.about, whisper_to=message.whisper_to)
+            for message in messages
+            if message.state is MessageState.LIVE and (message.about, message.whisper_to) != (None, None)
+        ],
         derived=derived,
         pins=[_pin(fact, importer) for fact in story_file.pins],
         sheets=[_sheet(sheet, importer) for sheet in story_file.sheets],

@@ -7,13 +7,16 @@ from dataclasses import dataclass, replace
 from bot.errors import StaleError
 from bot.records import Actor, Anchor, Message, Role, Seat, Session, Thread
 from bot.storage.erasure_log import Erasure, ErasureLog
+from bot.storage.partial import slices
 from bot.storage.store import Store, Transaction
 from bot.story.background.refresh import Background
+from bot.story.cast.characters import CastCharacter
 from bot.story.cast.whispers import whispered_to
 from bot.story.messages import new_message
 from bot.story.permissions import reload_session
 from bot.story.prompt.loader import StoryLoader
 from bot.story.sessions import quota
+from bot.story.sessions.contents import in_slices, store_messages
 from bot.story.sessions.greetings import Greetings
 from bot.story.sessions.lifecycle import SessionLifecycle, SessionOptions
 from bot.story.sessions.players import seat
@@ -49,7 +52,7 @@ class _Line:
 
 
 class ThreadPast:
-    """Stores a session together with its past, in one transaction, so that a crash leaves both or neither."""
+    """Stores a session together with its past. A crash leaves both or neither."""
 
     def __init__(
         self,
@@ -72,18 +75,23 @@ class ThreadPast:
     ) -> TakenIn:
         """Start a session in that thread. The front end holds back the thread's events until this returns."""
         lines = await self._read(actor.guild, pages)
-        async with self._store.transaction(actor.guild) as db:
-            present = await db.sessions.of_thread(thread.id)
-            if present and present.thread == thread.id:
-                raise StaleError("Someone has started a session in this thread meanwhile, so nothing was taken in.")
-            await quota.require_room(db, _size(lines))
-            kept = await self._allowed(db, actor.guild, thread.id, lines)
-            session = await self._sessions.create(db, actor, options)
-            await db.threads.enter(replace(thread, session=session.id))
-            await self._store_lines(db, session, kept)
-            if options.greeting or not kept:
-                await self._greetings.add(db, session, options.greeting)
-            session = await reload_session(db, session)
+        async with self._store.bulk_work(actor.guild):
+            async with self._store.transaction(actor.guild) as db:
+                await _require_vacant(db, thread)
+                await quota.require_room(db, _size(lines))
+                kept = await self._allowed(db, actor.guild, thread.id, lines)
+                session = await self._sessions.create(db, actor, options)
+                setup = await self._loader.load_setup(db, session)
+                await db.partial.begin(session.id)
+            await self._store_lines(session, setup.cast, kept)
+            async with self._store.transaction(actor.guild) as db:
+                await _require_vacant(db, thread)
+                await db.partial.finish(session.id)
+                await db.threads.enter(replace(thread, session=session.id))
+                await _seat_authors(db, session, kept)
+                if options.greeting or not kept:
+                    await self._greetings.add(db, session, options.greeting)
+                session = await reload_session(db, session)
         self._background.schedule(session)
         return TakenIn(
             session=session,
@@ -114,19 +122,28 @@ class ThreadPast:
             if line.post.id not in taken and line.message.created_at > erased_at.get(line.post.author or 0, 0)
         ]
 
-    async def _store_lines(self, db: Transaction, session: Session, lines: Sequence[_Line]) -> None:
-        """Their authors get no seat to play from until they post again."""
-        cast = (await self._loader.load_setup(db, session)).cast
+    async def _store_lines(self, session: Session, cast: Sequence[CastCharacter], lines: Sequence[_Line]) -> None:
+        messages = await in_file_thread(
+            lambda: [replace(line.message, whisper_to=whispered_to(cast, line.post.text)) for line in lines]
+        )
+        ids = await store_messages(self._store, session, [message.id for message in messages], in_slices(messages))
+        for posts in slices([line.post for line in lines]):
+            async with self._store.transaction(session.guild) as db:
+                await db.anchors.add_each((ids[post.id], Anchor(post.id, post.thread, post.webhook)) for post in posts)
 
-        def messages() -> list[Message]:
-            return [replace(line.message, whisper_to=whispered_to(cast, line.post.text)) for line in lines]
 
-        ids = await db.messages.add_all(session.id, await asyncio.to_thread(messages))
-        posts = [line.post for line in lines]
-        await db.anchors.add_each((ids[post.id], Anchor(post.id, post.thread, post.webhook)) for post in posts)
-        names = {post.author: post.name for post in posts if post.author and post.author != session.owner}
-        for member, name in names.items():
-            await seat(db, session, member, name, Seat.WATCHING)
+async def _require_vacant(db: Transaction, thread: Thread) -> None:
+    present = await db.sessions.of_thread(thread.id)
+    if present and present.thread == thread.id:
+        raise StaleError("Someone has started a session in this thread meanwhile, so nothing was taken in.")
+
+
+async def _seat_authors(db: Transaction, session: Session, lines: Sequence[_Line]) -> None:
+    """They get no seat to play from until they post again."""
+    posts = [line.post for line in lines]
+    names = {post.author: post.name for post in posts if post.author and post.author != session.owner}
+    for member, name in names.items():
+        await seat(db, session, member, name, Seat.WATCHING)
 
 
 def _without_table_talk(page: Sequence[OldPost]) -> list[_Line]:

@@ -14,8 +14,8 @@ from bot.story.background.refresh import Background
 from bot.story.permissions import Rank, reload_session, require_message, require_session, runs_story
 from bot.story.prompt.loader import StoryLoader
 from bot.story.sessions import quota
-from bot.story.sessions.contents import read_contents, store_contents
-from bot.story.sessions.file_mapping import contents_of, file_fields
+from bot.story.sessions.contents import cast_at, in_slices, read_contents, read_messages, store_contents
+from bot.story.sessions.file_mapping import contents_of, file_fields, messages_of
 from bot.story.sessions.founding import with_library_cards
 from bot.story.sessions.lifecycle import SessionOptions, blank, successor
 from bot.story.sessions.players import seat
@@ -37,21 +37,24 @@ class Transfer:
 
     async def fork(self, actor: Actor, reference: int | None = None) -> Session:
         """A copy of this thread's session up to that message, which knows nothing of what came later."""
-        async with self._store.transaction(actor.guild) as db:
-            source = await require_session(db, actor, Rank.PLAYER)
+        async with self._store.bulk_work(actor.guild), self._store.snapshot(actor.guild) as snapshot:
+            source = await require_session(snapshot, actor, Rank.PLAYER)
             last = END
             if reference is not None:
-                last = (await require_message(db, source, reference)).id
-            await quota.require_room(db, await quota.size_of_session(db, source.id, last))
-            contents = await read_contents(db, source, last)
-            session = await successor(db, replace(source, owner=actor.id, cast=tuple(contents.cast)))
-            await db.players.copy(source.id, session.id, keep_seats=False)
-            await seat(db, session, actor.id, actor.name)
-            if await runs_story(db, source, actor.id):
-                await db.players.set_role(session.id, actor.id, (await db.players.of(source.id))[actor.id].role)
-                await db.secrets.copy(source.id, session.id)
-            await store_contents(db, session, contents)
-            session = await reload_session(db, session)
+                last = (await require_message(snapshot, source, reference)).id
+            await quota.require_room(snapshot, await quota.size_of_session(snapshot, source.id, last))
+            async with self._store.transaction(actor.guild) as db:
+                await snapshot.move_to_now()
+                source = await reload_session(db, source)
+                session = await successor(db, replace(source, owner=actor.id, cast=cast_at(source, last)))
+                await db.players.copy(source.id, session.id, keep_seats=False)
+                await seat(db, session, actor.id, actor.name)
+                if await runs_story(db, source, actor.id):
+                    await db.players.set_role(session.id, actor.id, (await db.players.of(source.id))[actor.id].role)
+                    await db.secrets.copy(source.id, session.id)
+                await db.partial.begin(session.id)
+            contents = await read_contents(snapshot, source, last)
+            session = await store_contents(self._store, session, contents, read_messages(snapshot, source, contents))
         self._background.schedule_fork(session, source)
         return session
 
@@ -67,39 +70,37 @@ class Transfer:
                 await self._catalog.item(db, Kind.WORLD, options.world)
             story_file = await with_library_cards(db, self._catalog, story_file, options.character)
             usual_names = await self._usual_names(db, actor, options)
-        contents = await in_file_thread(contents_of, story_file, actor.id, usual_names)
+        messages = await in_file_thread(messages_of, story_file, actor.id, usual_names)
+        contents = await in_file_thread(contents_of, story_file, actor.id, messages)
         settings = story_file.model_dump(include={"mode", "open", "length", "temperature", "note", "chosen_title"})
         if story_file.chosen_title:
             settings["title_author"] = actor.id
-        async with self._store.transaction(actor.guild) as db:
-            await quota.require_room(db, size)  # another import may have taken the room meanwhile
-            setup = await self._setup(db, actor, story_file, options)
-            characters = [setup.character or 0, *await self._store_cast(db, actor, story_file.cast[1:])]
-            cast = [replace(member, character=id) for member, id in zip(contents.cast, characters, strict=True)]
-            session = replace(blank(actor, setup, options.private), cast=tuple(cast), **settings)
-            await db.sessions.add(session)
-            await db.sessions.set_note_author(session.id, actor.id)
-            await seat(db, session, actor.id, actor.name)
-            await db.players.set_role(session.id, actor.id, story_file.table_role)
-            if story_file.table_role is TableRole.PLAYER:
-                await db.players.set_persona(session.id, actor.id, _persona(story_file))
-            if story_file.secret:
-                await db.secrets.save(session.id, Secret(text=story_file.secret, author=actor.id, writers=(actor.id,)))
-            await store_contents(db, session, replace(contents, cast=cast))
-            session = await reload_session(db, session)
+        async with self._store.bulk_work(actor.guild):
+            async with self._store.transaction(actor.guild) as db:
+                await quota.require_room(db, size)  # another import may have taken the room meanwhile
+                setup = await self._setup(db, actor, story_file, options)
+                characters = [setup.character or 0, *await self._store_cast(db, actor, story_file.cast[1:])]
+                cast = [replace(member, character=id) for member, id in zip(contents.cast, characters, strict=True)]
+                session = replace(blank(actor, setup, options.private), cast=tuple(cast), **settings)
+                await db.sessions.add(session)
+                await db.sessions.set_note_author(session.id, actor.id)
+                await _seat_importer(db, session, actor, story_file)
+                await db.partial.begin(session.id)
+            session = await store_contents(self._store, session, replace(contents, cast=cast), in_slices(messages))
         self._background.schedule(session)
         return session
 
     async def export(self, actor: Actor, id: str | None = None) -> StoryFile:
         """A session as a value that can be written to a file."""
-        async with self._store.transaction(actor.guild) as db:
+        async with self._store.snapshot(actor.guild) as db:
             session = await require_session(db, actor, Rank.PLAYER, id)
             setup = await self._loader.load_setup(db, session)
             table = await db.players.of(session.id)
             secret = await readable_secret(db, session, actor.id)
             portraits = [await db.entries.portrait(cast_member.character) for cast_member in session.cast]
             contents = await read_contents(db, session)
-        fields = await in_file_thread(file_fields, contents)
+            messages = [message async for part in read_messages(db, session, contents) for message in part]
+        fields = await in_file_thread(file_fields, contents, messages)
         first, *others = fields.pop("cast")
         others = [
             place.model_copy(update={"character": character.card, "portrait": portrait})
@@ -175,6 +176,16 @@ class Transfer:
             return await self._catalog.take(db, entry.kind, entry.name)
         listing = Listing(id=0, kind=entry.kind, name=entry.name, shelving=Shelving.UNLISTED, author=actor.id)
         return await self._library_editor.shelve(db, Item(listing, entry, portrait))
+
+
+async def _seat_importer(db: Transaction, session: Session, actor: Actor, story_file: StoryFile) -> None:
+    """They take the file's role at the table, and its secret becomes theirs."""
+    await seat(db, session, actor.id, actor.name)
+    await db.players.set_role(session.id, actor.id, story_file.table_role)
+    if story_file.table_role is TableRole.PLAYER:
+        await db.players.set_persona(session.id, actor.id, _persona(story_file))
+    if story_file.secret:
+        await db.secrets.save(session.id, Secret(text=story_file.secret, author=actor.id, writers=(actor.id,)))
 
 
 def _persona(story_file: StoryFile) -> Persona | None:

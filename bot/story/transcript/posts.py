@@ -180,7 +180,7 @@ class Posts:
             return None
         text = story_text(post.text)
         if not text:
-            place = replaced.id if replaced else await db.reservations.next_message_id()
+            place = replaced.id if replaced else (await db.messages.reserve_ids(1))[0]
             await db.reservations.add(
                 Reservation(id=post.id, thread=post.thread, session=session.id, message=place, author=post.author)
             )

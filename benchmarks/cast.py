@@ -8,8 +8,9 @@ Prefix: three characters take turns for 300 posts, each of which calls one of th
 it has in common with that character's prompt before. The figure is the mean, compactions included.
 
 Wait: the time from a post to the model's first request, recall included. The same 400 messages are imported twice, and
-one of the stories gets two more characters. Both then get the same 100 posts, each calling two of the three, in an
-order that alternates, so that the machine's load falls on both alike.
+one of the stories gets two more characters. Both then get the same 60 posts, each calling two of the three, in an
+order that alternates, so that the machine's load falls on both alike. The lone character also replies a second time,
+so that the stories stay equally long.
 
 Absences: 1,000 medium turns with a lone character, and with three. Of those, one leaves or comes back every two to five
 turns. Each post calls someone who is present. Calls and tokens are all that the model was sent.
@@ -44,7 +45,7 @@ from tests.story.game import Game, actor
 
 CAST = (CHARACTER, "Dorcas Umbel", "Ambassador Gudgeon")
 PREFIX_TURNS = 300
-WAIT_MESSAGES, WAIT_TURNS = 400, 100
+WAIT_MESSAGES, WAIT_TURNS = 400, 60
 ABSENCE_TURNS = 1000
 ABSENCE_COLUMNS = (
     "Story",
@@ -100,6 +101,8 @@ async def measure_wait() -> None:
                 replies, began = len(author.replies), time.monotonic()
                 await story.play(post)
                 seconds.append(author.replies[replies].arrival - began)
+            await game.engine.replies.go(alone.owner)
+            await game.settled(alone.session)
             order.reverse()
     rows = [(name, median(seconds) * 1000, percentile(seconds, 95) * 1000) for name, seconds in waits.items()]
     print(table(["Speaker", "Median (ms)", "p95 (ms)"], rows))

@@ -106,7 +106,8 @@ game_master:
   secret: "# Secret\nThe players do not know this. Let it shape what happens, and tell it only when they find it out in the story.\n{text}"
 
 # The journal. Each line of the material starts with its number.
-# Any word about the lines or their order makes a small model retell them one by one.
+# Any word about the lines or their order makes a small model retell them one by one, and without the sample line
+# it often drops the form.
 journal:
   keeper: >-
     You keep the journal of a roleplay: the lasting facts that its text establishes. You are exact about who did what,
@@ -117,7 +118,9 @@ journal:
 
     {who} Which facts from the text above will still matter later? Find every injury, secret, debt, promise and plan, and every thing that someone takes or gives. Leave out scenery, gestures, jokes and guesses.
 
-    Answer with at most {lines} lines of the form subject | fact | number, and nothing else. The subject is the name of a person, place or thing. The fact is a short sentence in the third person and the past tense, with its names and amounts. The number is that of the line which tells it.
+    Answer with at most {lines} lines of the form subject | fact | number, such as:
+    Ada | Ada gave Bo her lamp and nine shillings. | 4
+    The subject is a name from the text. The fact is a whole sentence in the past tense. The number is that of the line which tells it. Add no note.
 
     Write the facts in {language}.
   notes: "[From the story's journal, oldest first for each subject. Where anything later differs, the later holds:\n{text}]"

@@ -2,9 +2,10 @@
 
     python -m benchmarks.crashes [--kills 100] [--seed 1]
 
-The bot is a real process, and Discord and the model are loopback fakes. Play, compaction, import and erasure take
-turns, each on a new server. Every activity is timed once undisturbed, and then killed at a seeded random share of
-that time. The bot is started again, and what it has stored is compared with what Discord shows.
+The bot is a real process, and Discord and the model are loopback fakes. Solo play, a cast's replies to a game
+master, compaction with its journal, import and erasure take turns, each on a new server. Every activity is timed once
+undisturbed, and then killed at a seeded random share of that time. The bot is started again, and what it has stored is
+compared with what Discord shows.
 """
 
 import argparse
@@ -33,9 +34,12 @@ CONTEXT_TOKENS = 6000
 END = "End."  # of all that the model writes
 REPLY = "Rain runs off the roof while the ferryman counts his coins. " * 40 + END  # takes two messages
 SUMMARY = "Ada and Alice sailed on. " * 25 + END  # it names the players, as a summary must
+JOURNAL = "Ada | is at sea | 1"
 
 
 def respond(call: Call) -> str:
+    if "subject | fact | number" in call.prompt:
+        return JOURNAL
     return REPLY if "I knock" in call.messages[-1]["content"] else SUMMARY
 
 
@@ -138,7 +142,46 @@ class Play(Trial):
         return is_same and "Reroll" in shown[-1].buttons and not any("Stop" in m.buttons for m in shown)
 
 
+class CastPlay(Play):
+    """A game master's post that two characters answer, one after the other."""
+
+    SPEAKERS = ("Pannikin", "Dorcas Umbel")
+
+    async def prepare(self) -> None:
+        self.thread = await self.open()
+        await self.alice.slash(self.thread, "session players add", member=self.alice, role="gm")
+        for name in self.SPEAKERS:
+            await self.alice.slash(self.thread, "cast add", name=name)
+        await self.discord.until(lambda: len(self.stored("SELECT 1 FROM anchors")) > len(self.SPEAKERS))
+
+    async def act(self) -> None:
+        await self.alice.say(self.thread, "Pannikin and Dorcas, I knock.")
+        await self.discord.until(self.is_answered)
+
+    async def survey(self) -> str:
+        tasks = self.stored("SELECT task FROM drafts")
+        self.was_writing = any(tasks)
+        doing = "writing" if self.was_writing else "showing" if tasks else "idle"
+        return f"{doing}, with {len(self.speakers())} of {len(self.SPEAKERS)} replies saved"
+
+    async def check(self) -> None:
+        if self.was_writing:
+            [notice] = await self.discord.until(lambda: [m for m in self.thread.messages if "Retry" in m.buttons])
+            await self.alice.click(notice, "Retry")
+        if self.posts():
+            await self.discord.until(lambda: self.is_answered() and self.shows_the_story())
+            assert self.texts("role = 'narration'") == self.posts(), "the post is lost or doubled"
+
+    def speakers(self) -> tuple[str, ...]:
+        return tuple(self.stored("SELECT speaker FROM messages WHERE role = 'character' AND state = 'live'")[1:])
+
+    def is_answered(self) -> bool:
+        return self.is_idle() and self.speakers() == self.SPEAKERS
+
+
 class Compaction(Trial):
+    """`/compact`, and the journal and the vectors that follow it."""
+
     LINES = ("I bury the lantern under the quince.", *voyages(39))
 
     async def prepare(self) -> None:
@@ -162,6 +205,8 @@ class Compaction(Trial):
         assert "quince" in (await self.alice.slash(self.thread, "memory search", query="lantern")).text
         await self.replied(await self.alice.say(self.thread, "Where is the lantern?"))
         await self.discord.until(self.is_indexed)
+        [lines] = await self.discord.until(lambda: self.stored("SELECT text FROM derived WHERE kind = 'journal'"))
+        assert lines.count("is at sea") == 1, "the journal's line is lost or doubled"
 
     def is_indexed(self) -> bool:
         return any((self.state / "vectors" / str(self.server.id)).glob(f"*/{SEAL}"))
@@ -231,7 +276,7 @@ class Erasure(Trial):
         return self.vectors() + [path for path in files if self.marker.encode() in path.read_bytes()]
 
 
-TRIALS = (Play, Compaction, Import, Erasure)
+TRIALS = (Play, CastPlay, Compaction, Import, Erasure)
 
 
 @dataclass

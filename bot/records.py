@@ -62,13 +62,13 @@ class DerivedKind(StrEnum):
 
 
 class MessageState(StrEnum):
-    """Only a live message is part of the story."""
+    """Where a message is in its life. Only a live one is part of the story."""
 
     LIVE = "live"
-    WRITING = "writing"
-    HIDDEN = "hidden"
-    UNDONE = "undone"
-    PURGED = "purged"
+    WRITING = "writing"  # a new reply that has no text yet
+    HIDDEN = "hidden"  # imported, and kept only for an export
+    UNDONE = "undone"  # a reply that was taken back, and can be restored
+    PURGED = "purged"  # taken by a bulk deletion, and can be restored
 
 
 class ReplyKind(StrEnum):
@@ -80,7 +80,7 @@ class ReplyKind(StrEnum):
 
 
 class Seat(StrEnum):
-    """A member's standing at a session's table."""
+    """Whether a member is playing in a session."""
 
     PLAYING = "playing"
     WATCHING = "watching"  # may join by posting
@@ -88,7 +88,7 @@ class Seat(StrEnum):
 
 
 class Shelving(StrEnum):
-    """How a library entry is kept."""
+    """Whether a stored entry is listed in the server's library, and if not, why it is kept."""
 
     LISTED = "listed"
     SHARED = "shared"  # a copy of a file that every server is offered, in case the file goes
@@ -157,7 +157,7 @@ class Setup:
 
 @dataclass(frozen=True, slots=True)
 class CastMember:
-    """A library character's place in a session."""
+    """A library character who takes part in a session."""
 
     id: int  # unique within the session, and kept by its copies
     character: int  # the id of the library entry
@@ -209,7 +209,7 @@ class Session:
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """One turn. Ids give the story's order; a reply has seen exactly the messages before it."""
+    """One line of a story. Ids give the story's order; a reply has seen exactly the messages before it."""
 
     id: int
     role: Role
@@ -252,7 +252,7 @@ class SceneMark:
 
 @dataclass(frozen=True, slots=True)
 class Anchor:
-    """A front end's message that shows `text[start:stop]` of a turn."""
+    """A front end's message that shows `text[start:stop]` of a story's message."""
 
     id: int
     thread: int
@@ -353,11 +353,11 @@ class Pin:
     id: int
     text: str
     author: int | None
-    message: int | None  # the turn that it was made from, and follows
+    message: int | None  # the message that it was made from, whose edits it follows
     channel_wide: bool = False
-    quoted: tuple[int, ...] = ()  # the members who wrote the turn that it holds
+    quoted: tuple[int, ...] = ()  # the members who wrote the message that it holds
     since: int = 0  # the story's last message when it was made
-    witnesses: tuple[int, ...] | None = None  # if it holds a turn of an earlier session: the cast members who know it
+    witnesses: tuple[int, ...] | None = None  # if it is from an earlier session: the cast members who know it
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,11 +43,13 @@ async def try_model(settings: Settings, name: str) -> str:
     """Ask for a summary, as some models take a reply's parameters but refuse a summary's."""
     if await asyncio.to_thread(builtin.awaits_download, name):
         return await _try_builtin_name(name)
-    async with _models_alone(settings) as models:
+    async with _models_without_fallback(settings) as models:
         window = await models.window(name)
         turns = [ChatMessage("system", templates().summariser), ChatMessage("user", SCENE)]
         max_tokens = min(ANSWER_TOKENS, window // 4)
-        completion = await models.complete(Request(name, turns, max_tokens, SUMMARY_TEMPERATURE))
+        completion = await models.complete(
+            Request(model=name, turns=turns, max_tokens=max_tokens, temperature=SUMMARY_TEMPERATURE)
+        )
     if completion.cut_off:
         raise ModelError(f"`{name}` answers, but did not finish a short summary. Choose another model.")
     return f"`{name}` answers, with a window of {window:,} tokens."
@@ -60,15 +62,15 @@ async def try_vision_model(settings: Settings, name: str) -> str:
     jpeg = io.BytesIO()
     Image.new("RGB", (64, 64), "yellow").save(jpeg, "JPEG")
     turns = [ChatMessage("user", COLOUR_QUESTION, pictures=[jpeg.getvalue()])]
-    async with _models_alone(settings) as models:
-        completion = await models.complete(Request(name, turns, describer.ANSWER_TOKENS))
+    async with _models_without_fallback(settings) as models:
+        completion = await models.complete(Request(model=name, turns=turns, max_tokens=describer.ANSWER_TOKENS))
     if "yellow" not in completion.text.lower():
         raise ModelError(f"`{name}` answers, but did not see a picture's colour. Choose a model that can see.")
     return f"`{name}` sees pictures."
 
 
 async def try_embedder(settings: Settings) -> str:
-    async with _models_alone(settings) as models:
+    async with _models_without_fallback(settings) as models:
         with closing(embedder_for(settings.embedding_model, UnmeteredProvider(models))) as embedder:
             await embedder.embed(NO_GUILD, ["Hello."], urgent=True)
     return f"`{embedder.name}` works."
@@ -118,7 +120,7 @@ async def _try_builtin_name(name: str) -> str:
 
 
 @asynccontextmanager
-async def _models_alone(settings: Settings) -> AsyncIterator[Models]:
+async def _models_without_fallback(settings: Settings) -> AsyncIterator[Models]:
     """The models without their fallback. A failure comes out with what the provider said."""
     models = Models(settings.model_copy(update={"fallback_model": None}))
     try:
@@ -129,7 +131,8 @@ async def _models_alone(settings: Settings) -> AsyncIterator[Models]:
         if not words:
             raise
         advice = str(error).removesuffix(RUN_DOCTOR).strip()
-        raise ModelError(f"{advice} The error was: {'; '.join(filter(None, (str(answer), words)))}") from None
+        details = "; ".join(filter(None, [str(answer), words]))
+        raise ModelError(f"{advice} The error was: {details}") from None
     finally:
         await models.close()
 

@@ -73,7 +73,7 @@ async def open_engine(
     warm: bool | asyncio.Event = False,
     background_work: bool = True,
 ) -> AsyncIterator[Engine]:
-    """Holds the state's lock until it closes.
+    """Open the engine, which holds the state directory's lock until it closes.
 
     With `warm`, libraries load before the first turn needs them: now, or on the side once that event is set.
     Without `background_work`, no summary or vector is made unasked.
@@ -109,8 +109,10 @@ async def _warm_up(models: Models, memory: Memory, after: asyncio.Event | None =
 
 
 class _DormantBackground(Background):
+    """Background work that starts only when it is asked for, as in a short command."""
+
     def schedule(self, session: Session) -> None:
-        """What is due can be read off the rows, so the bot takes it up later."""
+        """Do nothing. What is due can be read off the rows, so the bot takes it up later."""
 
 
 def _assemble(
@@ -137,9 +139,8 @@ def _assemble(
     compaction = Compaction(store, prompts, trimming, summariser, deriver)
     catch_up = SummaryCatchUp(store, frontend, trimming, summariser, deriver, compaction)
     titles = Titles(store, frontend, loader)
-    background = (Background if background_work else _DormantBackground)(
-        store, memory, prompts, trimming, compaction, catch_up
-    )
+    background_class = Background if background_work else _DormantBackground
+    background = background_class(store, memory, prompts, trimming, compaction, catch_up)
     slots = ReplySlots(1 if all(map(is_builtin, settings.listed_models)) else REPLIES_AT_ONCE)
     writer = ReplyWriter(store, frontend, display, loader, prompts, trimming, spending, slots, background, inspection)
     replies = ReplyQueue(store, loader, reply_states, display, writer, spending, RoundLines(store, frontend))

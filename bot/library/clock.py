@@ -36,7 +36,7 @@ _FORMAT_LENGTH = 100
 
 
 def formatted(now: datetime, format: str) -> str:
-    """Text in square brackets is written as it is."""
+    """Write a time in that format. Text in square brackets is written as it is."""
     values = {
         "now": now,
         "hour": now.hour % 12 or 12,

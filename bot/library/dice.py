@@ -71,11 +71,11 @@ def roll(formula: str, rng: Random | None = None) -> Roll:
         steps.append(f"{term.sign} {working}")
         total += value if term.sign == "+" else -value
     written = "".join(term.sign + term.written for term in terms)
-    return Roll(written.removeprefix("+"), " ".join(steps).removeprefix("+ "), total, label)
+    return Roll(formula=written.removeprefix("+"), working=" ".join(steps).removeprefix("+ "), total=total, label=label)
 
 
 def _roll_term(term: _Term, rng: Random) -> tuple[str, int]:
-    """Its working and its value."""
+    """Roll one term, and return its working and its value."""
     if term.faces is None:
         return str(term.count), term.count
     dice = [_roll_die(term.faces, rng, explodes=term.explodes) for _ in range(term.count)]
@@ -101,7 +101,7 @@ def _listed(dice: list[list[int]]) -> str:
 
 
 def _parse(formula: str) -> tuple[list[_Term], str]:
-    """The terms and the label."""
+    """Split a formula into its terms and its label."""
     if len(formula) > MAX_LENGTH:
         raise _refusal(f"A dice formula can be {MAX_LENGTH} characters long at most.")
     text = unicodedata.normalize("NFKC", formula).replace("−", "-")
@@ -137,13 +137,15 @@ def _dice(terms: list[_Term]) -> list[_Term]:
 def _term(match: re.Match[str]) -> _Term:
     written = match[0][1:].replace(" ", "").lower().replace("f", "F")
     if match["number"]:
-        return _Term(match["sign"], written, int(match["number"]))
-    count, faces = int(match["count"] or 1), _faces(match["sides"].strip().lower())
+        return _Term(sign=match["sign"], written=written, count=int(match["number"]))
+    count = int(match["count"] or 1)
+    faces = _faces(match["sides"].strip().lower())
     if not count:
         raise _refusal(f"A roll takes 1 to {MAX_DICE} dice.")
     if match["explodes"] and faces[-1] == 1:
         raise _refusal("A die can explode only if it goes up to 2 or more.")
-    selector, selected = (match["selector"] or "").lower(), int(match["selected"] or 1)
+    selector = (match["selector"] or "").lower()
+    selected = int(match["selected"] or 1)
     kept = count
     if selector.startswith("k"):
         kept = selected

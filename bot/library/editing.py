@@ -34,11 +34,12 @@ class LibraryEditor:
         self._catalog = catalog
 
     async def add(self, actor: Actor, imported: Imported, *, overwrite: bool = False) -> Entry:
-        """Raises NameTakenError where the caller could go on with `overwrite`."""
+        """Add an entry to the library. Raises NameTakenError where the caller could go on with `overwrite`."""
         entry = sound_entry(imported.entry)
         async with self._store.transaction(actor.guild) as db:
-            listing = Listing(0, entry.kind, entry.name, Shelving.LISTED, actor.id)
-            if taken := await self._named(db, entry):
+            listing = Listing(id=0, kind=entry.kind, name=entry.name, shelving=Shelving.LISTED, author=actor.id)
+            taken = await self._named(db, entry)
+            if taken:
                 clash = f"This server already has a {entry.kind} named “{taken.entry.name}”."
                 if not _may_change(actor, taken):
                     raise ForbiddenError(f"{clash} It is not yours to replace, so give yours another name.")
@@ -47,22 +48,23 @@ class LibraryEditor:
                 listing = replace(listing, id=taken.listing.id)
                 if taken.listing.author != actor.id:
                     await db.entries.vacate(listing.id)
-            await self.shelve(db, Item(listing, entry, imported.portrait), imported.alias)
+            await self.shelve(db, Item(listing=listing, entry=entry, portrait=imported.portrait), imported.alias)
         await self._store.checkpoint(actor.guild)
         return entry
 
     async def editable(self, actor: Actor, kind: Kind, name: str) -> Item:
-        return _changeable(actor, await self._catalog.find(actor.guild, kind, name))
+        """Find an entry, if the actor may change it."""
+        return _require_changeable(actor, await self._catalog.find(actor.guild, kind, name))
 
     async def edit(self, actor: Actor, kind: Kind, name: str, change: Callable[[Entry], Entry]) -> Entry:
-        """`change` is given the entry as it is now. A shared file's entry becomes this server's own copy."""
+        """Replace an entry with what `change` makes of it. A shared file's entry becomes this server's own copy."""
         async with self._store.transaction(actor.guild) as db:
-            item = _changeable(actor, await self._catalog.item(db, kind, name))
+            item = _require_changeable(actor, await self._catalog.item(db, kind, name))
             entry = sound_entry(change(item.entry))
             if not same_name(entry.name, item.entry.name) and await self._named(db, entry):
                 raise ThreadbardError(f"Another {kind} is named “{entry.name}”. Choose a different name.")
             listing = replace(item.listing, name=entry.name, shelving=Shelving.LISTED)
-            id = await self.shelve(db, Item(listing, entry, item.portrait))
+            id = await self.shelve(db, Item(listing=listing, entry=entry, portrait=item.portrait))
             if listing.author != actor.id:
                 await db.contributions.credit(id, actor.id, body_of(item.entry), body_of(entry))
         await self._store.checkpoint(actor.guild)
@@ -77,10 +79,12 @@ class LibraryEditor:
             raise ThreadbardError(f"{clash} Choose another name.") from None
 
     async def set_portrait(self, actor: Actor, name: str, portrait: bytes) -> Item:
-        """A shared file's character becomes this server's own copy."""
+        """Give a character a portrait. A shared file's character becomes this server's own copy."""
         async with self._store.transaction(actor.guild) as db:
-            before = _changeable(actor, await self._catalog.item(db, Kind.CHARACTER, name))
-            item = Item(replace(before.listing, shelving=Shelving.LISTED), before.entry, portrait)
+            before = _require_changeable(actor, await self._catalog.item(db, Kind.CHARACTER, name))
+            item = Item(
+                listing=replace(before.listing, shelving=Shelving.LISTED), entry=before.entry, portrait=portrait
+            )
             id = await self.shelve(db, item)
             await db.contributions.credit_portrait(id, None if before.listing.author == actor.id else actor.id)
         await self._store.checkpoint(actor.guild)
@@ -104,20 +108,21 @@ class LibraryEditor:
         await self.edit(actor, Kind.WORLD, lore.world, lambda old: without_lore(old, lore.entry))
 
     async def deletable(self, actor: Actor, kind: Kind, name: str) -> tuple[Item, int]:
-        """The entry, and how many sessions play with it."""
+        """Find an entry that the actor may delete, and count the sessions that play with it."""
         async with self._store.transaction(actor.guild) as db:
             item = await self._deletable(db, actor, kind, name)
             return item, await db.entries.sessions_using(item.listing.id)
 
     async def delete(self, actor: Actor, kind: Kind, name: str) -> None:
-        """It leaves the library at once, and the disk with the last session that plays with it."""
+        """Take an entry out of the library. It stays on the disk for as long as a session plays with it."""
         async with self._store.transaction(actor.guild) as db:
-            await db.entries.unlist((await self._deletable(db, actor, kind, name)).listing.id)
+            item = await self._deletable(db, actor, kind, name)
+            await db.entries.unlist(item.listing.id)
             self._catalog.forget(actor.guild)
         await self._store.checkpoint(actor.guild)
 
     async def shelve(self, db: Transaction, item: Item, alias: str = "") -> int:
-        """A library that is full can still be made smaller."""
+        """Store an item, unless that takes the library past its limits. A full library can still be made smaller."""
         count_before, size_before = await db.entries.extent()
         id = await self._catalog.save(db, item, alias)
         count, size = await db.entries.extent()
@@ -135,14 +140,14 @@ class LibraryEditor:
         item = await self._catalog.item(db, kind, name)
         if item.listing.shelving is Shelving.SHARED:
             raise ForbiddenError(f"“{item.entry.name}” is a file of the operator's, so it cannot be deleted from here.")
-        return _changeable(actor, item)
+        return _require_changeable(actor, item)
 
 
 def _may_change(actor: Actor, item: Item) -> bool:
     return actor.admin or item.listing.author == actor.id
 
 
-def _changeable(actor: Actor, item: Item) -> Item:
+def _require_changeable(actor: Actor, item: Item) -> Item:
     if not _may_change(actor, item):
         raise ForbiddenError(
             f"Only its author or an admin can change “{item.entry.name}”. "

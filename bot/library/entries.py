@@ -79,7 +79,7 @@ class LoreEntry(Frozen):
 
     @model_serializer(mode="wrap")
     def _without_defaults(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """In a large book, the settings that nobody has set would outweigh the lore."""
+        """Leave out the settings that nobody has set, which in a large book would outweigh the lore."""
         fields = LoreEntry.model_fields
         return {name: value for name, value in serialize(self).items() if getattr(self, name) != fields[name].default}
 

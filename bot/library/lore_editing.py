@@ -105,7 +105,7 @@ def with_lore_replaced(world: Entry, old: LoreEntry, new: LoreEntry) -> Entry:
 
 
 def without_lore(world: Entry, entry: LoreEntry) -> Entry:
-    """It goes by the entry and not by its number, which another member's edit may have changed."""
+    """The world without that entry. It is not found by its number, which another member's edit may have changed."""
     entries = list(_entries(world))
     if entry in entries:
         entries.remove(entry)

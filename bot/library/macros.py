@@ -60,7 +60,7 @@ _NUMBER = re.compile(r"[-+]?[0-9]{1,15}(?:\.[0-9]{1,15})?")
 
 @dataclass(frozen=True, slots=True)
 class Macros:
-    """What macros stand for. Chance depends only on the seeds, the text and the place in it."""
+    """What macros stand for. Chance depends only on the seeds, the text and the position in it."""
 
     char: str
     user: str
@@ -77,11 +77,11 @@ class Macros:
             return text
         if not may_hold_macros(_NAME.sub("", text)):  # most lore has no other macro, and this is far quicker
             return _NAME.sub(lambda name: self.char if name[1] == "char" else self.user, text)
-        return _Expansion(self, original, dict(self.variables)).of(text)
+        return _Expansion(macros=self, original=original, variables=dict(self.variables)).of(text)
 
     def with_variables_of(self, texts: Iterable[str]) -> "Macros":
         """The same, with the variables that these texts set, so that any other text can read them."""
-        expansion = _Expansion(self, "", dict(self.variables), counts=False)
+        expansion = _Expansion(macros=self, original="", variables=dict(self.variables), counts=False)
         for text in texts:
             if sets_variables(text):
                 expansion.of(text)
@@ -108,7 +108,7 @@ def may_hold_macros(text: str) -> bool:
 
 def example_blocks(text: str) -> list[str]:
     """The separate conversations in a card's examples. Split first and expand afterwards."""
-    return [block for part in _START.split(text) if (block := part.strip())]
+    return [part.strip() for part in _START.split(text) if part.strip()]
 
 
 def hidden_keys(text: str) -> list[str]:
@@ -140,13 +140,13 @@ class _Expansion:
         texts[:-1] = [run.rstrip("\r\n") for run in texts[:-1]]
         return "".join(texts)
 
-    def _pieces(self, text: str, place: str) -> Iterator[str | None]:
+    def _pieces(self, text: str, seed: str) -> Iterator[str | None]:
         """The expanded text, with None wherever `{{trim}}` stood."""
         end = 0
         for macro in _MACRO.finditer(text):
             yield text[end : macro.start()]
             if macro["call"]:
-                yield from self._call(_name(macro), _parameter(macro), f"{place}:{macro.start()}")
+                yield from self._call(_name(macro), _parameter(macro), f"{seed}:{macro.start()}")
             else:
                 yield self._word(_name(macro))
             end = macro.end()
@@ -169,28 +169,28 @@ class _Expansion:
             return clock.formatted(self.macros.now, clock.FORMATS[name])
         return _PRONOUNS.get(name) or self._inserted(self.macros.texts.get(name, ""))
 
-    def _call(self, name: str, parameter: str, place: str) -> Iterator[str | None]:
-        """Comments, hidden keys and `{{banned}}` give nothing."""
-        turn_place = place + self.macros.turn_seed
+    def _call(self, name: str, parameter: str, seed: str) -> Iterator[str | None]:
+        """Expand a macro that takes an argument. Comments, hidden keys and `{{banned}}` give nothing."""
+        turn_seed = seed + self.macros.turn_seed
         match name:
             case "pick":
-                yield from self._pieces(Random(place).choice(_options(parameter)), place)
+                yield from self._pieces(Random(seed).choice(_options(parameter)), seed)
             case "random":
-                yield from self._pieces(Random(turn_place).choice(_options(parameter)), place)
+                yield from self._pieces(Random(turn_seed).choice(_options(parameter)), seed)
             case "roll":
-                yield _total(self._plain(parameter, place), Random(turn_place))
+                yield _total(self._plain(parameter, seed), Random(turn_seed))
             case "reverse":
-                yield self._plain(parameter, place)[::-1]
+                yield self._plain(parameter, seed)[::-1]
             case "datetimeformat":
                 yield self._inserted(clock.formatted(self.macros.now, parameter))
             case "time_utc":
                 yield clock.time_at_offset(self.macros.now, parameter)
             case _ if name.endswith("var"):
                 variable, _, value = parameter.partition("::")
-                yield self._variable(name[:3], self._plain(variable, place).strip(), self._plain(value, place))
+                yield self._variable(name[:3], self._plain(variable, seed).strip(), self._plain(value, seed))
 
     def _variable(self, action: str, name: str, value: str) -> str:
-        """Set, get, add to, increment or decrement it."""
+        """Set, get, add to, increment or decrement a variable, and return what the macro gives."""
         if action == "set":
             self.variables[name] = value
         elif action != "get" and self.counts:
@@ -198,8 +198,8 @@ class _Expansion:
             self.variables[name] = _sum(self.variables.get(name, ""), step)
         return "" if action in ("set", "add") else self._inserted(self.variables.get(name, ""))
 
-    def _plain(self, text: str, place: str) -> str:
-        return "".join(filter(None, self._pieces(text, place)))
+    def _plain(self, text: str, seed: str) -> str:
+        return "".join(filter(None, self._pieces(text, seed)))
 
     def _inserted(self, text: str) -> str:
         text = text[: self.room]
@@ -208,7 +208,7 @@ class _Expansion:
 
 
 def _sum(value: str, step: str) -> str:
-    """Numbers are added, and anything else is joined."""
+    """Add two numbers, or join any other two texts."""
     if _NUMBER.fullmatch(value or "0") and _NUMBER.fullmatch(step):
         return str(Decimal(value or "0") + Decimal(step))
     return (value + step)[:INSERTED_CHARACTERS]

@@ -31,7 +31,7 @@ def starter_folders() -> list[Path]:
 
 
 @dataclass(frozen=True, slots=True)
-class _Reading:
+class _CachedFile:
     """What a file held, or why it was refused, when it had this size and modification time."""
 
     version: tuple[int, int] | None
@@ -40,18 +40,20 @@ class _Reading:
 
 @dataclass(frozen=True, slots=True)
 class _Contents:
+    """All that the folders held at the last refresh."""
+
     entries: dict[Kind, tuple[Imported, ...]] = field(default_factory=dict)
     named: dict[tuple[Kind, str], Imported] = field(default_factory=dict)
     problems: tuple[str, ...] = ()
 
 
 class SharedFiles:
-    """Empty until the first refresh. Where two folders hold the same kind and name, the later one wins."""
+    """The entries in some folders, as of the last refresh. Of two with one kind and name, the later folder's wins."""
 
     def __init__(self, folders: Sequence[Path]) -> None:
         self._folders = tuple(folders)
         self._refreshing = threading.Lock()
-        self._readings: dict[Path, _Reading] = {}
+        self._cached_files: dict[Path, _CachedFile] = {}
         self._contents = _Contents()  # replaced whole, so that readers need no lock
 
     @property
@@ -62,56 +64,62 @@ class SharedFiles:
         return self._contents.entries.get(kind, ())
 
     def find(self, kind: Kind, name: str) -> Imported | None:
-        """By name or Flower Engine id, in any letter case."""
-        return self._contents.named.get(_label(kind, name))
+        """Find an entry by its name or Flower Engine id, in any letter case."""
+        return self._contents.named.get(_key(kind, name))
 
     def refresh(self) -> None:
         """Catch up with the folders, reading only the files that have changed. It blocks."""
         with self._refreshing:
-            readings: dict[Path, _Reading] = {}
+            cached_files: dict[Path, _CachedFile] = {}
             found: list[Imported] = []
             problems: list[str] = []
             for folder in self._folders:
                 sources: dict[tuple[Kind, str], Path] = {}
                 for path in library_files(folder, problems):
-                    readings[path] = self._read(path, folder)
-                    result = readings[path].result
+                    cached_files[path] = self._read(path, folder)
+                    result = cached_files[path].result
                     if isinstance(result, str):
                         problems.append(f"{path}: {result}")
-                    elif (first := sources.setdefault(_label(result.entry.kind, result.entry.name), path)) != path:
+                        continue
+                    first = sources.setdefault(_key(result.entry.kind, result.entry.name), path)
+                    if first != path:
                         problems.append(f"{path}: {first} holds a {result.entry.kind} of the same name. Rename one.")
                     else:
                         found.append(result)
             for problem in problems:
                 if problem not in self._contents.problems:
                     log.warning("Skipped %s", problem)
-            self._readings = readings
+            self._cached_files = cached_files
             self._contents = _arrange(found, problems)
 
-    def _read(self, path: Path, folder: Path) -> _Reading:
+    def _read(self, path: Path, folder: Path) -> _CachedFile:
         try:
             status = path.stat()
             version = (status.st_size, status.st_mtime_ns)
-            if (known := self._readings.get(path)) and known.version == version:
+            known = self._cached_files.get(path)
+            if known and known.version == version:
                 return known
             if not path.is_file():
-                return _Reading(version, "It is not an ordinary file.")
+                return _CachedFile(version, "It is not an ordinary file.")
             check_size(status.st_size, MAX_FILE_BYTES, "This file")
-            return _Reading(version, read_entry(path.read_bytes(), path.name, _expected(path, folder)))
+            return _CachedFile(version, read_entry(path.read_bytes(), path.name, _expected_kind(path, folder)))
         except BadFileError as error:
-            return _Reading(version, str(error))
-        except OSError as error:  # with no stamp, it is tried again: mending permissions leaves the mtime alone
-            return _Reading(None, _unreadable(error))
+            return _CachedFile(version, str(error))
+        except OSError as error:  # with no version, it is tried again: mending permissions leaves the mtime alone
+            return _CachedFile(None, _unreadable(error))
 
 
 def library_files(folder: Path, problems: list[str]) -> Iterator[Path]:
+    """Every file below a folder, without clutter. Folders that cannot be read are added to `problems`."""
+
     def report(error: OSError) -> None:
         if not isinstance(error, FileNotFoundError):
             problems.append(f"{error.filename}: {_unreadable(error)}")
 
     visited: set[Path] = set()
     for parent, folders, names in os.walk(folder, onerror=report, followlinks=True):
-        if (real := Path(parent).resolve()) in visited:  # links can form a loop
+        real = Path(parent).resolve()
+        if real in visited:  # links can form a loop
             folders.clear()
             continue
         visited.add(real)
@@ -127,23 +135,21 @@ def _unreadable(error: OSError) -> str:
     return f"It cannot be read: {error.strerror}."
 
 
-def _expected(path: Path, folder: Path) -> Kind | None:
+def _expected_kind(path: Path, folder: Path) -> Kind | None:
     """The kind that the nearest enclosing folder is named after."""
     names = (name.lower() for name in reversed((folder.name, *path.parent.relative_to(folder).parts)))
     return next((_FOLDER_KINDS[name] for name in names if name in _FOLDER_KINDS), None)
 
 
-def _label(kind: Kind, name: str) -> tuple[Kind, str]:
+def _key(kind: Kind, name: str) -> tuple[Kind, str]:
     return kind, name.strip().casefold()
 
 
 def _arrange(found: list[Imported], problems: list[str]) -> _Contents:
-    names = {_label(item.entry.kind, item.entry.name): item for item in found}
+    names = {_key(item.entry.kind, item.entry.name): item for item in found}
     # An id leads to whatever now bears its entry's name, and never hides a name.
     aliases = {
-        _label(item.entry.kind, item.alias): names[_label(item.entry.kind, item.entry.name)]
-        for item in found
-        if item.alias
+        _key(item.entry.kind, item.alias): names[_key(item.entry.kind, item.entry.name)] for item in found if item.alias
     }
-    entries = {kind: tuple(names[label] for label in sorted(names) if label[0] is kind) for kind in Kind}
-    return _Contents(entries, aliases | names, tuple(problems))
+    entries = {kind: tuple(names[key] for key in sorted(names) if key[0] is kind) for kind in Kind}
+    return _Contents(entries=entries, named=aliases | names, problems=tuple(problems))

@@ -1,4 +1,4 @@
-"""Which of a front end's messages show which turn."""
+"""Which of a front end's messages show which message of a story."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -22,7 +22,7 @@ class Turn(NamedTuple):
 
 
 class AnchorQueries(Queries):
-    """Finds the turn that a front end's message shows, and the messages that show a turn."""
+    """Finds the story's message for a front end's, and the other way round."""
 
     async def turn(self, id: int) -> Turn | None:
         row = await self._sql.row(
@@ -33,7 +33,7 @@ class AnchorQueries(Queries):
         return Turn(session=row["session"], message=row["message"]) if row else None
 
     async def of(self, message: int, thread: int | None) -> list[Anchor]:
-        """The anchors of a turn in that thread, in order."""
+        """The anchors of a message in that thread, in order."""
         statement = f"SELECT {COLUMNS} FROM anchors WHERE message = ? AND +thread = ? ORDER BY id"
         return list(map(_anchor, await self._sql.rows(statement, message, thread)))
 
@@ -42,7 +42,7 @@ class AnchorQueries(Queries):
         return _anchor(row) if row else None
 
     async def first_of_each(self, messages: Iterable[int]) -> dict[int, Anchor]:
-        """By turn: its earliest anchor in any thread, for a link to it."""
+        """For each message, its earliest anchor in any thread, for a link to it."""
         rows = await self._sql.rows(
             f"""SELECT message, {COLUMNS} FROM anchors WHERE message IN (SELECT value FROM json_each(?))
             ORDER BY id DESC""",
@@ -84,11 +84,11 @@ class AnchorQueries(Queries):
         return await self._sql.value(statement, thread, RECENT_ANCHORS, author) is not None
 
     async def add(self, message: int, anchors: Sequence[Anchor]) -> None:
-        """Store a turn's anchors. One that has been deleted meanwhile gets none."""
+        """Store a message's anchors. One that has been deleted meanwhile gets none."""
         await self.add_each((message, anchor) for anchor in anchors)
 
     async def add_each(self, anchors: Iterable[tuple[int, Anchor]]) -> None:
-        """Store anchors of several turns, each given with its turn's id."""
+        """Store anchors of several messages, each given with its message's id."""
         await self._sql.run_many(
             f"""INSERT INTO anchors ({COLUMNS}, message)
             SELECT :id, :thread, :webhook, :start, :stop, id FROM messages WHERE id = :message""",
@@ -100,7 +100,7 @@ class AnchorQueries(Queries):
         await self.add(message, anchors)
 
     async def drop_elsewhere(self, message: int, thread: int | None) -> None:
-        """Drop a turn's anchors in other threads, which no longer show its text once that has changed."""
+        """Drop a message's anchors in other threads, which no longer show its text once that has changed."""
         await self._sql.run("DELETE FROM anchors WHERE message = ? AND thread IS NOT ?", message, thread)
 
 

@@ -20,7 +20,7 @@ class CastQueries(Queries):
     """Adds, changes and removes cast members."""
 
     async def add(self, session: str, cast: Iterable[CastMember]) -> None:
-        """They have no portrait yet: each thread that a session enters is given its own."""
+        """Store cast members without their portraits, since each thread that a session enters gets its own."""
         statement = insert_into("cast_members", "session, id, character, role, joined, intro, intro_author")
         await self._sql.run_many(statement, [asdict(cast_member) | {"session": session} for cast_member in cast])
 

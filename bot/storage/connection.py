@@ -15,18 +15,18 @@ from typing import Any
 
 import aiosqlite
 
-MOMENT = 0.001  # seconds
+BLOCKING_WAIT_SECONDS = 0.001
 
 
 class Connection(aiosqlite.Connection):
-    """Its cursors come back closed, so rows are read with `execute_fetchall`."""
+    """A connection that waits briefly for each result. Its cursors come back closed, so use `execute_fetchall`."""
 
     def __init__(self, path: Path, busy_seconds: float) -> None:
         connector = partial(sqlite3.connect, path, isolation_level="IMMEDIATE", timeout=busy_seconds)
         super().__init__(connector, iter_chunk_size=64)
 
     async def _execute(self, fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        """Everything that aiosqlite does on its thread passes through here."""
+        """Run a call on the connection's thread. All that aiosqlite does there passes through here."""
         outcome: Future[Any] = Future()
         outcome.set_running_or_notify_cancel()
 
@@ -41,6 +41,6 @@ class Connection(aiosqlite.Connection):
 
         self._tx.put_nowait((None, run))
         try:
-            return outcome.result(MOMENT)
+            return outcome.result(BLOCKING_WAIT_SECONDS)
         except TimeoutError:
             return await asyncio.wrap_future(outcome)

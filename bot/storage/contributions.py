@@ -31,17 +31,19 @@ class ContributionQueries(Queries):
         )
 
     async def credit_portrait(self, entry: int, member: int | None) -> None:
-        """The entry has a new portrait, from that member or else from its author."""
+        """Record who gave an entry its new portrait. None stands for its author."""
         await self._sql.run("DELETE FROM contributions WHERE entry = ? AND digest = ?", entry, _PORTRAIT)
         if member is not None:
             statement = "INSERT INTO contributions (entry, member, digest) VALUES (?, ?, ?)"
             await self._sql.run(statement, entry, member, _PORTRAIT)
 
     async def of(self, member: int) -> list[dict[str, Any]]:
-        return [
-            {"entry": id, "sentences": [s for text in _texts(body) for s in _contributed(text, digests)]}
-            for id, body, digests in await self._entries("contributions.member = ?", member)
-        ]
+        """A member's sentences in each entry, for the export of their data."""
+        contributions = []
+        for id, body, digests in await self._entries("contributions.member = ?", member):
+            written = [sentence for text in _texts(body) for sentence in _contributed(text, digests)]
+            contributions.append({"entry": id, "sentences": written})
+        return contributions
 
     async def own_parts(self, author: int) -> dict[int, Any]:
         """The bodies of an author's entries that others have written in, without what they wrote."""
@@ -104,7 +106,7 @@ def _contributed_spans(text: str, digests: Collection[str]) -> list[tuple[int, i
     return sorted({sentence.span() for sentence in found if _digest(sentence[0]) in digests})
 
 
-def _strike(text: str, digests: Collection[str]) -> str:
+def _without_sentences(text: str, digests: Collection[str]) -> str:
     kept, position = [], 0
     for start, stop in _contributed_spans(text, digests):
         kept.append(text[position:start])
@@ -125,7 +127,7 @@ def _without(value: Any, digests: Collection[str]) -> Any:
     """A JSON value without those sentences. None where nothing is left of a text, or of a lore entry's content."""
     match value:
         case str():
-            left = _strike(value, digests)
+            left = _without_sentences(value, digests)
             if left == value:
                 return value
             return left.strip() or None

@@ -25,7 +25,7 @@ PRAGMAS = """
     PRAGMA foreign_keys = ON;
     PRAGMA secure_delete = ON;
 """
-BUSY_SECONDS = 5  # that another program, such as a backup, is waited for
+BUSY_SECONDS = 5  # how long to wait for another program, such as a backup
 LOG_PAGES = 1000  # SQLite's default: a commit that leaves more in the log copies them to the file
 
 
@@ -84,7 +84,7 @@ class Queries:
 
 
 class Database:
-    """Opens on first use, and again after `close`."""
+    """A SQLite file with one connection, which opens on first use, and again after `close`."""
 
     def __init__(self, path: Path, schema: str) -> None:
         self.path = path
@@ -96,7 +96,7 @@ class Database:
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Sql]:
-        """The lock keeps one coroutine's commit from saving another's half-done work, and makes reads consistent."""
+        """Commit the block's statements, or roll them back. One runs at a time, so none saves another's work."""
         async with self._connected() as connection:
             try:
                 yield Sql(connection)
@@ -162,7 +162,7 @@ class Database:
 
     @asynccontextmanager
     async def _second_connection(self) -> AsyncIterator[Sql]:
-        """One that needs no lock, and lasts for the block."""
+        """A connection that needs no lock, and lasts for the block."""
         async with self._connected():
             pass  # the first connection creates, checks and migrates the file
         connection = Connection(self.path, BUSY_SECONDS)
@@ -198,7 +198,8 @@ class Database:
         connection = await Connection(self.path, BUSY_SECONDS)
         connection.row_factory = Row
         try:
-            if not (version := await Sql(connection).value("PRAGMA user_version")):
+            version = await Sql(connection).value("PRAGMA user_version")
+            if not version:
                 raise self._trouble(DAMAGED)
             if version > len(self._migrations()):
                 raise self._trouble(NEWER)
@@ -215,7 +216,7 @@ class Database:
             await connection.close()
 
     async def _create(self) -> None:
-        """It gets its name only when it is whole, so that a file without a schema can only be a damaged one."""
+        """Create the file under a temporary name, so that one without a schema can only be a damaged one."""
         draft = self.path.with_suffix(".new")
         draft.unlink(missing_ok=True)
         async with aiosqlite.connect(draft) as connection:
@@ -233,6 +234,7 @@ class Database:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        """Turn SQLite's errors about the file or the disk into a StorageError that says what to do."""
         try:
             yield
         except sqlite3.DatabaseError as error:
@@ -261,7 +263,7 @@ async def begin_reading(sql: Sql) -> None:
 
 
 async def _empty_log(connection: aiosqlite.Connection) -> bool:
-    """False if it is being read. Waiting for that here would hold up every transaction."""
+    """Empty the write-ahead log. False if it is being read, since waiting would hold up every transaction."""
     sql = Sql(connection)
     await sql.run("PRAGMA busy_timeout = 0")
     try:

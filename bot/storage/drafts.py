@@ -5,7 +5,7 @@ from bot.storage.database import Queries
 
 
 class DraftQueries(Queries):
-    """A session has one draft at most."""
+    """Opens and closes drafts. A session has one at most."""
 
     async def of(self, session: str) -> Draft | None:
         row = await self._sql.row("SELECT message, task FROM drafts WHERE session = ?", session)

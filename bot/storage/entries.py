@@ -54,7 +54,7 @@ class EntryQueries(Queries):
         return int(await self._sql.value(statement, id))
 
     async def save(self, listing: Listing, body: str, portrait: bytes | None, alias: str = "") -> int:
-        """A listing without an id is added. Without a portrait or an alias, the one that it has stays."""
+        """Add an entry, or update one that has an id. Without a new portrait or alias, it keeps its old one."""
         id: int = await self._sql.value(
             """INSERT INTO entries (id, kind, name, folded_name, alias, shelving, author, body, portrait, size)
             VALUES (:id, :kind, :name, :folded_name, :alias, :shelving, :author, :body, :portrait,

@@ -241,7 +241,9 @@ class ErasureQueries(Queries):
                     """SELECT id FROM sessions WHERE id IN (SELECT value FROM json_each(?1)) AND used_at < ?2
                     AND (?3 IS NULL OR NOT EXISTS (SELECT 1 FROM messages WHERE session = sessions.id AND author != ?3))
                     """,
-                    *(json.dumps(ids), since, author),
+                    json.dumps(ids),
+                    since,
+                    author,
                 )
             case OfChannel(channel):
                 return await self._sql.column("SELECT id FROM sessions WHERE channel = ?", channel)

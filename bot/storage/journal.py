@@ -43,7 +43,7 @@ class SheetQueries(Queries):
 
 
 class StrikeQueries(Queries):
-    """The lines that must not come back."""
+    """Reads and records the journal lines that were struck out, so that they do not come back."""
 
     async def of(self, session: str) -> list[Strike]:
         rows = await self._sql.rows("SELECT message, subject, fact, spared FROM strikes WHERE session = ?", session)
@@ -58,5 +58,5 @@ class StrikeQueries(Queries):
 
 
 def witnesses_column(witnesses: tuple[int, ...] | None) -> str | None:
-    """Unlike other lists, an empty one is not NULL: NULL means that everyone knows."""
+    """Witnesses as they are stored. An empty list is not NULL here, since NULL means that everyone knows."""
     return None if witnesses is None else json.dumps(witnesses)

@@ -7,7 +7,7 @@ from bot.storage.database import Queries
 
 @dataclass(frozen=True, slots=True)
 class ChosenLimits:
-    """None leaves a limit to the default."""
+    """The limits that a server's admins have set. None leaves one to the default."""
 
     member_replies: int | None = None
     server_tokens: int | None = None

@@ -55,7 +55,7 @@ class MessageQueries(Queries):
         ]
 
     async def last_reply(self, session: str, before: int = END) -> int:
-        """Its id, or 0."""
+        """The id of the last reply before that message, or 0."""
         statement = f"SELECT id FROM messages WHERE {LIVE} AND role = 'character' AND id < ? ORDER BY id DESC LIMIT 1"
         return await self._sql.value(statement, session, before) or 0
 

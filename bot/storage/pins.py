@@ -12,7 +12,7 @@ class PinQueries(Queries):
     """Reads and writes the pins of sessions and of channels."""
 
     async def of(self, session: str | None, channel: int | None = None) -> list[Pin]:
-        """The channel's, then the session's. One that was made from a message reads as that message does now."""
+        """The channel's pins, then the session's. One that was made from a message reads as that message does now."""
         rows = await self._sql.rows(
             """SELECT pins.id, coalesce(pins.text, iif(speaker = '', '', speaker || ': ') || messages.text) AS text,
                 pins.author, message, channel, since, quoted, witnesses, messages.author AS poster, editors

@@ -21,7 +21,7 @@ class Reservation:
 
 
 class ReservationQueries(Queries):
-    """A front end's message has a reservation or an anchor, never both."""
+    """Reads and writes reservations. A front end's message has a reservation or an anchor, never both."""
 
     async def add(self, reservation: Reservation) -> None:
         await self._sql.run(f"{insert_into('reservations', COLUMNS)} ON CONFLICT DO NOTHING", **asdict(reservation))

@@ -18,7 +18,7 @@ class Reserve:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._size = 0  # that it has had, and returns to after lending
+        self._size = 0  # its size before it was lent, which it returns to
         self._borrowers = 0
 
     async def fill(self) -> None:

@@ -16,7 +16,10 @@ class SecretQueries(Queries):
     async def save(self, session: str, secret: Secret) -> None:
         await self._sql.run(
             "INSERT OR REPLACE INTO secrets (session, text, author, writers) VALUES (?, ?, ?, ?)",
-            *(session, secret.text, secret.author, to_json(secret.writers)),
+            session,
+            secret.text,
+            secret.author,
+            to_json(secret.writers),
         )
 
     async def copy(self, source: str, copy: str) -> None:

@@ -55,7 +55,7 @@ class SessionQueries(Queries):
         return await self._select("ORDER BY used_at DESC")
 
     async def visible_to(self, actor: Actor) -> list[Session]:
-        """Those of the actor's channel that they may know of, most recently used first."""
+        """The sessions of the actor's channel that they may know of, most recently used first."""
         return await self._select(
             """WHERE channel = ? AND (NOT private OR ? OR EXISTS (
                 SELECT 1 FROM players WHERE session = sessions.id AND member = ? AND seat = 'playing'
@@ -66,7 +66,7 @@ class SessionQueries(Queries):
         )
 
     async def unfinished(self) -> list[Session]:
-        """Those with a reply that is due or half-written, or a summary to write."""
+        """The sessions with a reply that is due or half-written, or a summary to write."""
         return await self._select(
             """WHERE asked_by IS NOT NULL OR id IN (
                 SELECT session FROM drafts

@@ -98,9 +98,16 @@ class Ledger:
                     ON CONFLICT DO UPDATE SET tokens = tokens + ?3"""
                 await sql.run(statement, call.day, call.guild, sum(usage.tokens for usage in usages))
             if call.member is not None and (answered or usages):
-                statement = """INSERT INTO replies (day, guild, member, count, unanswered) VALUES (?1, ?2, ?3, ?4, ?5)
-                    ON CONFLICT DO UPDATE SET count = count + ?4, unanswered = unanswered + ?5"""
-                await sql.run(statement, call.day, call.guild, call.member, answered, not answered)
+                await sql.run(
+                    """INSERT INTO replies (day, guild, member, count, unanswered)
+                    VALUES (:day, :guild, :member, :answered, :unanswered)
+                    ON CONFLICT DO UPDATE SET count = count + :answered, unanswered = unanswered + :unanswered""",
+                    day=call.day,
+                    guild=call.guild,
+                    member=call.member,
+                    answered=answered,
+                    unanswered=not answered,
+                )
 
     async def forget_members(self, before: int) -> None:
         """Delete the counts of earlier days, which leaves only each server's usage."""

@@ -69,7 +69,7 @@ class Snapshot(Transaction):
         self._sql = sql
 
     async def move_to_now(self) -> None:
-        """Called within a transaction, this makes it show what that transaction began with."""
+        """Move the snapshot to the present. Within a transaction, it shows what that transaction began with."""
         await self._sql.run("COMMIT")
         await begin_reading(self._sql)
 
@@ -102,9 +102,9 @@ class Store:
                 for write in deferred:
                     await write(db)
                 yield db
-            except sqlite3.Error:  # they may be its cause, and must not make every later transaction fail
+            except sqlite3.Error:  # the deferred writes may be the cause, so they are dropped
                 raise
-            except BaseException:  # they are rolled back with the rest, through no fault of theirs
+            except BaseException:  # the deferred writes are rolled back with the rest, so they are tried again
                 self._deferred[guild] = deferred + self._deferred.get(guild, [])
                 raise
 
@@ -159,7 +159,8 @@ class Store:
                 async with self.transaction(guild):
                     pass
         while self._recent:
-            await uninterrupted(self._recent.popitem()[1].close())
+            _, database = self._recent.popitem()
+            await uninterrupted(database.close())
 
     @asynccontextmanager
     async def _use(self, guild: int) -> AsyncIterator[Database]:
@@ -180,8 +181,9 @@ class Store:
                     return
 
     async def _close_surplus(self) -> None:
-        """Never one that is in use, so that no server waits for another's transaction."""
+        """Close the least recently used files beyond OPEN_FILES. One in use stays open, so that nobody waits for it."""
         while len(self._recent) > OPEN_FILES:
-            if (idle := next((guild for guild in self._recent if not self._users[guild]), None)) is None:
+            idle = next((guild for guild in self._recent if not self._users[guild]), None)
+            if idle is None:
                 break
             await uninterrupted(self._recent.pop(idle).close())

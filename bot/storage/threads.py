@@ -16,11 +16,11 @@ class ThreadQueries(Queries):
         return _thread(row) if row else None
 
     async def of_session(self, session: str) -> list[Thread]:
-        """The one that it is in, and those that it has left."""
+        """The thread that a session is in, and those that it has left."""
         return list(map(_thread, await self._sql.rows(f"SELECT {COLUMNS} FROM threads WHERE session = ?", session)))
 
     async def current(self) -> list[Thread]:
-        """Those that have a session in them. The bot's own replies count as seen."""
+        """The threads that have a session in them. The bot's own replies count as seen."""
         rows = await self._sql.rows(
             """SELECT threads.id, session, name_digest,
                 max(seen, (SELECT coalesce(max(id), 0) FROM anchors WHERE thread = threads.id)) AS seen
@@ -29,7 +29,7 @@ class ThreadQueries(Queries):
         return list(map(_thread, rows))
 
     async def enter(self, thread: Thread) -> None:
-        """Make it its session's thread. A session that was there is left without one."""
+        """Move the thread's session into it. A session that was there is left without a thread."""
         await self._sql.run("UPDATE sessions SET thread = NULL, asked_by = NULL WHERE thread = ?", thread.id)
         await self._sql.run("UPDATE sessions SET thread = :id, last_thread = :id WHERE id = :session", **asdict(thread))
         await self._sql.run(

@@ -72,7 +72,7 @@ class Naming:
 
 
 class ReplyView(Protocol):
-    """One reply's place in the front end. It ends with `finish`, with `withdraw`, or with both in that order."""
+    """Shows one reply in the front end. It ends with `finish`, with `withdraw`, or with both in that order."""
 
     @property
     def visible(self) -> bool:
@@ -95,7 +95,7 @@ class ReplyView(Protocol):
 
 
 class Frontend(Protocol):
-    """The engine hands a front end all that it needs, so none of these methods calls back into the engine."""
+    """What the engine calls to show things. Each method is given all that it needs, and never calls back."""
 
     async def require_open(self, session: Session) -> None:
         """Raise an error that says why, if the session's thread would not take a reply."""
@@ -121,10 +121,10 @@ class Frontend(Protocol):
         """Shows, for as long as it is entered, that the reply is waiting for its turn."""
 
     def retire(self, session: Session, anchor: Anchor) -> None:
-        """The reply that ends at this anchor is no longer the latest."""
+        """Take the controls off the reply that ends at this anchor, which is no longer the latest."""
 
     def revive(self, session: Session, message: Message, anchor: Anchor) -> None:
-        """This reply, which ends at that anchor, is the latest again."""
+        """Put the controls back on this reply, which ends at that anchor and is the latest again."""
 
     def retitle(self, session: Session, naming: Naming) -> None:
-        """The session's title has changed, so its threads are to be renamed."""
+        """Rename the session's threads, because its title has changed."""

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 ERASURE_REQUEST_SECONDS = 1
 ERASURE_RETRY_SECONDS = 600
 SHARED_FILES_SECONDS = 60
-SHARED_FILES_LOOKS_PER_ROUND = 60
+REFRESHES_BETWEEN_TIDYING = 60
 
 
 class Housekeeping:
@@ -45,7 +45,7 @@ class Housekeeping:
             return await db.sessions.all()
 
     async def take_up(self, guild: int) -> list[Session]:
-        """Go on with the missing summaries. The answer is the sessions that have unfinished work of any kind."""
+        """Schedule the missing summaries, and return the sessions that have unfinished work of any kind."""
         async with self._store.transaction(guild) as db:
             sessions = await db.sessions.unfinished()
         for session in sessions:
@@ -54,7 +54,7 @@ class Housekeeping:
         return sessions
 
     async def tidy(self) -> None:
-        """One server's trouble does not keep the others from their turn."""
+        """Clear away what has expired or been deleted. A failure on one server does not stop the others."""
         for guild in self.guilds():
             with _logged(f"Server {guild} could not be tidied."):
                 await self._edits.expire_purges(guild)
@@ -65,7 +65,7 @@ class Housekeeping:
             await self._spending.tidy()
 
     async def run(self) -> None:
-        """Keep house until cancelled."""
+        """Tidy every hour, and answer the operator's requests for erasure, until cancelled."""
         await asyncio.gather(self._tidy_regularly(), self._answer_erasure_requests())
 
     async def _answer_erasure_requests(self) -> NoReturn:
@@ -80,7 +80,7 @@ class Housekeeping:
     async def _tidy_regularly(self) -> NoReturn:
         while True:
             await self.tidy()
-            for _ in range(SHARED_FILES_LOOKS_PER_ROUND):
+            for _ in range(REFRESHES_BETWEEN_TIDYING):
                 await asyncio.sleep(SHARED_FILES_SECONDS)
                 with _logged("The library's files could not be read."):
                     await self._catalog.refresh()

@@ -26,11 +26,13 @@ class ReplyVersion:
 def new_message(
     role: Role, speaker: str, text: str, author: int | None = None, state: MessageState = MessageState.LIVE
 ) -> Message:
-    return with_text(Message(0, role, speaker, "", author=author, state=state, created_at=time.time()), text)
+    return with_text(
+        Message(id=0, role=role, speaker=speaker, text="", author=author, state=state, created_at=time.time()), text
+    )
 
 
 def with_text(message: Message, text: str) -> Message:
-    """Tokens are counted here, once, and never for a prompt."""
+    """The message with that text. Its tokens are counted here, once, so that no prompt has to count them."""
     return replace(message, text=text, tokens=count_tokens(f"{message.speaker}: {text}") + FRAMING_TOKENS)
 
 
@@ -48,7 +50,7 @@ def with_new_take(message: Message, speaker: str, text: str) -> Message:
 
 
 def with_take(message: Message, take: int) -> Message:
-    """Turn to another take, under the name that it was written for."""
+    """Switch to another take, under the name that it was written for."""
     takes = message.takes
     speaker = _take_speakers(message)[take]
     message = replace(message, speaker=speaker, take=take, other_takes=takes[:take] + takes[take + 1 :])

@@ -9,6 +9,8 @@ from bot.storage.store import Transaction
 
 
 class Rank(IntEnum):
+    """What a member may do in a session. Each rank includes those below it."""
+
     GUEST = 0  # can post in its thread
     PLAYER = 1
     GAME_MASTER = 2  # runs the story, but cannot delete it or hand it over
@@ -27,11 +29,16 @@ REFUSALS = {
 async def session_here(db: Transaction, actor: Actor) -> Session | None:
     """The session of the thread that the actor is in."""
     session = await db.sessions.of_thread(actor.thread)
-    return session if session and (session.thread, session.scope) == (actor.thread, actor.scope) else None
+    if session and session.thread == actor.thread and session.scope == actor.scope:
+        return session
+    return None
 
 
 async def require_session(db: Transaction, actor: Actor, needed: Rank, id: str | None = None) -> Session:
-    """The session of that id, or else this thread's. One that the actor may not see does not exist."""
+    """Find the session of that id, or else this thread's, and check the actor's rank in it.
+
+    One that the actor may not see is reported as not found.
+    """
     session = await db.sessions.get(id.strip().lower()) if id else await session_here(db, actor)
     rank = await _rank(db, actor, session) if session else None
     if session is None or rank is None:
@@ -51,7 +58,7 @@ async def runs_story(db: Transaction, session: Session, member: int) -> bool:
 
 
 async def require_message(db: Transaction, session: Session, reference: int) -> Message:
-    """A turn of this story, by the id of a front end's message that shows it, or by its own."""
+    """Find a message of this story, by the id of a front end's message that shows it, or by its own."""
     turn = await db.anchors.turn(reference)
     message = await db.messages.get(session.id, turn.message if turn else reference)
     if not message or message.state is not MessageState.LIVE:
@@ -78,6 +85,7 @@ def require_admin(actor: Actor) -> None:
 
 
 async def _rank(db: Transaction, actor: Actor, session: Session) -> Rank | None:
+    """The actor's rank in a session, or None if they may not know of it."""
     if session.scope != actor.scope:
         return None
     if actor.moderator:

@@ -68,7 +68,8 @@ class Privacy:
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.OWNER, id)
         target = OfSessions((session.id,), sole_author=None if actor.moderator else actor.id)
-        if not (plan := await self.plan(actor.guild, target)).sessions:
+        plan = await self.plan(actor.guild, target)
+        if not plan.sessions:
             raise ForbiddenError(HOLDS_OTHERS, Remedy.ERASE_OWN_POSTS)
         return plan
 
@@ -99,7 +100,7 @@ class Privacy:
         """Count what an erasure would take. It checks no rights, so only the operator calls it directly."""
         async with self._store.snapshot(guild) as db:
             sessions = await db.sessions.among(await db.erasure.touched(target))
-            return Plan(guild, target, await db.erasure.preview(target), sessions)
+            return Plan(guild=guild, target=target, tally=await db.erasure.preview(target), sessions=sessions)
 
     async def erase(self, guild: int, target: Target) -> Plan:
         """Carry out a plan's target, and say what went."""
@@ -142,7 +143,7 @@ class Privacy:
         return await in_file_thread(lambda: json.dumps(about | data, ensure_ascii=False, indent=1).encode())
 
     async def _erase(self, guild: int, target: Target) -> Plan:
-        """One transaction takes it all out of sight, and `sweep` does the rest."""
+        """Delete the rows in one transaction and log the erasure. `sweep` then clears the disk."""
         async with self._store.bulk_work(guild), self._store.snapshot(guild) as before:
             sessions = await before.sessions.among(await before.erasure.touched(target))
             ids = [session.id for session in sessions]
@@ -175,7 +176,7 @@ class Privacy:
         except StorageError as error:
             raise StorageError(f"It is deleted, but not yet off the disk. I will keep trying. {error}") from error
         await self._rebuild(guild, survivors & unfinished)
-        return Plan(guild, target, tally, sessions)
+        return Plan(guild=guild, target=target, tally=tally, sessions=sessions)
 
     async def _rebuild(self, guild: int, ids: Iterable[str]) -> None:
         """Schedule new summaries and vectors for those of these sessions that still exist."""

@@ -65,7 +65,7 @@ async def test_cancellation_at_any_step_leaks_nothing(store, tmp_path, monkeypat
         await write_pair(store, guild, "New")
         await store.vacuum(guild)
 
-    monkeypatch.setattr("bot.storage.connection.MOMENT", 0)
+    monkeypatch.setattr("bot.storage.connection.BLOCKING_WAIT_SECONDS", 0)
 
     def cancel_on_the_way(connection, *arguments, **options):
         if next(trips) >= guild:  # and again at each later one, while it cleans up

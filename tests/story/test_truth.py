@@ -201,7 +201,7 @@ class Players:
 
 @pytest.mark.parametrize("seed", range(3))
 async def test_nothing_derived_outlives_its_text_and_every_request_is_sound(game, model, monkeypatch, seed):
-    monkeypatch.setattr("bot.story.background.jobs.RESTS", ())
+    monkeypatch.setattr("bot.story.background.jobs.RETRY_SECONDS", ())
     players = Players(game, model, seed)
     players.tables.append(Table(await game.start()))
     for _ in range(STEPS):

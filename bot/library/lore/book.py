@@ -17,7 +17,7 @@ from bot.library.lore.triggers import Trigger, is_for
 from bot.library.macros import Macros, may_hold_macros
 from bot.records import Message, Role
 
-MESSAGE_LENGTH = 32_000  # that is searched
+MESSAGE_LENGTH = 32_000  # how much of a message is searched
 PREPARED_CHARACTERS = 2_000_000  # of lore that is searched and counted when a book is built, and not during a turn
 
 # Timers are read off the transcript, from a start that moves in large steps so that they keep their rhythm.
@@ -69,7 +69,7 @@ class Lorebook:
         self._prepare(usable, search)
 
     def _prepare(self, entries: Sequence[LoreEntry], search: Search) -> None:
-        """Fill the caches. For an entry with macros, only the spelling of its words will be of use."""
+        """Fill the caches of token counts and keys, so that the first reply does not wait for them."""
         room = PREPARED_CHARACTERS
         for entry in entries:
             if len(entry.content) <= min(room, RECURSION_CHARACTERS):
@@ -92,15 +92,16 @@ class Lorebook:
         return total - start
 
     def select(self, turn: Turn) -> Selection:
+        """The entries that this reply calls for, beside those that are always on."""
         if not self.can_trigger:
             return Selection()
         with self._lock:
             search = Search(self._language, book=self._book_search)
-            reader = _Reader(turn, [self._index, *self._macro_index(turn.macros, search)], search)
+            finder = _KeyFinder(turn, [self._index, *self._macro_index(turn.macros, search)], search)
             end = len(turn.messages)
-            timers = self._replay(turn, reader) if self._longest_timer else Timers()
-            scan = self._scan(turn, reader, end, timers)
-            in_posts = reader.keys_in_posts()
+            timers = self._replay(turn, finder) if self._longest_timer else Timers()
+            scan = self._scan(turn, finder, end, timers)
+            in_posts = finder.keys_in_posts()
         named = [trigger for trigger in scan.direct if not trigger.keys.isdisjoint(in_posts)]
         ordered = list(dict.fromkeys([*named, *scan.direct, *scan.lingering(), *scan.recursive]))
         entries = [trigger.entry for trigger in ordered]
@@ -116,21 +117,21 @@ class Lorebook:
             self._macro_indexes[digest] = KeyIndex(wanted, search)
         return [self._macro_indexes[digest]]
 
-    def _scan(self, turn: Turn, reader: "_Reader", end: int, timers: Timers) -> Scan:
+    def _scan(self, turn: Turn, finder: "_KeyFinder", end: int, timers: Timers) -> Scan:
         """The scan for a reply that follows `turn.messages[:end]`."""
         now = turn.earlier + end
         last_written = turn.messages[end - 1].created_at if end else 0
         moment = Moment(
             character=turn.character,
             time=now,
-            mentions=reader.mentions(end, self._triggers.depth),
+            mentions=finder.mentions(end, self._triggers.depth),
             timers=timers.at(now),
             fresh_seed=turn.macros.turn_seed,
             lasting_seed=f"{now}:{last_written:.2f}",
         )
-        return Scan(self._triggers, moment, reader.keys_in_lore)
+        return Scan(self._triggers, moment, finder.keys_in_lore)
 
-    def _replay(self, turn: Turn, reader: "_Reader") -> Timers:
+    def _replay(self, turn: Turn, finder: "_KeyFinder") -> Timers:
         """The timers that the character's earlier replies have started, found by scanning for each of them again."""
         replies = _replies(turn)
         known = max((number for number, (_, digest) in enumerate(replies, 1) if digest in self._timers), default=0)
@@ -139,7 +140,7 @@ class Lorebook:
         for end, digest in replies[known:]:
             if time.thread_time() > deadline:
                 break
-            scan = self._scan(turn, reader, end, timers)
+            scan = self._scan(turn, finder, end, timers)
             now = turn.earlier + end
             timers = self._timers[digest] = timers.at(now).after([*scan.direct, *scan.recursive], now)
         return timers
@@ -160,7 +161,7 @@ def _replies(turn: Turn) -> list[tuple[int, int]]:
     return replies
 
 
-class _Reader:
+class _KeyFinder:
     """Finds the keys in one turn's messages and lore."""
 
     def __init__(self, turn: Turn, indexes: Sequence[KeyIndex], search: Search) -> None:
@@ -173,7 +174,7 @@ class _Reader:
         return self._keys_in(self._turn.macros.expand(text))
 
     def keys_in_posts(self) -> frozenset[Key]:
-        """In the words that the reply is to answer, without their speakers' names."""
+        """The keys in the words that the reply is to answer, without their speakers' names."""
         messages = self._turn.messages
         posts = messages[self._start_of_posts(len(messages)) :]
         return self._keys_in(self._turn.direction).union(*(self._keys_in(post.text) for post in posts))
@@ -186,7 +187,7 @@ class _Reader:
         return [posts, *map(self._keys_in_message, reversed(range(max(start - depth + 1, 0), start)))]
 
     def _start_of_posts(self, end: int) -> int:
-        """A reply answers the players' latest run of posts, and what other characters have said to it."""
+        """The index at which the players' latest run of posts begins. Other characters' replies to it count too."""
         messages, start = self._turn.messages, end
         while start and messages[start - 1].role is Role.CHARACTER:
             if _is_own(messages[start - 1], self._turn.character):
@@ -197,7 +198,7 @@ class _Reader:
         return start
 
     def _read_message(self, index: int) -> frozenset[Key]:
-        """It is also read as SillyTavern lays it out, for keys that name its speaker."""
+        """The keys in a message. It is also read as SillyTavern lays it out, for keys that name its speaker."""
         message = self._turn.messages[index]
         return self._keys_in(message.text) | self._keys_in(f"\x01{message}")
 

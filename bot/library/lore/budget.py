@@ -28,7 +28,7 @@ class FittedLore:
 
 
 def fit_lore(entries: Iterable[LoreEntry], budget: int, expand: Callable[[str], str]) -> FittedLore:
-    """The entries claim room in the order given. An empty or repeated text takes none."""
+    """Take the entries that fit the budget, in the order given. An empty or repeated text takes no room."""
     sent: dict[str, SentLore] = {}
     left_out: list[LoreEntry] = []
     room = budget

@@ -63,7 +63,7 @@ class Spellings(dict[str, str]):
         return f"\0{stem}{capitals}\2"
 
     def _stem(self, word: str) -> str:
-        """English loses only its inflections, or `Ares` would fire on "are", and `university` on "universe"."""
+        """A word's stem. English loses only its inflections, or `Ares` would match "are"."""
         stem = self._stemming.stem(word)
         if self._stemming.language_of_word(word) != ENGLISH:
             return stem
@@ -97,7 +97,7 @@ class Search:
     def compiled(self, text: str) -> regex.Pattern[str] | None:
         """The pattern of a key shaped `/pattern/flags`. One that is invalid or too large is text, like any other."""
         shape = _REGEX_KEY.fullmatch(text)
-        if not shape or self.regex_seconds <= 0 or not _is_modest(shape["pattern"]):
+        if not shape or self.regex_seconds <= 0 or not _is_safe_to_compile(shape["pattern"]):
             return None
         flags = sum(flag for letter, flag in _REGEX_FLAGS.items() if letter in shape["flags"])
         pattern, start = None, time.thread_time()
@@ -159,8 +159,11 @@ class KeyIndex:
         return found
 
 
-def _is_modest(pattern: str) -> bool:
-    """Compiling takes no timeout and unrolls repeats, so `(a{9999}){9999}` would fill the memory."""
+def _is_safe_to_compile(pattern: str) -> bool:
+    """Whether a pattern is safe to compile.
+
+    Compiling takes no timeout and unrolls repeats, so `(a{9999}){9999}` would fill the memory.
+    """
     if len(pattern) > PATTERN_LENGTH or _NOT_JAVASCRIPT.search(pattern):
         return False
     repeats = (int(count or 1) + 1 for count in _REPEAT.findall(pattern))

@@ -80,6 +80,7 @@ class Scan:
         return found
 
     def _recurse(self) -> list[Trigger]:
+        """The entries that other lore brings in."""
         always_on = [trigger for trigger in self._triggers.always_on if self._is_available(trigger)]
         led_to = self._triggers.named_by(self._read(self.direct))
         self._read(always_on)
@@ -117,7 +118,7 @@ class Scan:
         ]
         matched.sort(key=lambda trigger: trigger.rank)
         self._decided.update(matched)
-        fired = [trigger for trigger in self._one_of_each_group(matched) if self._is_lucky(trigger)]
+        fired = [trigger for trigger in self._one_of_each_group(matched) if self._passes_probability(trigger)]
         self._filled_groups.update(group for trigger in fired for group in trigger.entry.groups)
         return fired
 
@@ -150,7 +151,7 @@ class Scan:
             return 0
         return min(self._ages[key] for key in trigger.keys if key in self._ages)
 
-    def _is_lucky(self, trigger: Trigger) -> bool:
+    def _passes_probability(self, trigger: Trigger) -> bool:
         if trigger.entry.probability >= 100 or trigger in self._moment.timers.sticky:
             return True
         return self._random([trigger], "chance").random() * 100 < trigger.entry.probability
@@ -168,7 +169,10 @@ class Scan:
         return [trigger for trigger in matched if trigger not in losers]
 
     def _winners(self, group: str, members: list[Trigger]) -> list[Trigger]:
-        """A sticky member wins. Otherwise scores narrow the field, and then the order or a weighted draw decides."""
+        """Those of a group who are sent.
+
+        A sticky member wins. Otherwise scores narrow the field, and then the order or a weighted draw decides.
+        """
         sticky = [member for member in members if member in self._moment.timers.sticky]
         if sticky or group in self._filled_groups:
             return sticky

@@ -16,7 +16,7 @@ MAX_SCAN_DEPTH = 1_000  # as in SillyTavern
 class Trigger:
     """An entry with its keys ready to be looked up."""
 
-    number: int  # its place in the book
+    number: int  # its index in the book
     entry: LoreEntry
     keys: frozenset[Key]
     secondary_keys: frozenset[Key]
@@ -34,7 +34,7 @@ class Trigger:
 
     @property
     def rank(self) -> tuple[int, int]:
-        """Sorts those that claim room first to the front."""
+        """A sort key that puts first those that claim room first."""
         return -self.entry.order, self.number
 
     def is_met_by(self, mentioned: Set[Key]) -> bool:
@@ -54,17 +54,21 @@ class Trigger:
                 return present == len(self.secondary_keys)
 
     def score(self, mentioned: Set[Key]) -> int:
-        """How many of its keys speak for it."""
+        """How many of its keys are mentioned, for a group that chooses by score."""
         counts_secondary = self.entry.logic in (Logic.ANY, Logic.ALL)
         return len(self.keys & mentioned) + (len(self.secondary_keys & mentioned) if counts_secondary else 0)
 
 
 def _keys(texts: Sequence[str], entry: LoreEntry) -> frozenset[Key]:
-    return frozenset(Key(text.strip(), entry.case_sensitive, entry.whole_words) for text in texts if text.strip())
+    return frozenset(
+        Key(text=text.strip(), case_sensitive=entry.case_sensitive, whole_words=entry.whole_words)
+        for text in texts
+        if text.strip()
+    )
 
 
 def is_always_on(entry: LoreEntry) -> bool:
-    """A constant entry is, unless chance, time or other entries have a say."""
+    """Whether the entry is constant, and depends on no chance, timer or other entry."""
     return entry.constant and not (_is_conditional(entry) or entry.delay)
 
 

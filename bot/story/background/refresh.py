@@ -68,10 +68,11 @@ class Background:
         self.schedule(fork)
 
     def note_editor(self, session: Session, message: int, member: int) -> None:
-        """A new summary of that message's chapter is to count as one of the member's replies."""
+        """Have a new summary of that message's chapter count as one of the member's replies."""
         self._catch_up.editors.note(session, message, member)
 
     async def compact(self, actor: Actor) -> Compacted:
+        """Summarise the actor's story now, as they have asked."""
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.GAME_MASTER)
         try:
@@ -91,10 +92,12 @@ class Background:
             self._vectors.schedule(story.session)
 
     async def index(self, session: Session, progress: Callable[[int, int], None] | None = None) -> None:
+        """Bring the vectors of a session's past, and of its long lore, up to date."""
         layout = None
         with suppress(TooLargeError):  # it cannot be played for now, but its past can be searched
             layout = await self._trimming.for_background(session)
-            if (world := layout.story.setup.world) and layout.frame.has_long_lore:
+            world = layout.story.setup.world
+            if world and layout.frame.has_long_lore:
                 await self._memory.index(corpora.long_lore(layout.story.session, world.lore))
         async with self._store.transaction(session.guild) as db:
             session = await reload_session(db, session)
@@ -108,10 +111,16 @@ class Background:
             derived = await db.derived.of(session.id)
         chapters = [text for text in derived if text.kind is DerivedKind.CHAPTER and text.view == WHOLE]
         summarised = sum(chapter.text is not None for chapter in chapters)
-        return Progress(summarised, len(chapters), self._indexed.get(session.id, 1.0), self._is_working(session))
+        return Progress(
+            summarised=summarised,
+            chapters=len(chapters),
+            indexed=self._indexed.get(session.id, 1.0),
+            working=self._is_working(session),
+        )
 
     async def idle(self, session: Session) -> None:
-        while self._is_working(session):  # noqa: ASYNC110  (two jobs, each of which may end or rest)
+        """Return once the session's background work has ended, or has to wait."""
+        while self._is_working(session):  # noqa: ASYNC110  (two jobs, each of which may end or wait to retry)
             await asyncio.sleep(0.01)
 
     async def cancel(self, ids: Collection[str]) -> None:

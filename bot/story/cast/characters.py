@@ -47,13 +47,13 @@ def by_name(cast: Sequence[CastCharacter], name: str) -> CastCharacter | None:
 
 def named_in(cast: Sequence[CastCharacter], text: str, language: str) -> list[CastCharacter]:
     """The characters whom the text names, in the order in which it does."""
-    places = {}
+    positions = {}
     for character in cast:
         found = [name for name in distinct_names(cast, character) if is_named(text, name, language)]
         if found:
-            places[character.id] = min(_place(text, name) for name in found)
-    named = [character for character in cast if character.id in places]
-    return sorted(named, key=lambda character: places[character.id])
+            positions[character.id] = min(_position(text, name) for name in found)
+    named = [character for character in cast if character.id in positions]
+    return sorted(named, key=lambda character: positions[character.id])
 
 
 def distinct_names(cast: Sequence[CastCharacter], character: CastCharacter) -> list[str]:
@@ -71,7 +71,7 @@ def _words(text: str) -> set[str]:
     return set(WORD.findall(text.casefold()))
 
 
-def _place(text: str, name: str) -> int:
+def _position(text: str, name: str) -> int:
     """About where the name stands. Its first letters are looked for, since it may be inflected."""
-    places = [text.casefold().find(word[:3]) for word in _words(name) - {"the"}]
-    return min((place for place in places if place >= 0), default=len(text))
+    positions = [text.casefold().find(word[:3]) for word in _words(name) - {"the"}]
+    return min((position for position in positions if position >= 0), default=len(text))

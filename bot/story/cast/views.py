@@ -46,4 +46,6 @@ def _by_span(derived: Sequence[DerivedText]) -> dict[_Key, DerivedText]:
 
 
 def _stored_or_blank(stored: dict[_Key, DerivedText], kind: DerivedKind, span: DerivedText, view: str) -> DerivedText:
-    return stored.get((kind, span.first, span.last, view)) or DerivedText(kind, span.first, span.last, view=view)
+    return stored.get((kind, span.first, span.last, view)) or DerivedText(
+        kind=kind, first=span.first, last=span.last, view=view
+    )

@@ -22,8 +22,8 @@ class Witness:
     def __contains__(self, message: object) -> bool:
         """Whether they witnessed the message with that id."""
         assert isinstance(message, int)
-        place = bisect_right(self.missed, (message, END))
-        return place == 0 or self.missed[place - 1][1] < message
+        index = bisect_right(self.missed, (message, END))
+        return index == 0 or self.missed[index - 1][1] < message
 
     @property
     def is_present(self) -> bool:

@@ -44,7 +44,7 @@ class JournalView:
 
 @dataclass(frozen=True, slots=True)
 class SheetDraft:
-    """A subject that a member may write on, with its text when they began."""
+    """A subject that a member has begun to write on, with the sheet that it had then."""
 
     session: str
     subject: str
@@ -66,7 +66,10 @@ class SheetDraft:
 
 
 class Journal:
-    """Reading is for anyone at the table. A player writes on their own character, and the owner does the rest."""
+    """Shows and corrects a story's journal.
+
+    Anyone at the table may read it. A player writes on their own character, and those who run the story do the rest.
+    """
 
     def __init__(
         self, settings: Settings, store: Store, loader: StoryLoader, summariser: Summariser, background: Background
@@ -83,7 +86,10 @@ class Journal:
         listed = _entries(story)
         subjects = by_subject((entry.line for entry in listed), story.sheets)
         key = subject_key(name)
-        found = [subjects[key]] if key in subjects else [one for other, one in subjects.items() if key in other]
+        if key in subjects:
+            found = [subjects[key]]
+        else:
+            found = [subject for other_key, subject in subjects.items() if key in other_key]
         if name and not found:
             raise NotFoundError(f"The journal has nothing on “{excerpt(name, SUBJECT_LENGTH)}”.", Remedy.SHOW_JOURNAL)
         found.sort(key=lambda subject: (not subject.sheet, -subject.lines[-1].message if subject.lines else 0))

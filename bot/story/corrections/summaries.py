@@ -23,7 +23,7 @@ CHANGED = "That summary, or what it was made from, has changed meanwhile, so not
 
 
 class Summaries:
-    """Every change is to a summary as the member was shown it, and is refused if that is no longer how it stands."""
+    """Lists, edits and rewrites summaries. A change is refused if the summary is no longer as it was shown."""
 
     def __init__(
         self,
@@ -78,7 +78,8 @@ class Summaries:
             session = await _require_unchanged(db, actor, summary)
             # The wording may quote any of them, and it outlasts their messages.
             writers = {actor.id, *await db.messages.writers(session.id, edited.first, edited.last)}
-            await db.derived.save(session.id, [replace(edited, editor=actor.id, edited_text=text, writers=(*writers,))])
+            edited = replace(edited, editor=actor.id, edited_text=text, writers=tuple(writers))
+            await db.derived.save(session.id, [edited])
             await db.derived.note_new_wording(session.id, edited)
         await self._follow_up(session)
 

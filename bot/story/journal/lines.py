@@ -70,9 +70,9 @@ def _has_words(text: str, words: str) -> bool:
 
 
 def _source(terms: set[int], cited: int, terms_by_message: Sequence[set[int]]) -> int:
-    """The cited message's place, unless another clearly says more of the line. Small models often cite wrongly."""
+    """The index of the cited message, unless another clearly says more of the line. Small models often cite wrongly."""
     shared = [len(terms & message_terms) for message_terms in terms_by_message]
-    best = max(range(len(shared)), key=lambda place: (shared[place], -abs(place - cited)))
+    best = max(range(len(shared)), key=lambda index: (shared[index], -abs(index - cited)))
     if not shared[cited] or shared[best] >= shared[cited] + CLEARLY_BETTER:
         return best
     return cited

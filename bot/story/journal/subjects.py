@@ -37,7 +37,7 @@ class Subject:
 
 @functools.lru_cache(maxsize=20_000)
 def subject_key(name: str) -> str:
-    """The same for "The Brass Key" and "brass key"."""
+    """A subject's name as it is compared: the same for "The Brass Key" and "brass key"."""
     words = name.casefold().split()
     if len(words) > 1 and words[0] in _ARTICLES:
         del words[0]
@@ -109,12 +109,12 @@ def within_budget(subjects: Sequence[Subject], budget: int) -> str:
 def _fitted_sheets(subjects: Sequence[Subject], budget: int) -> list[str]:
     """Each subject's sheet, or "". Short ones stay whole, and long ones share what those leave."""
     texts = [subject.sheet.text if subject.sheet else "" for subject in subjects]
-    shortest_first = sorted((place for place, text in enumerate(texts) if text), key=lambda place: len(texts[place]))
-    for done, place in enumerate(shortest_first):
-        heading = count_tokens(f"{subjects[place].name}:\n")
+    shortest_first = sorted((index for index, text in enumerate(texts) if text), key=lambda index: len(texts[index]))
+    for done, index in enumerate(shortest_first):
+        heading = count_tokens(f"{subjects[index].name}:\n")
         share = budget // (len(shortest_first) - done) - heading
-        texts[place] = clip_tokens(texts[place], share) if share > 0 else ""
-        budget -= heading + count_tokens(texts[place])
+        texts[index] = clip_tokens(texts[index], share) if share > 0 else ""
+        budget -= heading + count_tokens(texts[index])
     return texts
 
 

@@ -104,17 +104,17 @@ class PromptBuilder:
             budget = min(budget, options.ceiling)
             reply_tokens = min(reply_tokens, options.ceiling // 2)
         lorebook = await self._loader.lorebook(story)
-        framed = frame(story, lorebook, budget, self._settings.recall_tokens, options.mature)
+        prompt_frame = frame(story, lorebook, budget, self._settings.recall_tokens, options.mature)
         direction_tokens = count_tokens(options.direction)
-        if direction_tokens > framed.room // 2:
+        if direction_tokens > prompt_frame.room // 2:
             raise ThreadbardError("That direction would crowd the story out of the model's context. Shorten it.")
         return Layout(
             story=story,
-            frame=framed,
+            frame=prompt_frame,
             lorebook=lorebook,
             window=window,
             reply_tokens=reply_tokens,
-            room=framed.room - direction_tokens,
+            room=prompt_frame.room - direction_tokens,
         )
 
     async def compose(self, layout: Layout, options: PromptOptions = PLAIN) -> Prompt:
@@ -123,16 +123,16 @@ class PromptBuilder:
         if layout.overflows:
             layout = replace(layout, story=replace(layout.story, messages=layout.verbatim()))
         story = layout.story
-        talk = _talk(layout, options.direction)
-        recalled = await self._recall(layout, talk)
+        query = _recall_query(layout, options.direction)
+        recalled = await self._recall(layout, query)
         recalled_tokens = count_tokens(recalled_text(recalled))
         lore_room = layout.lore_room + max(layout.frame.recall_share - recalled_tokens, 0)
         lore = fit_turn_lore(layout, selection, lore_room)
-        long_lore = await self._long_lore(layout, talk, min(lore_room - lore.tokens, layout.frame.lore_share))
+        long_lore = await self._long_lore(layout, query, min(lore_room - lore.tokens, layout.frame.lore_share))
         notes = Notes(
             lore=[*lore.sent, *long_lore.sent],
             recalled=recalled,
-            journal=_journal(layout, talk),
+            journal=_journal(layout, query),
             direction=options.direction,
             continuing=options.continuing,
             with_secret=options.with_secret,
@@ -142,7 +142,12 @@ class PromptBuilder:
         turns = conversation(story, layout.frame, notes, layout.room)
         return Prompt(
             layout=layout,
-            request=Request(story.setup.model, turns, layout.reply_tokens, story.session.temperature),
+            request=Request(
+                model=story.setup.model,
+                turns=turns,
+                max_tokens=layout.reply_tokens,
+                temperature=story.session.temperature,
+            ),
             tokens=layout.tokens + added,
             recalled=notes.recalled,
             lore=lore,
@@ -151,51 +156,53 @@ class PromptBuilder:
     async def prepare(self, layout: Layout) -> None:
         """Do ahead of the next turn what its recall will need of the messages so far."""
         session, world = layout.story.session, layout.story.setup.world
-        talk = _talk(layout, direction="")
+        query = _recall_query(layout, direction="")
         if layout.frame.recall_share:
-            await self._memory.prepare(corpora.past(self._store, session), talk)
+            await self._memory.prepare(corpora.past(self._store, session), query)
         if world and layout.frame.has_long_lore:
-            await self._memory.prepare(corpora.long_lore(session, world.lore), talk)
+            await self._memory.prepare(corpora.long_lore(session, world.lore), query)
 
-    async def _recall(self, layout: Layout, talk: Conversation) -> list[Recalled]:
+    async def _recall(self, layout: Layout, query: Conversation) -> list[Recalled]:
         """Passages that the speaker witnessed, and that the prompt does not hold already."""
         story = layout.story
         if not layout.frame.recall_share:
             return []
         visible = story.witness if story.witness.missed else None
         found = await self._memory.recall(
-            corpora.past(self._store, story.session), talk, layout.frame.recall_share, visible
+            corpora.past(self._store, story.session), query, layout.frame.recall_share, visible
         )
         pinned = {pin.message for pin in story.pins}
         shown = "\n".join([layout.frame.system, *(message.text for message in story.messages)])
         return [passage for passage in found if passage.key not in pinned and passage.text not in shown]
 
-    async def _long_lore(self, layout: Layout, talk: Conversation, budget: int) -> FittedLore:
+    async def _long_lore(self, layout: Layout, query: Conversation, budget: int) -> FittedLore:
         story = layout.story
         if not (layout.frame.has_long_lore and story.setup.world and budget > 0):
             return FittedLore()
-        found = await self._memory.recall(corpora.long_lore(story.session, story.setup.world.lore), talk, budget)
+        found = await self._memory.recall(corpora.long_lore(story.session, story.setup.world.lore), query, budget)
         return fit_lore([LoreEntry(content=passage.text) for passage in found], budget, story.expand)
 
 
-def _talk(layout: Layout, direction: str) -> Conversation:
+def _recall_query(layout: Layout, direction: str) -> Conversation:
     """The live messages, as recall searches with them. A direction counts as a post."""
     story = layout.story
     longest = layout.room * CHARACTERS_PER_TOKEN
-    lines = [Passage(message.id, message.speaker, message.text[:longest]) for message in story.messages]
+    lines = [
+        Passage(key=message.id, speaker=message.speaker, text=message.text[:longest]) for message in story.messages
+    ]
     answered = len(lines) - len(story.to_answer)
     posts = lines[answered:]
     if direction:
-        posts.append(Passage(END, "", direction))
+        posts.append(Passage(key=END, speaker="", text=direction))
     return Conversation(posts=posts, addressee=story.setup.name, earlier=lines[:answered])
 
 
-def _journal(layout: Layout, talk: Conversation) -> str:
+def _journal(layout: Layout, query: Conversation) -> str:
     """How the players' characters stand, and the subjects that the last exchange names."""
     story = layout.story
     if not layout.frame.journal_share:
         return ""
-    exchange = "\n".join(passage.text for passage in [*talk.earlier[-1:], *talk.posts])
+    exchange = "\n".join(passage.text for passage in [*query.earlier[-1:], *query.posts])
     known = subjects.by_subject(story.journal_lines, story.sheets).values()
     relevant = subjects.relevant(known, [persona.name for persona in story.personas], exchange)
     return subjects.within_budget(relevant, layout.frame.journal_share)

@@ -17,7 +17,7 @@ class Node:
     children: list["Node"] = field(default_factory=list)
 
     def walk(self) -> Iterator["Node"]:
-        """What an overview is made from comes before it."""
+        """This node and all below it. What an overview is made from comes before it."""
         for child in self.children:
             yield from child.walk()
         yield self
@@ -27,22 +27,31 @@ def chapter_tree(chapters: Sequence[DerivedText]) -> list[Node]:
     """The outermost summaries, oldest first."""
     roots: list[Node] = []
     enclosing: list[Node] = []
-    for chapter in sorted(chapters, key=lambda c: (c.first, -c.last, not c.is_overview)):
+    for chapter in sorted(chapters, key=lambda text: (text.first, -text.last, not text.is_overview)):
         while enclosing and not (enclosing[-1].chapter.is_overview and chapter.last <= enclosing[-1].chapter.last):
             enclosing.pop()
         node = Node(chapter)
-        (enclosing[-1].children if enclosing else roots).append(node)
+        if enclosing:
+            enclosing[-1].children.append(node)
+        else:
+            roots.append(node)
         enclosing.append(node)
     return roots
 
 
 def readable(nodes: Sequence[Node]) -> list[DerivedText]:
     """The story in the fewest summaries. While an overview is withheld, what still stands of its sources stands in."""
-    return [chapter for node in nodes for chapter in ([node.chapter] if node.chapter.text else readable(node.children))]
+    summaries = []
+    for node in nodes:
+        if node.chapter.text:
+            summaries.append(node.chapter)
+        else:
+            summaries += readable(node.children)
+    return summaries
 
 
 def cost(chapter: DerivedText) -> int:
-    """Of its summary, as a paragraph of the prompt."""
+    """The tokens that a summary takes as a paragraph of the prompt."""
     return chapter.tokens + 1
 
 
@@ -69,14 +78,16 @@ def due_folds(roots: Sequence[Node], share: int) -> list[Node]:
         if excess > 0 and taken.isdisjoint(run):
             taken.update(run)
             sources = [candidates[index] for index in run]
-            overview = DerivedText(DerivedKind.OVERVIEW, sources[0].chapter.first, sources[-1].chapter.last)
+            overview = DerivedText(
+                kind=DerivedKind.OVERVIEW, first=sources[0].chapter.first, last=sources[-1].chapter.last
+            )
             folds.append(Node(overview, sources))
             excess -= sum(cost(node.chapter) for node in sources)
     return folds
 
 
 def _written_runs(nodes: Sequence[Node]) -> list[range]:
-    """The places of neighbours that all have a summary: FOLD in a row, or else as many as there are."""
+    """The indexes of neighbours that all have a summary: FOLD in a row, or else as many as there are."""
     written = {index for index, node in enumerate(nodes) if node.chapter.text is not None}
     for width in range(FOLD, 1, -1):
         runs = [range(start, start + width) for start in range(len(nodes))]
@@ -95,14 +106,15 @@ def divide(messages: Sequence[Message], first: int, size: int) -> list[DerivedTe
     for message, following in zip(messages, [*messages[1:], None], strict=False):
         tokens += message.tokens
         if following is None or tokens + following.tokens > limit:
-            chapters.append(DerivedText(DerivedKind.CHAPTER, first, message.id))
+            chapters.append(DerivedText(kind=DerivedKind.CHAPTER, first=first, last=message.id))
             first, tokens = message.id + 1, 0
     return chapters
 
 
 def fitting(costs: Sequence[int], room: float) -> int:
-    """How many of the last items fit."""
+    """How many of the last items fit in the room, given what each costs."""
     for count, cost in enumerate(reversed(costs)):
-        if (room := room - cost) < 0:
+        room -= cost
+        if room < 0:
             return count
     return len(costs)

@@ -78,7 +78,7 @@ def _lore_before_each(lines: Sequence[ChatMessage], lore: Sequence[SentLore]) ->
 
 
 def _line(story: Story, message: Message, previous: Message | None, room: int) -> ChatMessage:
-    """The speaker's own replies are the assistant's. Everything else comes from the user, under its speaker's name."""
+    """A message as the model is sent it. The speaker's own replies are the assistant's, and all else the user's."""
     text = _text(story, message, previous)
     if weight(message) > room:
         text = _abridged(text, room)
@@ -108,7 +108,7 @@ def _under_name(story: Story, message: Message, previous: Message | None) -> str
 
 
 def _abridged(text: str, room: int) -> str:
-    """The end is kept as well, because that is where a post says what it wants answered."""
+    """Cut the middle out of a text. The end is kept, because that is where a post says what it wants answered."""
     half = room // 2
     start = clip_tokens(text, half)
     end = text[max(len(start), len(text) - half * CHARACTERS_PER_TOKEN) :]
@@ -117,7 +117,7 @@ def _abridged(text: str, room: int) -> str:
 
 
 def _last_turn(story: Story, frame: Frame, notes: Notes, posts: str) -> str:
-    """What is known comes before the posts, or a small model answers that instead of them."""
+    """The last user message. What is known comes before the posts, or a small model answers that instead."""
     words = templates()
     cue = words.continuation if notes.continuing else words.go_on.format(char=story.setup.name)
     known = [sent.text for sent in notes.lore if sent.entry.chat_depth is None or not story.messages]

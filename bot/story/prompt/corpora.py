@@ -28,7 +28,13 @@ def past(store: Store, session: Session) -> Corpus:
         pages = [page.text for page in derived if page.kind is DerivedKind.JOURNAL and page.view == WHOLE and page.text]
         return [Annotation(line.message, f"{line.subject}: {line.fact}") for page in pages for line in unpack(page)]
 
-    return Corpus(session.guild, session.id, session.archive_revision, load, load_annotations)
+    return Corpus(
+        guild=session.guild,
+        name=session.id,
+        version=session.archive_revision,
+        load=load,
+        load_annotations=load_annotations,
+    )
 
 
 def long_lore(session: Session, lore: str) -> Corpus:
@@ -38,4 +44,4 @@ def long_lore(session: Session, lore: str) -> Corpus:
         return [Passage(key=0, speaker="", text=lore)]
 
     # The schema's triggers on `entries` know this name too.
-    return Corpus(session.guild, f"world-{session.setup.world}", hash(lore), load)
+    return Corpus(guild=session.guild, name=f"world-{session.setup.world}", version=hash(lore), load=load)

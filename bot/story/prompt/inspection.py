@@ -58,6 +58,7 @@ class Inspection:
         self._last: LRUCache[str, tuple[Sequence[Passage], FittedLore]] = LRUCache(1000)
 
     def note(self, prompt: Prompt) -> None:
+        """Remember what a reply's prompt recalled and which lore it held, for `info`."""
         self._last[prompt.layout.story.session.id] = prompt.recalled, prompt.lore
 
     async def info(self, actor: Actor) -> SessionInfo:
@@ -104,20 +105,19 @@ class Inspection:
             return await _sources(db, session, found)
 
     async def turns(self, actor: Actor, words: str, count: int) -> list[Source]:
-        """The latest turns that hold these words, to choose one from."""
+        """The latest messages that hold these words, to choose one from."""
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.GUEST)
-            return await _sources(
-                db, session, list(map(_passage, await db.messages.containing(session.id, words, count)))
-            )
+            messages = await db.messages.containing(session.id, words, count)
+            return await _sources(db, session, [_passage(message) for message in messages])
 
 
 def _passage(message: Message) -> Passage:
-    return Passage(message.id, message.speaker, message.text)
+    return Passage(key=message.id, speaker=message.speaker, text=message.text)
 
 
 async def _sources(db: Transaction, session: Session, passages: Sequence[Passage]) -> list[Source]:
-    """Only those that the story still holds, and without what is for the model alone."""
+    """The passages that the story still holds, with their anchors, and without what is for the model alone."""
     keys = {passage.key for passage in passages}
     messages = {message.id: message for message in await db.messages.among(session.id, keys)}
     anchors = await db.anchors.first_of_each(keys)
@@ -131,6 +131,6 @@ async def _sources(db: Transaction, session: Session, passages: Sequence[Passage
 
 
 def _without_comments(passage: Passage, message: Message) -> Passage:
-    """A passage that begins inside a comment gives way to all that its message shows."""
+    """The passage as players see it. If it begins inside a comment, that is all that its message shows."""
     text = without_comments(passage.text)
     return replace(passage, text=text if text in message.shown_text else message.shown_text)

@@ -93,7 +93,7 @@ class StoryLoader:
         if not cached:
             lorebook = await asyncio.to_thread(Lorebook, entries, language) if entries else Lorebook((), language)
             size = min(len(entries) + 100, CACHED_LORE_ENTRIES)
-            cached = self._lorebooks[key] = _CachedLorebook(lorebook, setup, size)
+            cached = self._lorebooks[key] = _CachedLorebook(lorebook=lorebook, setup=setup, size=size)
         return cached.lorebook
 
     async def _load_character(self, db: Transaction, cast_member: CastMember) -> CastCharacter:

@@ -31,7 +31,7 @@ SUMMARY_SHARE = 0.25
 EXAMPLE_SHARE = 0.15
 RECALL_SHARE = 0.3
 JOURNAL_SHARE = 0.2
-PASSING_LORE_SHARE = 0.15
+TRIGGERED_LORE_SHARE = 0.15
 
 SHORT_LORE_TOKENS = 2000
 JOURNAL_TOKENS = 600
@@ -60,7 +60,7 @@ class Frame:
     closing: str  # standing instructions for the end of the last turn
     tokens: int  # of those four
     fixed: int  # the tokens among them that cannot be cut
-    always_on: FittedLore  # always on; what is left out here can still have a turn's free room
+    always_on: FittedLore  # what is left out here can still have a turn's free room
     has_long_lore: bool  # the world's lore is searched instead of being sent whole
     summary_share: int  # for chapters, beside the carried recap
     recall_share: int
@@ -87,31 +87,32 @@ def frame(story: Story, lorebook: Lorebook, budget: int, recall_tokens: int, mat
     """Fit all that does not depend on the last posts into the budget. Raises TooLargeError if the setup cannot."""
     words, setup = templates(), story.setup
     world = setup.world or World(name="")
-    reach = 2 * budget * CHARACTERS_PER_TOKEN  # what lies beyond cannot fit, and would be slow to expand and count
+    max_length = 2 * budget * CHARACTERS_PER_TOKEN  # more cannot fit, and would be slow to expand and count
 
     def expand(text: str, original: str = "") -> str:
-        return story.expand(_start(text, reach), original)
+        return story.expand(_truncated(text, max_length), original)
 
     rules = [rule for rule in setup.rules if mature or not rule.mature]
     base = _base(story, expand, any(rule.mature for rule in rules))
     parts = {
         "rules": fill(words.rules, "\n".join(expand(rule.prompt) for rule in rules)),
         "world": _world(world.name, expand(world.system_prompt)),
-        "character": fill(words.character, _card_text(story, reach), name=setup.character.name),
+        "character": fill(words.character, _card_text(story, max_length), name=setup.character.name),
     }
     scene = fill(words.scene, expand(world.scene)) if story.is_opening else ""
-    orders = [
-        fill(words.instruction, story.turn_macros.expand(_start(text, reach)))
+    card_instructions = [
+        fill(words.instruction, story.turn_macros.expand(_truncated(text, max_length)))
         for text in (setup.character.depth_prompt, setup.character.post_history)
     ]
-    note = fill(words.note, story.turn_macros.expand(_start(story.session.note, reach)))
+    note = fill(words.note, story.turn_macros.expand(_truncated(story.session.note, max_length)))
     turn_cue = paragraphs(_figures_cue(story), _turn_cue(story))
 
-    sizes = {name: count_tokens(text[:reach]) for name, text in (parts | {"author's note": note}).items()}
-    sizes["character"] += sum(map(count_tokens, (base, turn_cue, *orders)))
+    sizes = {name: count_tokens(text[:max_length]) for name, text in (parts | {"author's note": note}).items()}
+    sizes["character"] += sum(map(count_tokens, (base, turn_cue, *card_instructions)))
     sizes["world"] += count_tokens(scene)
     fixed = sum(sizes.values()) + _heading_tokens()
-    if (left := budget - fixed) < LEAST_ROOM:
+    left = budget - fixed
+    if left < LEAST_ROOM:
         raise _too_large(sizes, fixed, budget)
 
     secret = _secret(story, int((left - LEAST_ROOM) * SECRET_SHARE))
@@ -125,7 +126,7 @@ def frame(story: Story, lorebook: Lorebook, budget: int, recall_tokens: int, mat
     personas = fill(words.personas, fit_lines(_persona_lines(story), int((left - LEAST_ROOM) * PERSONA_SHARE)))
     left -= count_tokens(personas)
 
-    world_lore = _short(expand(world.lore), min(int(left * WORLD_LORE_SHARE), SHORT_LORE_TOKENS))
+    world_lore = _if_within(expand(world.lore), min(int(left * WORLD_LORE_SHARE), SHORT_LORE_TOKENS))
     standing_share = int(left * STANDING_LORE_SHARE) - count_tokens(world_lore)
     standing = fit_lore(lorebook.always_on(setup.character), standing_share, expand)
     lore = [sent for sent in standing.sent if _is_in_system_message(sent.entry)]
@@ -140,7 +141,7 @@ def frame(story: Story, lorebook: Lorebook, budget: int, recall_tokens: int, mat
     summaries, summary_tokens = _summaries(story, summary_share)
     left -= recap_tokens + summary_tokens
 
-    examples = _examples(story, _start(setup.character.examples, reach), int(left * EXAMPLE_SHARE))
+    examples = _examples(story, _truncated(setup.character.examples, max_length), int(left * EXAMPLE_SHARE))
     left -= count_tokens(examples)
 
     has_long_lore = bool(world.lore.strip()) and not world_lore
@@ -148,9 +149,9 @@ def frame(story: Story, lorebook: Lorebook, budget: int, recall_tokens: int, mat
     room = left - recall_share
     journal_share = min(JOURNAL_TOKENS, int(room * JOURNAL_SHARE)) if story.sheets or story.journal_lines else 0
     room -= journal_share
-    may_pass = has_long_lore or lorebook.can_trigger
-    passing_share = int(room * PASSING_LORE_SHARE) if may_pass else 0
-    room -= passing_share
+    has_triggered_lore = has_long_lore or lorebook.can_trigger
+    triggered_share = int(room * TRIGGERED_LORE_SHARE) if has_triggered_lore else 0
+    room -= triggered_share
 
     system = paragraphs(
         base,
@@ -170,7 +171,7 @@ def frame(story: Story, lorebook: Lorebook, budget: int, recall_tokens: int, mat
         system=system,
         secret=secret,
         scene=scene,
-        closing=paragraphs(*orders, note, turn_cue),
+        closing=paragraphs(*card_instructions, note, turn_cue),
         tokens=budget - left,
         fixed=fixed,
         always_on=standing,
@@ -178,7 +179,7 @@ def frame(story: Story, lorebook: Lorebook, budget: int, recall_tokens: int, mat
         summary_share=summary_share,
         recall_share=recall_share,
         journal_share=journal_share,
-        lore_share=passing_share,
+        lore_share=triggered_share,
         room=room,
     )
 
@@ -205,11 +206,12 @@ def _lore_at(lore: Sequence[SentLore], *positions: Position) -> str:
     return paragraphs(*(sent.text for sent in lore if sent.entry.position in positions))
 
 
-def _start(text: str, length: int) -> str:
+def _truncated(text: str, length: int) -> str:
     return without_embedded_files(text)[:length]
 
 
 def _base(story: Story, expand: Callable[[str, str], str], mature: bool) -> str:
+    """The instructions that open the system message."""
     words, setup = templates(), story.setup
     template = words.narrator_base if setup.speaker.is_narrator else words.base
     own = template.format(char=setup.name)
@@ -228,13 +230,13 @@ def _world(name: str, text: str) -> str:
     return fill(templates().world, text, name=name) or templates().world_name.format(name=name)
 
 
-def _card_text(story: Story, reach: int) -> str:
-    """The speaker's card, with at most `reach` characters of each field."""
+def _card_text(story: Story, max_length: int) -> str:
+    """The speaker's card, with at most `max_length` characters of each field."""
     words, character = templates(), story.setup.character
     return paragraphs(
-        story.expand(_start(character.description, reach)),
-        fill(words.personality, story.expand(_start(character.personality, reach))),
-        fill(words.scenario, story.expand(_start(character.scenario, reach))),
+        story.expand(_truncated(character.description, max_length)),
+        fill(words.personality, story.expand(_truncated(character.personality, max_length))),
+        fill(words.scenario, story.expand(_truncated(character.scenario, max_length))),
     )
 
 
@@ -285,15 +287,20 @@ def _turn_cue(story: Story) -> str:
 
 
 def _persona_lines(story: Story) -> list[str]:
-    return [f"- {p.name}: {p.description}" if p.description else f"- {p.name}" for p in story.personas]
+    lines = []
+    for persona in story.personas:
+        description = f": {persona.description}" if persona.description else ""
+        lines.append(f"- {persona.name}{description}")
+    return lines
 
 
-def _short(lore: str, limit: int) -> str:
+def _if_within(lore: str, limit: int) -> str:
+    """The lore if it is within so many tokens, or else ""."""
     return lore if len(lore) <= limit * CHARACTERS_PER_TOKEN and count_tokens(lore) <= limit else ""
 
 
 def _summaries(story: Story, share: int) -> tuple[str, int]:
-    """The newest that fit, and their tokens."""
+    """The newest summaries that fit, and their tokens."""
     chapters = readable(chapter_tree(story.chapters))
     shown = chapters[len(chapters) - fitting(list(map(cost, chapters)), share) :]
     if chapters and not shown:
@@ -302,11 +309,13 @@ def _summaries(story: Story, share: int) -> tuple[str, int]:
 
 
 def _examples(story: Story, text: str, share: int) -> str:
-    """One player speaks the sample lines, however many there are."""
-    shown, speaker = [], story.personas[0].name if story.personas else story.user
+    """The example conversations that fit. One player speaks their lines, however many are playing."""
+    speaker = story.personas[0].name if story.personas else story.user
+    shown = []
     for sample in example_blocks(text):
         block = story.expand(sample).replace(f"{story.user}:", f"{speaker}:")
-        if (share := share - count_tokens(block) - 1) < 0:
+        share -= count_tokens(block) + 1
+        if share < 0:
             break
         shown.append(block)
     return paragraphs(*shown)

@@ -29,7 +29,7 @@ async def select_lore(store: Store, layout: Layout, direction: str) -> Selection
 
 
 def fit_turn_lore(layout: Layout, selection: Selection, room: int) -> FittedLore:
-    """What the posts name claims the room first, and then the always-on lore that the frame had no room for."""
+    """Fit a reply's lore: first what the posts name, then the always-on lore that the frame had no room for."""
     frame = layout.frame
     reserved = [sent.entry for sent in frame.reserved_lore]
     called_for = [*selection.named, *frame.always_on.left_out, *selection.others]

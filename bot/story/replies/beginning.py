@@ -35,7 +35,7 @@ class Beginning:
     @property
     def reads_before(self) -> int:
         """The id at which its story ends. A continuation also reads the reply itself."""
-        return self.message.id + (self.kind is ReplyKind.CONTINUE)
+        return _reads_before(self.message, self.kind)
 
     @property
     def sources(self) -> Sources:
@@ -43,7 +43,7 @@ class Beginning:
 
 
 async def begin(db: Transaction, loader: StoryLoader, session: Session, request: ReplyRequest) -> Beginning | None:
-    """None if there is nothing to answer or rewrite any more."""
+    """Begin a reply and open its draft. None if there is nothing to answer or rewrite any more."""
     last = await db.messages.last(session.id)
     if request.kind is ReplyKind.ANSWER:
         beginning = await _begin_answer(db, loader, await _with_live(db, session, last), request)
@@ -57,6 +57,10 @@ async def begin(db: Transaction, loader: StoryLoader, session: Session, request:
     return beginning
 
 
+def _reads_before(reply: Message, kind: ReplyKind) -> int:
+    return reply.id + 1 if kind is ReplyKind.CONTINUE else reply.id
+
+
 async def _with_live(db: Transaction, session: Session, message: Message | None) -> Session:
     """The session with that message in its prompt. It is in a chapter if all that came after it has been deleted."""
     if not message or message.id >= session.live_from:
@@ -68,7 +72,7 @@ async def _with_live(db: Transaction, session: Session, message: Message | None)
 async def _begin_answer(
     db: Transaction, loader: StoryLoader, session: Session, request: ReplyRequest
 ) -> Beginning | None:
-    """A new reply gets its row at once, so that it stands after exactly the messages that it reads."""
+    """Begin a new reply. It gets its row at once, so that it stands after exactly the messages that it reads."""
     story = await loader.load(db, session)
     speakers = _speakers(story, request)
     if not speakers:
@@ -90,8 +94,8 @@ async def _begin_answer(
 async def _begin_rewrite(
     db: Transaction, loader: StoryLoader, session: Session, request: ReplyRequest, reply: Message
 ) -> Beginning | None:
-    """A reply keeps its speaker. Only a lone character takes over from the one whom they have replaced."""
-    story = await loader.load(db, session, before=reply.id + (request.kind is ReplyKind.CONTINUE))
+    """Begin a reroll or continuation. It keeps its speaker, unless a lone character has replaced them."""
+    story = await loader.load(db, session, before=_reads_before(reply, request.kind))
     speaker = by_name(story.setup.cast, reply.speaker)
     if not speaker and story.has_had_cast:
         raise NoSpeakerError(f"{reply.speaker} is no longer in the cast, so their reply cannot be written again.")

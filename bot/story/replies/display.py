@@ -13,7 +13,10 @@ INTERRUPTED = "This reply was interrupted before it was finished, so it is not p
 
 
 class ReplyDisplay:
-    """A draft row stands from before a reply changes until the screen shows it. Callers hold the reply lock."""
+    """Shows stored replies in the front end. Callers hold the reply lock.
+
+    A draft row stands from before a reply changes until the screen shows it, so that a crash can be put right.
+    """
 
     def __init__(self, store: Store, frontend: Frontend, loader: StoryLoader) -> None:
         self._store = store
@@ -46,7 +49,7 @@ class ReplyDisplay:
     async def finish(
         self, session: Session, message: Message, view: ReplyView, was: Message | None, *, latest: bool = True
     ) -> None:
-        """A change that the front end rejects is not remembered either: the reply goes back to what it `was`."""
+        """Show a reply's final text and close its draft. If the front end rejects it, it goes back to what it `was`."""
         try:
             await view.finish(message, latest=latest)
         except RejectedError:
@@ -97,7 +100,7 @@ class ReplyDisplay:
             last_reply = await db.messages.last_reply(session.id)
         await self.show_stored(session, draft.message)
         if draft.kind:
-            await self._frontend.notify(session, Failure(INTERRUPTED, draft.kind, last_reply))
+            await self._frontend.notify(session, Failure(reason=INTERRUPTED, kind=draft.kind, message=last_reply))
         return True
 
     async def present(self, session: Session) -> None:

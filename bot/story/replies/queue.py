@@ -30,6 +30,7 @@ MOVED_ON = "The story has moved on since then, so nothing was changed."
 
 
 async def latest_reply(db: Transaction, session: Session, version: ReplyVersion) -> Message:
+    """The story's last message, if it is still that version of that reply. Raises StaleError otherwise."""
     last = await db.messages.last(session.id)
     if not last or last.role is not Role.CHARACTER or last.id != version.message:
         raise StaleError(f"That is no longer the latest message. {MOVED_ON}")
@@ -64,7 +65,7 @@ class ReplyQueue:
         self._last_requests: LRUCache[str, ReplyRequest] = LRUCache(1000)
 
     async def answer(self, session: Session, member: int, quiet: float = 0.0, company: Collection[int] = ()) -> None:
-        """A post wants a reply, once there have been `quiet` seconds without one and none of `company` is typing."""
+        """Ask for the reply to a post, once `quiet` seconds have passed without one and none of `company` is typing."""
         request = ReplyRequest(member)
         try:
             await self._spending.check(session.guild, member)
@@ -130,6 +131,7 @@ class ReplyQueue:
         await self.rewrite(actor, ReplyKind.REROLL, ReplyVersion.of(last))
 
     async def retry(self, actor: Actor, session_id: str, kind: ReplyKind, last_reply: int) -> None:
+        """Do again what has failed, unless the story has moved on since `last_reply`."""
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.PLAYER)
             last = await db.messages.last(session.id)
@@ -146,6 +148,7 @@ class ReplyQueue:
             await self.rewrite(actor, kind, replace(ReplyVersion.of(last), message=last_reply))
 
     async def stop(self, actor: Actor, message: int | None = None) -> None:
+        """Stop the reply that is being written, and keep its text so far."""
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.PLAYER)
         attempt = self._reply_states.of(session).attempt
@@ -174,7 +177,7 @@ class ReplyQueue:
             await self._display.present(session)
 
     def forget(self, session: Session, member: int) -> None:
-        """An erased member's direction steers no reply that starts over or is rerolled. The session is paused."""
+        """Drop an erased member's direction, so that it steers no restart or reroll. The session must be paused."""
         state = self._reply_states.of(session)
         self._last_requests.pop(session.id, None)
         for holder in (state, state.attempt):
@@ -218,14 +221,14 @@ class ReplyQueue:
                 request, state.request = state.request, None
                 if request.kind is ReplyKind.ANSWER:
                     self._last_requests[state.session.id] = request
-                state.attempt = attempt = ReplyAttempt(
-                    request, may_restart=may_restart and restarts < RESTARTS_FOR_POSTS
-                )
+                attempt = ReplyAttempt(request, may_restart=may_restart and restarts < RESTARTS_FOR_POSTS)
+                state.attempt = attempt
                 await self._write(state, attempt)
                 state.attempt = None
                 if attempt.interrupted and not attempt.written:
                     if restarts < RESTARTS_FOR_CHANGES:
-                        restarts += attempt.prompt is not None  # without one, the model was not called
+                        if attempt.prompt is not None:  # without one, the model was not called
+                            restarts += 1
                         state.request = _merged(attempt.request, state.request)
                         continue
                     if not state.request:
@@ -249,5 +252,5 @@ class ReplyQueue:
 
 
 def _merged(older: ReplyRequest, newer: ReplyRequest | None) -> ReplyRequest:
-    """A request to answer stays as it was, direction and all. A reroll gives way to the post that has come since."""
+    """One request for two. An answer stays as it was, direction and all; a reroll gives way to a later post."""
     return older if newer is None or older.kind is ReplyKind.ANSWER else newer

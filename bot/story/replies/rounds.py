@@ -21,7 +21,7 @@ class Round:
 
 
 async def current_round(db: Transaction, session: Session) -> Round:
-    """Nobody is awaited before a round's first post, or in another mode."""
+    """Read the round that is under way. Nobody is awaited before its first post, or in another mode."""
     draft = await db.drafts.of(session.id)
     messages = await db.messages.latest(session.id, MESSAGES_READ)
     *earlier, posts = _rounds(messages, unfinished_reply=draft.message if draft else 0)

@@ -1,4 +1,4 @@
-"""Bounds how many replies are written at once, and shares the places fairly among servers."""
+"""Bounds how many replies are written at once, and shares the slots fairly among servers."""
 
 import asyncio
 from collections import Counter
@@ -7,15 +7,18 @@ from contextlib import AbstractContextManager, asynccontextmanager
 
 
 class ReplySlots:
-    def __init__(self, places: int) -> None:
-        self._places = places
+    """A fixed number of slots, one of which a reply holds while it is written."""
+
+    def __init__(self, slots: int) -> None:
+        self._slots = slots
         self._running: Counter[int] = Counter()
-        self._lines: dict[int, list[asyncio.Event]] = {}  # by server, the one that has waited longest first
+        self._queues: dict[int, list[asyncio.Event]] = {}  # by server, the one that has waited longest first
 
     @asynccontextmanager
     async def place(self, guild: int, waiting: Callable[[], AbstractContextManager[object]]) -> AsyncIterator[None]:
+        """Hold a slot for the block. `waiting` is entered for as long as none is free."""
         admitted = asyncio.Event()
-        self._lines.setdefault(guild, []).append(admitted)
+        self._queues.setdefault(guild, []).append(admitted)
         self._admit()
         try:
             if not admitted.is_set():
@@ -26,17 +29,17 @@ class ReplySlots:
             if admitted.is_set():
                 self._running -= Counter([guild])
             else:
-                self._lines[guild].remove(admitted)
-                if not self._lines[guild]:
-                    del self._lines[guild]
+                self._queues[guild].remove(admitted)
+                if not self._queues[guild]:
+                    del self._queues[guild]
             self._admit()
 
     def _admit(self) -> None:
-        """A free place goes to the server that holds the fewest. Servers that hold as many take turns."""
-        while self._lines and self._running.total() < self._places:
-            guild = min(self._lines, key=self._running.__getitem__)
-            admitted, *rest = self._lines.pop(guild)
+        """Give each free slot to the server that holds the fewest. Servers that hold as many take turns."""
+        while self._queues and self._running.total() < self._slots:
+            guild = min(self._queues, key=self._running.__getitem__)
+            admitted, *rest = self._queues.pop(guild)
             if rest:
-                self._lines[guild] = rest
+                self._queues[guild] = rest
             self._running[guild] += 1
             admitted.set()

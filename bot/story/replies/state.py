@@ -55,6 +55,7 @@ class ReplyAttempt:
         return self.may_restart and self.request.kind is ReplyKind.ANSWER and not (self.view and self.view.visible)
 
     async def run(self, call: Coroutine[Any, Any, None]) -> None:
+        """Run the call to the model until it ends, or is stopped or interrupted."""
         self._call = asyncio.create_task(call)
         try:
             if not (self.stopped or self.interrupted):
@@ -66,12 +67,12 @@ class ReplyAttempt:
             self._call.result()
 
     def stop(self) -> None:
-        """Keep the text so far."""
+        """End the call, and keep the text so far."""
         self.stopped = True
         self._cancel()
 
     def interrupt(self) -> None:
-        """Drop the text, and start over."""
+        """End the call, drop its text, and have the reply start over."""
         self.interrupted = True
         self._cancel()
 
@@ -110,7 +111,7 @@ class ReplyStates:
         self._catching_up: Counter[int | None] = Counter()  # by thread
 
     def of(self, session: Session) -> ReplyState:
-        """It lasts for as long as something holds it."""
+        """A session's state, which lasts for as long as something refers to it."""
         state = self._reply_states.setdefault(session.id, ReplyState(session))
         state.session = session
         return state
@@ -149,7 +150,7 @@ class ReplyStates:
             self._wake(thread)
 
     async def wait_for_quiet(self, state: ReplyState) -> bool:
-        """Wait until the players have fallen quiet. False if they did not, and patience ran out."""
+        """Wait until the players have fallen quiet. False if the wait has timed out instead."""
         state.deadline = deadline = state.deadline or time.monotonic() + QUIET_TIMEOUT_SECONDS
         while True:
             typing = (self._typing.get((state.session.thread, member), 0.0) for member in state.company)
@@ -162,17 +163,18 @@ class ReplyStates:
                 await asyncio.wait_for(state.woken.wait(), wait if wait > 0 else None)
 
     def restart_reply_after(self, session: Session, message: int) -> None:
-        """That message has changed, so a reply that is being written from it starts over."""
+        """Have a reply start over if it is being written from that message, which has changed."""
         state = self._reply_states.get(session.id)
         if state and state.attempt and state.attempt.message >= message:
             state.attempt.interrupt()
 
     @asynccontextmanager
     async def paused(self, sessions: Iterable[Session]) -> AsyncIterator[None]:
-        """Nothing is written in these sessions meanwhile. What was being written starts over afterwards."""
+        """Let nothing be written in these sessions meanwhile. What was being written starts over afterwards."""
         async with AsyncExitStack() as reply_locks:
+            by_id = {session.id: session for session in sessions}
             # Always in the same order, so that two callers cannot wait for each other.
-            reply_states = [self.of(session) for _, session in sorted({s.id: s for s in sessions}.items())]
+            reply_states = [self.of(by_id[id]) for id in sorted(by_id)]
             for state in reply_states:
                 if state.attempt:
                     state.attempt.interrupt()

@@ -95,7 +95,9 @@ class ReplyWriter:
             async with self._store.transaction(session.guild) as db:
                 last_reply = await db.messages.last_reply(session.id)
         remedy = error.remedy if isinstance(error, ThreadbardError) else None
-        await self._frontend.notify(session, Failure(reason, request.kind, last_reply, remedy))
+        await self._frontend.notify(
+            session, Failure(reason=reason, kind=request.kind, message=last_reply, remedy=remedy)
+        )
 
     async def _write(self, known: Session, attempt: ReplyAttempt) -> None:
         if attempt.interrupted:

@@ -69,7 +69,9 @@ class Cast:
             entry = await self._catalog.take(db, Kind.CHARACTER, name)
             card = await self._catalog.load(db, entry)
             assert isinstance(card, Character), "it was looked up as one"
-            cast_member = CastMember(new_cast_id(), entry, role, intro=intro, intro_author=actor.id if intro else None)
+            cast_member = CastMember(
+                id=new_cast_id(), character=entry, role=role, intro=intro, intro_author=actor.id if intro else None
+            )
             character = CastCharacter(cast_member, card)
             require_place((await self._loader.load_setup(db, session)).cast, character)
             line = await db.messages.add(session.id, scene_line(character, Role.ENTRANCE))

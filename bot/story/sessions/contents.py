@@ -144,7 +144,10 @@ class _Ids:
 def _renumbered_texts(
     contents: Contents, new_cast: Sequence[CastMember], new_marks: Sequence[SceneMark], ids: _Ids
 ) -> Iterator[DerivedText]:
-    """A view is named by ids, so it gets its new name from a character who has it. One that nobody has is dropped."""
+    """The derived texts under the new ids.
+
+    A view is named by ids, so it gets its new name from a character who has it. One that nobody has is dropped.
+    """
     witnesses = [
         (witness_of(old, contents.marks), witness_of(new, new_marks))
         for old, new in zip(contents.cast, new_cast, strict=True)

@@ -80,7 +80,8 @@ def contents_of(story_file: StoryFile, importer: int, messages: Sequence[Message
     """The rest of a file's story as the importer's records. Its cast has no characters yet."""
     recaps = {WHOLE: story_file.recap, **story_file.recaps_by_view} if story_file.recap else {}
     derived = [
-        DerivedText(DerivedKind.RECAP, 0, 0, text, view=view, writers=(importer,)) for view, text in recaps.items()
+        DerivedText(kind=DerivedKind.RECAP, first=0, last=0, text=text, view=view, writers=(importer,))
+        for view, text in recaps.items()
     ]
     derived += [text for span in story_file.chapters for text in _derived_texts(span, importer)]
     return Contents(
@@ -94,7 +95,10 @@ def contents_of(story_file: StoryFile, importer: int, messages: Sequence[Message
         derived=derived,
         pins=[_pin(fact, importer) for fact in story_file.pins],
         sheets=[_sheet(sheet, importer) for sheet in story_file.sheets],
-        strikes=[Strike(_id(struck.line), struck.subject, struck.fact, struck.spared) for struck in story_file.struck],
+        strikes=[
+            Strike(message=_id(struck.line), subject=struck.subject, fact=struck.fact, spared=struck.spared)
+            for struck in story_file.struck
+        ],
     )
 
 
@@ -145,14 +149,23 @@ def _derived_texts(span: Span, importer: int) -> Iterator[DerivedText]:
     kind = DerivedKind.OVERVIEW if span.overview else DerivedKind.CHAPTER
     for view, texts in {**span.views, WHOLE: span}.items():
         summary = DerivedText(
-            kind, _id(span.first), _id(span.last), texts.summary, count_tokens(texts.summary or ""), view
+            kind=kind,
+            first=_id(span.first),
+            last=_id(span.last),
+            text=texts.summary,
+            tokens=count_tokens(texts.summary or ""),
+            view=view,
         )
         if texts.edited and texts.summary:
             summary = replace(summary, editor=importer, edited_text=texts.summary, writers=(importer,))
         yield summary
         if texts.journal is not None and not span.overview:
-            lines = [JournalLine(fact.subject, fact.fact, _id(fact.line)) for fact in texts.journal]
-            yield DerivedText(DerivedKind.JOURNAL, summary.first, summary.last, pack(lines), view=view)
+            lines = [
+                JournalLine(subject=fact.subject, fact=fact.fact, message=_id(fact.line)) for fact in texts.journal
+            ]
+            yield DerivedText(
+                kind=DerivedKind.JOURNAL, first=summary.first, last=summary.last, text=pack(lines), view=view
+            )
 
 
 def _cast_member(place: CastPlace, importer: int) -> CastMember:

@@ -18,7 +18,7 @@ MISSING_NAMES_SHOWN = 8
 
 
 def new_cast_id() -> int:
-    """It is random, so that a character who joins never inherits the whispers of one who was removed."""
+    """A random id, so that a character who joins never inherits the whispers of one who was removed."""
     return 2 + secrets.randbelow(2**31 - 2)
 
 
@@ -65,28 +65,28 @@ async def with_library_cards(db: Transaction, catalog: Catalog, chat: StoryFile,
 
     A character whom the importer has `chosen` plays alone.
     """
-    if not any(place.name for place in chat.cast):
+    if not any(saved.name for saved in chat.cast):
         return chat
     if chosen:
         name = (await catalog.item(db, Kind.CHARACTER, chosen)).entry.name
-        return chat.model_copy(update={"cast": tuple(place for place in chat.cast if same_name(place.name, name))[:1]})
+        return chat.model_copy(update={"cast": tuple(saved for saved in chat.cast if same_name(saved.name, name))[:1]})
 
     cast: list[CastCharacter] = []
-    places = []
-    for place in chat.cast:
-        card = await _card(db, catalog, place.name)
+    kept = []
+    for saved in chat.cast:
+        card = await _card(db, catalog, saved.name)
         if card:
-            character = CastCharacter(CastMember(id=place.id, character=0, role=place.role), card)
+            character = CastCharacter(CastMember(id=saved.id, character=0, role=saved.role), card)
             with suppress(ThreadbardError):  # `missing_notice` tells of them
                 require_place(cast, character)
                 cast.append(character)
-                places.append(place.model_copy(update={"character": card}))
-    return chat.model_copy(update={"cast": tuple(places), "character": cast[0].card if cast else None})
+                kept.append(saved.model_copy(update={"character": card}))
+    return chat.model_copy(update={"cast": tuple(kept), "character": cast[0].card if cast else None})
 
 
 def missing_notice(chat: StoryFile, cast: Sequence[CastCharacter], wording: Wording) -> str:
     """Tell the importer of a group chat who of its characters is not in the session's cast, if anyone."""
-    missing = [place.name for place in chat.cast if place.name and not by_name(cast, place.name)]
+    missing = [saved.name for saved in chat.cast if saved.name and not by_name(cast, saved.name)]
     if not missing:
         return ""
     shown = missing[:MISSING_NAMES_SHOWN]

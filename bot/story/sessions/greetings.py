@@ -76,7 +76,7 @@ class Greetings:
 
 
 def _first_message(story: Story, chosen: str) -> Message | None:
-    """It shows the `chosen` greeting. None if that is blank."""
+    """The message that shows the `chosen` greeting, with the others as its takes. None if that one is blank."""
     shown = _expanded(story, chosen)
     if not shown:
         return None
@@ -106,7 +106,7 @@ def _sources(story: Story) -> list[str]:
 
 
 def _expanded(story: Story, source: str) -> str:
-    """Its HTML is read before its macros, so that a player's name is never taken for markup."""
+    """A greeting as it is shown. HTML is read before macros, so that a player's name is never taken for markup."""
     macros = replace(story.macros, now=datetime.fromtimestamp(story.session.created_at).astimezone())
     return macros.expand(as_markdown(source)[:GREETING_LENGTH]).strip()
 

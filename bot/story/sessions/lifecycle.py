@@ -29,7 +29,7 @@ PREVIEW_MESSAGES = 6
 
 @dataclass(frozen=True, slots=True)
 class SessionOptions:
-    """Names, as a member typed them. What is missing comes from their selections."""
+    """What a member asks a new session to play with, by name. What is missing comes from their selections."""
 
     character: str | None = None
     world: str | None = None
@@ -50,7 +50,7 @@ class SessionPreview:
 
     @property
     def before_reply(self) -> Sequence[Message]:
-        """Without a last message that is a reply, which is shown in full and with its controls."""
+        """The messages without a final reply, since that is shown in full and with its controls."""
         return self.messages[:-1] if self.messages and self.messages[-1].role is Role.CHARACTER else self.messages
 
 
@@ -110,7 +110,7 @@ class SessionLifecycle:
             return await require_session(db, actor, rank, id)
 
     async def visible(self, actor: Actor) -> list[Session]:
-        """This channel's, most recently used first."""
+        """The sessions of this channel that the actor may see, most recently used first."""
         async with self._store.transaction(actor.guild) as db:
             return await db.sessions.visible_to(actor)
 
@@ -120,7 +120,7 @@ class SessionLifecycle:
             return await db.sessions.all()
 
     async def loaded_setups(self, guild: int, sessions: Sequence[Session]) -> dict[str, LoadedSetup]:
-        """By session. One that has been deleted meanwhile has none."""
+        """The setup of each session, by its id. One that has been deleted meanwhile has none."""
         async with self._store.transaction(guild) as db:
             remaining = await db.sessions.among(session.id for session in sessions)
             return {session.id: await self._loader.load_setup(db, session) for session in remaining}
@@ -138,7 +138,7 @@ class SessionLifecycle:
             )
 
     async def new(self, actor: Actor, options: SessionOptions) -> Session:
-        await self._notice_files(actor, options)
+        await self._refresh_unknown_names(actor, options)
         async with self._store.transaction(actor.guild) as db:
             session = await self.create(db, actor, options)
             await self._greetings.add(db, session, options.greeting)
@@ -146,7 +146,7 @@ class SessionLifecycle:
 
     async def check(self, actor: Actor, options: SessionOptions) -> None:
         """Raise the error that `new` would, before a member is asked anything or made to wait."""
-        await self._notice_files(actor, options)
+        await self._refresh_unknown_names(actor, options)
         async with self._store.transaction(actor.guild) as db:
             session = await self._blank(db, actor, options)
             greeting_source(await self._loader.load_setup(db, session), options.greeting)
@@ -184,12 +184,12 @@ class SessionLifecycle:
         self._preload_model(session)
         return session
 
-    async def _notice_files(self, actor: Actor, options: SessionOptions) -> None:
+    async def _refresh_unknown_names(self, actor: Actor, options: SessionOptions) -> None:
         await self._catalog.notice(actor.guild, Kind.CHARACTER, options.character)
         await self._catalog.notice(actor.guild, Kind.WORLD, options.world)
 
     def _preload_model(self, session: Session) -> None:
-        """A built-in model takes seconds to load, so it does that while the player reads."""
+        """Load a built-in model while the player reads, since that takes seconds."""
         self._models.preload(self._loader.model(session.setup.model))
 
     async def _blank(self, db: Transaction, actor: Actor, options: SessionOptions) -> Session:
@@ -201,9 +201,12 @@ class SessionLifecycle:
         return replace(blank(actor, replace(setup, character=cast[0].character), options.private), cast=cast)
 
     async def _setup(self, db: Transaction, actor: Actor, options: SessionOptions) -> Setup:
-        setup, pick = await db.sessions.selection(actor), self._setups.pick
-        character = await pick(db, Kind.CHARACTER, options.character) if options.character else setup.character
-        world = await pick(db, Kind.WORLD, options.world) if options.world else setup.world
+        setup = await db.sessions.selection(actor)
+        character, world = setup.character, setup.world
+        if options.character:
+            character = await self._setups.pick(db, Kind.CHARACTER, options.character)
+        if options.world:
+            world = await self._setups.pick(db, Kind.WORLD, options.world)
         if not character and not world:
             raise ThreadbardError("Choose a character or a world to play.", Remedy.CHOOSE_SETUP)
         model = self._setups.listed_model(options.model) if options.model else self._loader.model(setup.model)

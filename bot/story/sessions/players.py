@@ -89,7 +89,7 @@ class Players:
         return session
 
     async def left_thread(self, guild: int, thread: int, member: int) -> None:
-        """Someone who is no longer in a private thread no longer sees any session that was played there."""
+        """Unseat a member who has left a private thread, so that they see no session that was played there."""
         async with self._store.transaction(guild) as db:
             sessions = await db.sessions.played_in(thread)
             for session in sessions:
@@ -141,7 +141,7 @@ class Players:
         return persona
 
     async def _play_in(self, db: Transaction, session: Session, actor: Actor, persona: Persona | None) -> list[Session]:
-        """Returns the sessions whose greeting has changed."""
+        """Set the actor's persona in one session. Returns that session if its greeting has changed."""
         player = (await db.players.of(session.id)).get(actor.id)
         if player and player.is_game_master:
             raise ThreadbardError("A game master is nobody's character. To voice a figure, post through a proxy.")
@@ -155,7 +155,10 @@ class Players:
         return []
 
     async def _play_by_default(self, db: Transaction, member: int, persona: Persona | None) -> list[Session]:
-        """It also counts where the member has yet to begin. Returns the sessions whose greeting has changed."""
+        """Set a member's default persona, also where they have yet to begin.
+
+        Returns the sessions whose greeting has changed.
+        """
         if not persona and not await db.players.default_persona(member):
             raise NotFoundError("You have no default persona on this server.")
         await db.players.set_default_persona(member, persona)

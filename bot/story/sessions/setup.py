@@ -88,7 +88,8 @@ class Setups:
                     name = NARRATOR if change.in_session and name == NONE else name
                     change.setup = replace(setup, character=await self.pick(db, kind, name))
                 case Kind.RULE:
-                    rule = await self._catalog.load(db, id := await self._catalog.take(db, kind, name))
+                    id = await self._catalog.take(db, kind, name)
+                    rule = await self._catalog.load(db, id)
                     if isinstance(rule, Rule) and rule.mature and not actor.age_restricted:
                         raise ForbiddenError(f"“{rule.name}” is a mature rule. Use it in an age-restricted channel.")
                     if id not in setup.rules and len(setup.rules) >= MAX_RULES:
@@ -97,6 +98,7 @@ class Setups:
         return await self.choices(actor)
 
     async def pick(self, db: Transaction, kind: Kind, name: str) -> int | None:
+        """The id of the entry with that name, or None if the member typed NONE."""
         return None if name == NONE else await self._catalog.take(db, kind, name)
 
     async def remove_rule(self, actor: Actor, name: str) -> Choices:
@@ -141,7 +143,7 @@ class Setups:
         return await self.choices(actor)
 
     async def _attached(self, db: Transaction, setup: Setup) -> dict[int, World]:
-        """By id. A selection can outlast a world that it names."""
+        """The attached worlds by id. A selection can outlast a world that it names."""
         worlds = {id: await self._catalog.load(db, id) for id in setup.attached_worlds}
         return {id: world for id, world in worlds.items() if isinstance(world, World)}
 
@@ -154,9 +156,8 @@ class Setups:
         for model in self.models:
             if model.casefold() == name.strip().casefold():
                 return model
-        raise NotFoundError(
-            f"That model is not one that the operator offers: {join_names([f'`{m}`' for m in self.models])}."
-        )
+        offered = join_names([f"`{model}`" for model in self.models])
+        raise NotFoundError(f"That model is not one that the operator offers: {offered}.")
 
     async def adjust(
         self,
@@ -191,8 +192,11 @@ class Setups:
 
     @asynccontextmanager
     async def _changing(self, actor: Actor) -> AsyncIterator[_Change]:
+        """Yield the setup of the actor's session, or else their selections, and save it afterwards."""
         async with self._store.transaction(actor.guild) as db:
-            session = await require_session(db, actor, Rank.GAME_MASTER) if await session_here(db, actor) else None
+            session = await session_here(db, actor)
+            if session:
+                await require_session(db, actor, Rank.GAME_MASTER)
             setup = session.setup if session else await db.sessions.selection(actor)
             change = _Change(db, setup, in_session=bool(session), has_cast=bool(session and len(session.cast) > 1))
             yield change

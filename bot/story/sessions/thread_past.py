@@ -129,7 +129,9 @@ class ThreadPast:
         ids = await store_messages(self._store, session, [message.id for message in messages], in_slices(messages))
         for posts in slices([line.post for line in lines]):
             async with self._store.transaction(session.guild) as db:
-                await db.anchors.add_each((ids[post.id], Anchor(post.id, post.thread, post.webhook)) for post in posts)
+                await db.anchors.add_each(
+                    (ids[post.id], Anchor(id=post.id, thread=post.thread, webhook=post.webhook)) for post in posts
+                )
 
 
 async def _require_vacant(db: Transaction, thread: Thread) -> None:

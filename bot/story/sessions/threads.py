@@ -47,7 +47,7 @@ class SessionThreads:
             await db.threads.mark_seen(id, post)
 
     async def deleted(self, guild: int, id: int) -> None:
-        """The thread is gone. Its history is not."""
+        """Note that a thread has been deleted. Its session stays, without a thread."""
         session = await self.session(guild, id)
         if session:
             async with (

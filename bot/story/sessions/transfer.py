@@ -175,7 +175,7 @@ class Transfer:
         if namesake and namesake.entry == entry and portrait in (None, namesake.portrait):
             return await self._catalog.take(db, entry.kind, entry.name)
         listing = Listing(id=0, kind=entry.kind, name=entry.name, shelving=Shelving.UNLISTED, author=actor.id)
-        return await self._library_editor.shelve(db, Item(listing, entry, portrait))
+        return await self._library_editor.shelve(db, Item(listing=listing, entry=entry, portrait=portrait))
 
 
 async def _seat_importer(db: Transaction, session: Session, actor: Actor, story_file: StoryFile) -> None:

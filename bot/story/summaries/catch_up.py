@@ -24,7 +24,7 @@ from bot.story.summaries.trimming import Trimming
 MOST_FAILURES = 2  # in one pass; after one, another chapter is tried in case the fault lies with that text
 AT_ONCE = 4  # calls for stories in play
 BACKLOGS_AT_ONCE = 2  # beside those, so that no story in play queues behind an import
-ROUNDS = 20  # a backlog is worked off in about so many rounds, since each begins by reading all the chapters
+BATCHES = 20  # a backlog is worked off in about so many batches, since each begins by reading all the chapters
 
 
 @dataclass(slots=True)
@@ -66,7 +66,7 @@ class SummaryCatchUp:
         """Do all that is due. `on_past_changed` hears when there is more for recall to index."""
         state = _Pass()
         try:
-            session = await self._run_rounds(session, state, on_past_changed)
+            session = await self._run_batches(session, state, on_past_changed)
         finally:
             if state.has_new_journal_lines:  # once, since recall then reads the whole past again
                 self._store.defer(session.guild, lambda db: db.sessions.note_past_changed(session.id))
@@ -76,8 +76,8 @@ class SummaryCatchUp:
         for failure in filter(None, [*state.summary_failures, state.journal_failure]):
             raise failure
 
-    async def _run_rounds(self, session: Session, state: _Pass, on_compacted: Callable[[], None]) -> Session:
-        """Return the session as it was last read."""
+    async def _run_batches(self, session: Session, state: _Pass, on_compacted: Callable[[], None]) -> Session:
+        """Compact and run jobs until nothing is due. Returns the session as it was last read."""
         while len(state.summary_failures) < MOST_FAILURES:
             layout = await self._trimming.for_background(session)
             session = layout.story.session
@@ -90,7 +90,7 @@ class SummaryCatchUp:
                 continue
             with_journal = not state.journal_failure and await self._summariser.keeps_journal(session)
             due = due_jobs(layout.story, layout.frame.summary_share, with_journal=with_journal)
-            if not await self._run_round(layout.story, due, state):
+            if not await self._run_batch(layout.story, due, state):
                 break
         return session
 
@@ -108,16 +108,17 @@ class SummaryCatchUp:
                 on_compacted()
                 await self._notify(session, replace(compacted, by_itself=True))
 
-    async def _run_round(self, story: Story, due: Sequence[Job], state: _Pass) -> bool:
+    async def _run_batch(self, story: Story, due: Sequence[Job], state: _Pass) -> bool:
         """Do the first few jobs that need not wait. False if there was none."""
-        size = len(story.chapters) // ROUNDS + 1
+        size = len(story.chapters) // BATCHES + 1
         chapters_due = len({job.target.last for job in due})
         done = 0
         for job in due:
             if job.key in state.skipped or not self._backoff_for(job).allows(story.session):
                 continue
             try:
-                done += await self._run_job(story, job, chapters_due, state)
+                if await self._run_job(story, job, chapters_due, state):
+                    done += 1
             except LimitError as error:
                 if not job.is_journal:
                     raise
@@ -135,7 +136,7 @@ class SummaryCatchUp:
         return done > 0
 
     async def _run_job(self, story: Story, job: Job, chapters_due: int, state: _Pass) -> bool:
-        """False if its text has to wait: the model would not write it before, or its editor is at their limit."""
+        """Write one job's text. False if it has to wait: the model refused it before, or its editor is at a limit."""
         session, backoff = story.session, self._backoff_for(job)
         async with self._store.transaction(session.guild) as db:
             is_backlog = await self._backlog.includes(db, session, job.target, chapters_due)
@@ -157,7 +158,8 @@ class SummaryCatchUp:
                     raise
                 state.skipped.add(job.key)
                 return False
-        state.has_new_journal_lines |= was_saved and job.is_journal
+        if was_saved and job.is_journal:
+            state.has_new_journal_lines = True
         return True
 
     async def _notify(self, session: Session, notice: Notice) -> None:

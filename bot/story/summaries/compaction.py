@@ -24,7 +24,7 @@ KEPT_SHARE = 0.35  # of the room, by compaction that starts by itself
 
 
 class Compaction:
-    """A chapter is saved together with its summary, so its messages stay in the prompt until that is there."""
+    """Makes chapters of the oldest messages. They stay in the prompt until their summary has been saved."""
 
     def __init__(
         self, store: Store, prompts: PromptBuilder, trimming: Trimming, summariser: Summariser, deriver: Deriver

@@ -99,7 +99,7 @@ class Deriver:
         return replace(with_summary(job.target, summary), writers=writers)
 
     async def _write_journal(self, payer: Payer, story: Story, job: Job, messages: Sequence[Message]) -> bool:
-        """It is one request, unless the chapter is longer than the model can read."""
+        """Write a chapter's journal lines. It takes one request, unless the chapter is too long for the model."""
         lines: list[JournalLine] = []
         for read in await self._pieces(payer, messages):
             lines += read_answer(await self._summariser.list_facts(payer, read), read)

@@ -17,7 +17,7 @@ class Editors:
         members[message] = member
 
     def forget(self, session: Session) -> None:
-        """Call after a reply: a story that goes on gets its summaries, whoever's limit they were waiting for."""
+        """Forget a session's editors after a reply, so that a story which goes on waits for nobody's limit."""
         self._members.pop(session.id, None)
 
     def payer_of(self, session: Session, text: DerivedText) -> int | None:

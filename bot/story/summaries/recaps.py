@@ -75,7 +75,8 @@ class Recaps:
             recaps[carried_view(LATER_REGULAR.id)] = written.get(said_openly, "")
         writers = await self._writers(story)
         texts = [
-            DerivedText(DerivedKind.RECAP, 0, 0, text, view=view, writers=writers) for view, text in recaps.items()
+            DerivedText(kind=DerivedKind.RECAP, first=0, last=0, text=text, view=view, writers=writers)
+            for view, text in recaps.items()
         ]
         return texts, reading.sources
 
@@ -109,7 +110,7 @@ class Recaps:
 
 
 async def require_standing(db: Transaction, sources: Sources) -> None:
-    """A recap must not tell what was edited or deleted while it was being written."""
+    """Raise StaleError if a recap's messages were edited or deleted while it was being written."""
     if not await db.derived.stand(sources):
         raise StaleError("The story changed while its recap was being written, so nothing was changed. Try again.")
 
@@ -149,5 +150,5 @@ def _character_name(story: Story, member: int) -> str:
 
 
 def _is_news(summary: DerivedText, after: int) -> bool:
-    """An overview counts only if all of it comes after that message, and a chapter if any of it does."""
+    """Whether a summary tells what came after that message. An overview must do so wholly, a chapter in part."""
     return (summary.first if summary.is_overview else summary.last) > after

@@ -137,7 +137,9 @@ class Edits:
             await save_with_attachments(
                 db, replace(message, speaker=copy.name), text, after_copy(stored, copy.attachments)
             )
-            await db.anchors.replace(message.id, copy.thread, [Anchor(copy.id, copy.thread, copy.webhook)])
+            await db.anchors.replace(
+                message.id, copy.thread, [Anchor(id=copy.id, thread=copy.thread, webhook=copy.webhook)]
+            )
         await self._on_change.of_change(session, message.id, message.author)
 
     async def delete(self, guild: int, anchors: Collection[int], *, restorable: bool = False) -> list[Purge]:
@@ -158,7 +160,11 @@ class Edits:
         for session in sessions:
             await self._on_change.of_change(session, min(shown[session.id]))
             await self._on_change.of_removal(session, max(shown[session.id]))
-        return [Purge(session.id, max(anchors), len(shown[session.id])) for session in sessions if restorable]
+        return [
+            Purge(session=session.id, batch=max(anchors), turns=len(shown[session.id]))
+            for session in sessions
+            if restorable
+        ]
 
     async def restore(self, actor: Actor, session_id: str, batch: int) -> int:
         """Bring back what a purge took, and say how many turns that was."""

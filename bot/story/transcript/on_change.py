@@ -34,19 +34,20 @@ class OnChange:
             self._background.note_editor(before, message, member)
 
     async def of_change(self, before: Session, message: int, editor: int | None = None) -> None:
-        """`before` is the session as it was, and `message` the earliest that has changed."""
+        """Follow up an edit or deletion. `before` is the session as it was, and `message` the earliest changed."""
         self.note_editor(before, message, editor)
         self._reply_states.restart_reply_after(before, message)
         await self.catch_up(before)
         await self._store.checkpoint(before.guild)
 
     async def of_removal(self, session: Session, message: int) -> None:
-        """If the story's end has gone, and a reply ends it now, that reply needs its controls."""
+        """Give the controls back to a reply that ends the story, now that what followed it has gone."""
         async with self._store.transaction(session.guild) as db:
             last = await db.messages.last(session.id)
             if not last or last.role is not Role.CHARACTER or last.id > message or await db.drafts.of(session.id):
                 return
-            if anchors := await db.anchors.of(last.id, session.thread):
+            anchors = await db.anchors.of(last.id, session.thread)
+            if anchors:
                 self._frontend.revive(session, last, anchors[-1])
 
     async def catch_up(self, before: Session) -> None:

@@ -8,7 +8,7 @@ from bot.storage.store import Store, Transaction
 from bot.story.permissions import Rank, require_message, require_moderator, require_session, session_here
 from bot.story.prompt.window import Windows
 
-SHARE = 0.25  # of the model's window
+WINDOW_SHARE = 0.25
 
 
 class Pins:
@@ -19,7 +19,7 @@ class Pins:
         self._windows = windows
 
     async def listed(self, actor: Actor) -> list[tuple[Pin, Anchor | None]]:
-        """Outside a session, just the channel's."""
+        """The pins that hold here, each with the anchor of its message. Outside a session, just the channel's."""
         async with self._store.transaction(actor.guild) as db:
             pins = await _pins(db, actor)
             anchors = await db.anchors.first_of_each(pin.message for pin in pins if pin.message)
@@ -32,9 +32,18 @@ class Pins:
         async with self._store.transaction(actor.guild) as db:
             if channel_wide:
                 require_moderator(actor)
-            session = await session_here(db, actor) if channel_wide else await require_session(db, actor, Rank.PLAYER)
+                session = await session_here(db, actor)
+            else:
+                session = await require_session(db, actor, Rank.PLAYER)
             last = await db.messages.last(session.id) if session else None
-            pin = Pin(0, text.strip(), actor.id, None, channel_wide, since=last.id if last else 0)
+            pin = Pin(
+                id=0,
+                text=text.strip(),
+                author=actor.id,
+                message=None,
+                channel_wide=channel_wide,
+                since=last.id if last else 0,
+            )
             await self._add(db, actor, session, pin, limit)
 
     async def pin_message(self, actor: Actor, reference: int) -> None:
@@ -42,7 +51,8 @@ class Pins:
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.PLAYER)
             message = await require_message(db, session, reference)
-            await self._add(db, actor, session, Pin(0, str(message), actor.id, message.id, since=message.id), limit)
+            pin = Pin(id=0, text=str(message), author=actor.id, message=message.id, since=message.id)
+            await self._add(db, actor, session, pin, limit)
 
     async def unpin(self, actor: Actor, reference: str) -> Pin:
         async with self._store.transaction(actor.guild) as db:
@@ -53,7 +63,7 @@ class Pins:
 
     async def _limit(self, actor: Actor) -> int:
         """The tokens that the pins here may take together."""
-        return int(await self._windows.here(actor) * SHARE)
+        return int(await self._windows.here(actor) * WINDOW_SHARE)
 
     async def _add(self, db: Transaction, actor: Actor, session: Session | None, pin: Pin, limit: int) -> None:
         id = session.id if session else None
@@ -78,11 +88,12 @@ async def _pins(db: Transaction, actor: Actor) -> list[Pin]:
 
 
 async def _removable(db: Transaction, actor: Actor, reference: str) -> Pin:
-    """A pin by its number or its text."""
+    """Find a pin by its number or its text, if the actor may remove it."""
     wanted = reference.strip().casefold()
     pins = await _pins(db, actor)
     known = {pin.text.casefold(): pin for pin in pins} | {f"{mark}{pin.id}": pin for pin in pins for mark in ("", "#")}
-    if not (pin := known.get(wanted)):
+    pin = known.get(wanted)
+    if not pin:
         raise NotFoundError("There is no such pin here.", Remedy.LIST_PINS)
     if pin.channel_wide:
         require_moderator(actor)

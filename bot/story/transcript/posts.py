@@ -209,7 +209,9 @@ class Posts:
         if replaced or post.attachments:
             attachments = after_copy(await db.attachments.of(message.id), post.attachments)
             message = await save_with_attachments(db, message, text, attachments)
-        await db.anchors.replace(message.id, post.thread, [Anchor(post.id, post.thread, post.webhook)])
+        await db.anchors.replace(
+            message.id, post.thread, [Anchor(id=post.id, thread=post.thread, webhook=post.webhook)]
+        )
         if post.webhook and post.author:
             await db.messages.claim_proxied(session.id, speaker, post.author)
 

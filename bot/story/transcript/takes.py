@@ -18,6 +18,8 @@ from bot.story.transcript.on_change import OnChange
 
 
 class Takes:
+    """Changes a stored reply, and has the front end show the change."""
+
     def __init__(
         self, store: Store, frontend: Frontend, reply_states: ReplyStates, display: ReplyDisplay, on_change: OnChange
     ) -> None:
@@ -28,14 +30,15 @@ class Takes:
         self._on_change = on_change
 
     async def turn_to(self, actor: Actor, version: ReplyVersion, step: int) -> None:
-        """The take before or after this one, going round."""
+        """Switch to the take before or after this one, going round at the ends."""
         async with self._revising(actor, Rank.PLAYER, version.message) as (db, session):
             message = await latest_reply(db, session, version)
             await _save(db, session, with_take(message, (message.take + step) % len(message.takes)))
 
     async def undo(self, actor: Actor, version: ReplyVersion) -> None:
         async with self._revising(actor, Rank.GAME_MASTER, version.message) as (db, session):
-            await _save(db, session, replace(await latest_reply(db, session, version), state=MessageState.UNDONE))
+            message = await latest_reply(db, session, version)
+            await _save(db, session, replace(message, state=MessageState.UNDONE))
         await self._frontend.notify(session, Withdrawn(version.message))
         await self._on_change.of_removal(session, version.message)
 
@@ -47,7 +50,7 @@ class Takes:
             await _save(db, session, replace(message, state=MessageState.LIVE))
 
     async def editable(self, actor: Actor, reference: ReplyVersion | int) -> Message:
-        """The latest reply by its stamp, or any reply by one of the messages that show it."""
+        """Find a reply to edit: the latest by its version, or any by one of the messages that show it."""
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.GAME_MASTER)
             if isinstance(reference, ReplyVersion):

@@ -21,7 +21,7 @@ pytestmark = [SMALL, pytest.mark.settings(journal=True)]
 
 @pytest.fixture(autouse=True)
 def keeper(model, monkeypatch):
-    monkeypatch.setattr("bot.story.background.jobs.RESTS", ())
+    monkeypatch.setattr("bot.story.background.jobs.RETRY_SECONDS", ())
     model.respond = keeping
 
 

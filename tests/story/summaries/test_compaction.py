@@ -177,7 +177,7 @@ async def test_an_edit_costs_one_chapter_and_the_overviews_above_it(game, model)
 
 
 async def test_play_goes_on_with_summariser_and_embedder_down_and_the_work_is_made_up(game, model, monkeypatch):
-    monkeypatch.setattr("bot.story.background.jobs.RESTS", ())
+    monkeypatch.setattr("bot.story.background.jobs.RETRY_SECONDS", ())
     monkeypatch.setattr("bot.llm.models.LONGEST_WAIT", -1)
     summarise_with(model, lambda _: DOWN)
     model.embeddings = False
@@ -199,7 +199,7 @@ async def test_play_goes_on_with_summariser_and_embedder_down_and_the_work_is_ma
 
 
 async def test_failed_work_is_tried_again_with_nobody_playing(game, model, monkeypatch):
-    monkeypatch.setattr("bot.story.background.jobs.RESTS", (0,))
+    monkeypatch.setattr("bot.story.background.jobs.RETRY_SECONDS", (0,))
     model.script.append(DOWN)
     await game.engine.transfer.adopt(actor(), chat(12, {0: "zq1"}, chapters=(Span(first=0, last=7),)))
     assert "zq1" in (await model.call(1)).prompt
@@ -216,7 +216,7 @@ async def test_a_restart_takes_up_missing_summaries(game, model):
 
 
 async def test_chapters_that_the_model_always_refuses_hold_up_no_others(game, model, monkeypatch):
-    monkeypatch.setattr("bot.story.background.jobs.RESTS", ())
+    monkeypatch.setattr("bot.story.background.jobs.RETRY_SECONDS", ())
     summarise_with(model, lambda call: Reply(fault="policy") if "Gore" in call.prompt else f"{echo(call)} {FILLER * 3}")
     spans = tuple(Span(first=first, last=first + 9) for first in range(0, 100, 10))
     session = await adopt(game, chat(104, {0: "zq1", 85: "Gore.", 95: "Gore."}, chapters=spans))
@@ -278,7 +278,7 @@ async def test_a_past_that_is_deleted_whole_leaves_no_summary_and_no_work(game, 
 
 @pytest.mark.parametrize("messages", [8, 80])
 async def test_the_chapters_are_read_no_more_often_for_being_many(game, model, monkeypatch, messages):
-    monkeypatch.setattr("bot.story.summaries.catch_up.ROUNDS", 2)
+    monkeypatch.setattr("bot.story.summaries.catch_up.BATCHES", 2)
     reads, read = [], DerivedQueries.of
     monkeypatch.setattr(DerivedQueries, "of", lambda *arguments: reads.append(1) or read(*arguments))
     said = dict.fromkeys(range(messages), "Mira and Alice walk on through the rain.")

@@ -126,7 +126,7 @@ async def test_the_request_has_the_sessions_audience_line(game, model, age_restr
 async def test_a_summary_that_fails_is_not_paid_for_each_turn_and_the_thread_is_told_once(
     game, model, monkeypatch, answer
 ):
-    monkeypatch.setattr("bot.story.background.jobs.RESTS", ())
+    monkeypatch.setattr("bot.story.background.jobs.RETRY_SECONDS", ())
     monkeypatch.setattr("bot.llm.models.LONGEST_WAIT", -1)
     summarise_with(model, lambda _: answer)
     session = await adopt(game, chat(100, {0: "zq1"}))

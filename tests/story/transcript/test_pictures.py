@@ -4,6 +4,7 @@ import asyncio
 import base64
 import io
 import json
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -13,6 +14,7 @@ from bot.storage.erasure import OfMember
 from bot.story.frontend import PictureUnseen
 from bot.story.transcript import pictures
 from bot.story.transcript.attachments import Attachment
+from bot.story.transcript.posts import Post
 from tests.fakes.model import Reply
 from tests.library.formats.files import picture
 from tests.storage.disk import holders
@@ -85,6 +87,26 @@ async def test_a_late_description_holds_up_no_reply_and_follows_an_edit(game, mo
     slow.hold.set()
     await settled(game, session)
     assert (await game.transcript(session))[1:] == [f"Behold.\n{QUINCE}", "Hm."]
+    assert len(model.calls) == 2
+
+
+@pytest.mark.parametrize("original_is_gone", [False, True])
+async def test_a_copy_that_comes_during_the_looking_costs_no_second_call(game, model, original_is_gone):
+    session = await game.start()
+    copied = asyncio.Event()
+
+    async def read():
+        await copied.wait()
+        return None if original_is_gone else picture()
+
+    model.script.append("A quince.")
+    await show(game, session, "v: Look.", replace(attached(), read=read))
+    original = (await game.engine.prompts.read(session)).messages[-1]
+    copy = Post(800, session.thread, ALICE, "Vesper", f"Look.\n{LABEL}", webhook=7, attachments=[attached(901)])
+    await game.engine.posts.repost(session, original.id, copy)
+    copied.set()
+    await settled(game, session)
+    assert f"Vesper: Look.\n{QUINCE}" in model.calls[-1].prompt
     assert len(model.calls) == 2
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from bot.records import END, Message, MessageState, Role, SceneMark
+from bot.records import END, Message, MessageState, Player, Role, SceneMark, Session
 from bot.storage.database import Queries, Row, from_json, insert_into, to_json
 
 MANY_ROWS = 2000  # more are made into records off the event loop
@@ -111,12 +111,34 @@ class MessageQueries(Queries):
     async def claim_proxied(self, session: str, speaker: str, author: int) -> None:
         """Give a member the proxied posts under that name whose author is unknown, so that erasure reaches them."""
         await self._sql.run(
-            """UPDATE messages INDEXED BY messages_unclaimed SET author = ?
-            WHERE session = ? AND speaker = ? AND author IS NULL AND role = 'player'
+            """UPDATE messages INDEXED BY messages_unclaimed SET author = ?1,
+                role = iif((SELECT role FROM players WHERE session = ?2 AND member = ?1) = 'gm', 'figure', role)
+            WHERE session = ?2 AND speaker = ?3 AND author IS NULL AND role = 'player'
                 AND EXISTS (SELECT 1 FROM anchors WHERE message = messages.id AND webhook IS NOT NULL)""",
             author,
             session,
             speaker,
+        )
+
+    async def recast_past(self, session: Session, player: Player) -> None:
+        """Make a member's posts from before the session fit their role at its table, unless they have posted since.
+
+        So a thread's game master can be named after its past has been taken in.
+        """
+        values = {"session": session.id, "author": player.member, "began": session.created_at}
+        theirs = f"author = :author AND session = :session AND {IS_POST}"
+        if await self._sql.value(f"SELECT 1 FROM messages WHERE {theirs} AND created_at >= :began", **values):
+            return
+        plain, proxied = (Role.NARRATION, Role.FIGURE) if player.is_game_master else (Role.PLAYER, Role.PLAYER)
+        to_change = f"{theirs} AND role != :role AND EXISTS (SELECT 1 FROM anchors WHERE message = messages.id"
+        await self._sql.run(
+            f"UPDATE messages SET role = :role, speaker = :speaker WHERE {to_change} AND webhook IS NULL)",
+            role=plain,
+            speaker="" if player.is_game_master else player.name,
+            **values,
+        )
+        await self._sql.run(
+            f"UPDATE messages SET role = :role WHERE {to_change} AND webhook IS NOT NULL)", role=proxied, **values
         )
 
     async def add(self, session: str, message: Message) -> Message:

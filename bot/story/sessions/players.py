@@ -51,8 +51,9 @@ class Players:
             if role is TableRole.GAME_MASTER:
                 await _guard_secret(db, session, actor, member)
             before = await self._greetings.read(db, session)
-            await seat(db, session, member, name)
+            player = await seat(db, session, member, name)
             await db.players.set_role(session.id, member, role)
+            await db.messages.recast_past(session, replace(player, role=role))
             is_greeted_anew = await self._greetings.rename(db, before)
         if is_greeted_anew:
             await self._greetings.show(session)

@@ -159,3 +159,28 @@ async def test_the_members_rights_count_at_the_press(tavern, thread, lost):
 async def test_nothing_is_asked_where_there_is_only_table_talk(tavern, thread):
     await tavern.bob.say(thread, "// Shall we?")
     assert "begins in" in (await ask(tavern, thread)).text
+
+
+async def test_a_game_master_who_is_named_afterwards_has_narrated_the_past(tavern, thread):
+    alice = tavern.alice
+    await alice.say(thread, "The bridge falls.")
+    await alice.proxy(thread, "Grask", "Pay the toll.")
+    await tavern.bob.say(thread, "I jump.")
+    await take_in(tavern, thread)
+
+    for role, line in (
+        ("gm", "narration: The bridge"),
+        ("player", "Alice: The bridge"),
+        ("gm", "narration: The bridge"),
+    ):
+        await alice.slash(thread, "session players add", member=alice, role=role)
+        await alice.slash(thread, "go")
+        await tavern.settled(thread)
+        assert line in tavern.prompt
+    original = await alice.say(thread, "g: Halt, all of you.")
+    await alice.proxy(thread, "Grask", "Halt, all of you.")
+    await alice.delete(original)
+
+    await tavern.discord.until(lambda: "may voice too: Grask." in tavern.prompt)
+    await tavern.settled(thread)
+    assert "Bob: I jump." in tavern.prompt

@@ -24,7 +24,8 @@ async def test_it_holds_each_kind_of_the_callers_data_and_nobody_elses(game, mod
     assert (hers.pop("member"), hers.pop("server")) == (str(ALICE), "1")
     assert [kind for kind, records in hers.items() if MARKER not in str(records)] == []
     assert BOBS not in str(hers)
-    assert MARKER not in str(his)
+    quoting_her = {"edited_summaries", "journal"}  # he has typed these himself
+    assert [kind for kind, records in his.items() if MARKER in str(records) and kind not in quoting_her] == []
 
 
 async def test_it_leaves_out_what_others_wrote_into_their_things(game, model):

@@ -4,11 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.library import dice
-from bot.memory.keywords.languages import language_of
 from bot.records import Actor, Anchor, Message, MessageState, Mode, Player, Role, Seat, Session
 from bot.storage.reservations import Reservation
 from bot.storage.store import Store, Transaction
-from bot.story.cast.characters import CastCharacter, named_in
 from bot.story.cast.speakers import default_speaker
 from bot.story.cast.whispers import whispered_to
 from bot.story.messages import new_message
@@ -16,16 +14,14 @@ from bot.story.permissions import Rank, require_session
 from bot.story.prompt.loader import StoryLoader
 from bot.story.replies.display import ReplyDisplay
 from bot.story.replies.queue import ANONYMOUS, ReplyQueue
-from bot.story.replies.rounds import current_round
 from bot.story.replies.state import QUIET_SECONDS, ReplyStates
 from bot.story.sessions.players import seat
+from bot.story.transcript import reply_timing
 from bot.story.transcript.attachments import Attachment, after_copy, save_with_attachments
 from bot.story.transcript.on_change import OnChange
 from bot.story.transcript.pictures import Pictures
 from bot.story.transcript.shown_lines import Show, show_line
 from bot.story.transcript.table_talk import story_text
-
-RECENT_MESSAGES = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -189,7 +185,7 @@ class Posts:
         if post.author and (not player or player.seat is not Seat.PLAYING):
             player = players[post.author] = await seat(db, session, post.author, post.name)
 
-        role, speaker = role_and_speaker(post, player)
+        role, speaker = _role_and_speaker(post, player)
         answered = await self._answered(db, session, post)
         cast = (await self._loader.load_setup(db, session)).cast
         message = replace(
@@ -215,9 +211,11 @@ class Posts:
         if post.webhook and post.author:
             await db.messages.claim_proxied(session.id, speaker, post.author)
 
-        wants_reply = awaits_reply and await _wants_reply(db, session, cast, post, answered)
+        is_to_cast = post.mentions_bot or (answered is not None and answered.role is Role.CHARACTER)
+        wants_reply = awaits_reply and await reply_timing.wants_reply(db, session, cast, text, is_to_cast=is_to_cast)
         await db.sessions.touch(session.id, (post.author or ANONYMOUS) if wants_reply else session.asked_by)
-        return _Stored(message=message, wants_reply=wants_reply, company=await _company(db, session, players))
+        company = await reply_timing.company(db, session, players)
+        return _Stored(message=message, wants_reply=wants_reply, company=company)
 
     async def _announce(self, session: Session, post: Post, stored: _Stored | None) -> None:
         """Tell the reply queue of a post, and give a new story its title."""
@@ -239,7 +237,7 @@ class Posts:
         return await db.messages.get(session.id, turn[1]) if turn else None
 
 
-def role_and_speaker(post: Post, player: Player | None) -> tuple[Role, str]:
+def _role_and_speaker(post: Post, player: Player | None) -> tuple[Role, str]:
     """What a post is in the story, and under which name. A game master's own words have none."""
     if player and player.is_game_master:
         return (Role.FIGURE, post.name) if post.webhook else (Role.NARRATION, "")
@@ -248,46 +246,12 @@ def role_and_speaker(post: Post, player: Player | None) -> tuple[Role, str]:
     return Role.PLAYER, post.name
 
 
-async def _wants_reply(
-    db: Transaction, session: Session, cast: Sequence[CastCharacter], post: Post, answered: Message | None
-) -> bool:
-    """Whether a post that has just been stored gets a reply now."""
-    match session.mode:
-        case Mode.ALWAYS:
-            return True
-        case Mode.CALLED:
-            return await _calls(db, session, cast, post, answered)
-        case Mode.ROUNDS:
-            return not (await current_round(db, session)).awaited
-
-
-async def _calls(
-    db: Transaction, session: Session, cast: Sequence[CastCharacter], post: Post, answered: Message | None
-) -> bool:
-    """Whether a post is addressed to one of the cast: by a mention, as an answer, or by name."""
-    if post.mentions_bot or (answered and answered.role is Role.CHARACTER):
-        return True
-    latest = await db.messages.latest(session.id, RECENT_MESSAGES)
-    language = language_of(" ".join(message.text for message in reversed(latest)))
-    return bool(named_in(cast, story_text(post.text), language))
-
-
 def _may_play(session: Session, players: Mapping[int, Player], author: int | None) -> bool:
     player = players.get(author or ANONYMOUS)
     if player and player.seat is not Seat.WATCHING:
         return player.seat is Seat.PLAYING
     is_owner = author is not None and author == session.owner
     return session.open or is_owner
-
-
-async def _company(db: Transaction, session: Session, players: Mapping[int, Player]) -> list[int]:
-    """The players whose typing a reply waits for: all of them if several have posted lately, or else none."""
-    if len(players) < 2:
-        return []
-    recent = await db.messages.latest(session.id, RECENT_MESSAGES)
-    if len({message.author for message in recent if message.role.is_post}) < 2:
-        return []
-    return [player.member for player in players.values() if player.seat is Seat.PLAYING]
 
 
 async def _take_back_reply(db: Transaction, session: Session, post: int) -> Message | None:

@@ -50,7 +50,7 @@ def _players(info: SessionInfo) -> str:
     lines = []
     for player in story.players:
         if player.seat is Seat.PLAYING:
-            part = "game master" if player.is_game_master else plain(player.speaker, 40)
+            part = "game master" if player.is_game_master else plain(story.persona_of(player).name, 40)
             owns = " (owner)" if player.member == story.session.owner else ""
             lines.append(f"<@{player.member}> as {part}{owns}")
     return fit_lines(lines, 500)

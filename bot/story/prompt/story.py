@@ -175,15 +175,18 @@ class Story:
 
     @cached_property
     def personas(self) -> list[Persona]:
-        """Whom the players play. Without a persona, that is the name that they last posted under."""
-        spoken = {message.author: message.speaker for message in self.messages if message.role is Role.PLAYER}
+        """Whom the players play."""
         playing = [player for player in self.players if player.plays_character and player.has_character]
-        described = set(sorted(playing, key=lambda player: player.member not in spoken)[:MAX_PERSONAS])
-        return [
-            player.persona or Persona(spoken.get(player.member, player.name))
-            for player in playing
-            if player in described
-        ]
+        described = set(sorted(playing, key=lambda player: player.member not in self._last_names)[:MAX_PERSONAS])
+        return [self.persona_of(player) for player in playing if player in described]
+
+    def persona_of(self, player: Player) -> Persona:
+        """Without a persona of their own, a player goes by the name that they last posted under."""
+        return player.persona or Persona(self._last_names.get(player.member, player.name))
+
+    @cached_property
+    def _last_names(self) -> dict[int | None, str]:
+        return {message.author: message.speaker for message in self.messages if message.role is Role.PLAYER}
 
     @cached_property
     def user(self) -> str:

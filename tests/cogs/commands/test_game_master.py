@@ -93,3 +93,15 @@ async def test_a_chosen_title_replaces_a_persons_name_for_the_thread_for_good(ta
     await tavern.restart()
     await tavern.play(thread, "I look around.")
     assert (await tavern.session(thread)).title == "The Lost Heir"
+
+
+async def test_the_card_names_a_player_as_the_story_does(tavern, thread):
+    original = await tavern.bob.say(thread, "v: I step out of the dark.")
+    await tavern.bob.proxy(thread, "Vesper", "I step out of the dark.")
+    await tavern.bob.delete(original)
+    await tavern.alice.slash(thread, "session players add", member=tavern.alice, role="gm")
+    await tavern.settled(thread)
+
+    card = (await tavern.bob.slash(thread, "session info")).text
+
+    assert f"{tavern.alice.mention} as game master (owner)\n{tavern.bob.mention} as Vesper" in card

@@ -19,11 +19,9 @@ import argparse
 import asyncio
 import re
 import tempfile
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from itertools import pairwise
-from os.path import commonprefix
 from pathlib import Path
 from random import Random
 from statistics import mean
@@ -38,6 +36,7 @@ from bot.story.prompt.templates import templates
 from bot.story.sessions.lifecycle import SessionOptions
 from tests.fakes.model import Call, FakeModel
 from tests.story.game import ALICE, Game, actor
+from tests.story.prompt.prefixes import prefix_share
 
 CHARACTER = "Pannikin"
 LATE_TURN = 5000
@@ -126,11 +125,6 @@ async def playing(author: Author, embedder: str = LOCAL_EMBEDDER) -> AsyncIterat
             }
             async with Game(Settings(**values, daily_tokens=0, member_daily_replies=0)) as game:
                 yield game
-
-
-def prefix_share(calls: Sequence[Call]) -> float:
-    prompts = ("".join(f"<{turn['role']}>{turn['content']}" for turn in call.messages).encode() for call in calls)
-    return mean(len(commonprefix(pair)) / len(pair[1]) for pair in pairwise(prompts))  # noqa: RUF071  (not paths)
 
 
 def size(call: Call, settings: Settings) -> str:

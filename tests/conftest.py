@@ -24,7 +24,7 @@ def patient_recall(monkeypatch):
 @pytest.fixture(autouse=True)
 def small_reserve(monkeypatch):
     """Each test has a state directory of its own, and should not fill it with megabytes."""
-    monkeypatch.setattr("bot.storage.reserve.RESERVE_BYTES", 1024)
+    monkeypatch.setattr("bot.storage.disk_reserve.RESERVE_BYTES", 1024)
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from bot.memory.recall import Memory
 from bot.records import Session
 from bot.settings import Settings, is_builtin
 from bot.storage.backup import set_aside_damaged_ledger
-from bot.storage.erasure_log import ErasureLog
-from bot.storage.reserve import Reserve
+from bot.storage.disk_reserve import Reserve
+from bot.storage.erasure.log import ErasureLog
 from bot.storage.spending import Ledger
 from bot.storage.store import Store
 from bot.story.background.refresh import Background
@@ -41,7 +41,6 @@ from bot.story.sessions.lifecycle import SessionLifecycle
 from bot.story.sessions.players import Players
 from bot.story.sessions.secret import Secrets
 from bot.story.sessions.setup import Setups
-from bot.story.sessions.thread_past import ThreadPast
 from bot.story.sessions.threads import SessionThreads
 from bot.story.sessions.transfer import Transfer
 from bot.story.spending import Spending
@@ -52,6 +51,7 @@ from bot.story.summaries.recaps import Recaps
 from bot.story.summaries.summariser import Summariser
 from bot.story.summaries.trimming import Trimming
 from bot.story.titles import Titles
+from bot.story.transcript.deletions import Deletions
 from bot.story.transcript.describer import Describer
 from bot.story.transcript.edits import Edits
 from bot.story.transcript.on_change import OnChange
@@ -59,6 +59,7 @@ from bot.story.transcript.pictures import Pictures
 from bot.story.transcript.pins import Pins
 from bot.story.transcript.posts import Posts
 from bot.story.transcript.takes import Takes
+from bot.story.transcript.thread_past import ThreadPast
 from bot.tasks import Tasks
 
 REPLIES_AT_ONCE = 120  # about as many as Discord's global rate limit lets through
@@ -145,7 +146,7 @@ def _assemble(
     writer = ReplyWriter(store, frontend, display, loader, prompts, trimming, spending, slots, background, inspection)
     replies = ReplyQueue(store, loader, reply_states, display, writer, spending, RoundLines(store, frontend))
     on_change = OnChange(store, frontend, reply_states, replies, background, titles)
-    edits = Edits(store, loader, on_change)
+    deletions = Deletions(store, on_change)
     greetings = Greetings(store, loader, reply_states, display)
     windows = Windows(store, loader, models)
     setups = Setups(settings, store, catalog, loader, replies)
@@ -155,7 +156,7 @@ def _assemble(
     describer = Describer(settings, loader, models, spending)
     pictures = Pictures(store, frontend, describer, spending, reply_states, on_change)
     return Engine(
-        housekeeping=Housekeeping(store, catalog, privacy, edits, spending, background),
+        housekeeping=Housekeeping(store, catalog, privacy, deletions, spending, background),
         cast=Cast(store, catalog, loader, background),
         catalog=catalog,
         journal=Journal(settings, store, loader, summariser, background),
@@ -169,7 +170,8 @@ def _assemble(
         recaps=recaps,
         inspection=inspection,
         replies=replies,
-        edits=edits,
+        edits=Edits(store, loader, on_change),
+        deletions=deletions,
         secrets=Secrets(store, loader, windows),
         sessions=sessions,
         setups=setups,

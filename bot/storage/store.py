@@ -17,7 +17,7 @@ from bot.storage.database import Database, Sql, begin_reading
 from bot.storage.derived import DerivedQueries
 from bot.storage.drafts import DraftQueries
 from bot.storage.entries import EntryQueries
-from bot.storage.erasure import ErasureQueries
+from bot.storage.erasure.queries import ErasureQueries
 from bot.storage.journal import SheetQueries, StrikeQueries
 from bot.storage.limits import LimitQueries
 from bot.storage.messages import MessageQueries

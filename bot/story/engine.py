@@ -18,17 +18,18 @@ from bot.story.sessions.lifecycle import SessionLifecycle
 from bot.story.sessions.players import Players
 from bot.story.sessions.secret import Secrets
 from bot.story.sessions.setup import Setups
-from bot.story.sessions.thread_past import ThreadPast
 from bot.story.sessions.threads import SessionThreads
 from bot.story.sessions.transfer import Transfer
 from bot.story.spending import Spending
 from bot.story.summaries.recaps import Recaps
 from bot.story.titles import Titles
+from bot.story.transcript.deletions import Deletions
 from bot.story.transcript.edits import Edits
 from bot.story.transcript.pictures import Pictures
 from bot.story.transcript.pins import Pins
 from bot.story.transcript.posts import Posts
 from bot.story.transcript.takes import Takes
+from bot.story.transcript.thread_past import ThreadPast
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,7 @@ class Engine:
     inspection: Inspection
     replies: ReplyQueue
     edits: Edits
+    deletions: Deletions
     secrets: Secrets
     sessions: SessionLifecycle
     setups: Setups

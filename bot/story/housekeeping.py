@@ -13,7 +13,7 @@ from bot.storage.store import Store
 from bot.story.background.refresh import Background
 from bot.story.privacy import Privacy
 from bot.story.spending import Spending
-from bot.story.transcript.edits import Edits
+from bot.story.transcript.deletions import Deletions
 
 log = logging.getLogger(__name__)
 
@@ -27,12 +27,18 @@ class Housekeeping:
     """The regular work that no player asks for."""
 
     def __init__(
-        self, store: Store, catalog: Catalog, privacy: Privacy, edits: Edits, spending: Spending, background: Background
+        self,
+        store: Store,
+        catalog: Catalog,
+        privacy: Privacy,
+        deletions: Deletions,
+        spending: Spending,
+        background: Background,
     ) -> None:
         self._store = store
         self._catalog = catalog
         self._privacy = privacy
-        self._edits = edits
+        self._deletions = deletions
         self._spending = spending
         self._background = background
 
@@ -57,7 +63,7 @@ class Housekeeping:
         """Clear away what has expired or been deleted. A failure on one server does not stop the others."""
         for guild in self.guilds():
             with _logged(f"Server {guild} could not be tidied."):
-                await self._edits.expire_purges(guild)
+                await self._deletions.expire_purges(guild)
                 async with self._store.transaction(guild) as db:
                     await db.entries.drop_unused()
                 await self._privacy.sweep(guild)

@@ -12,9 +12,9 @@ from bot.library.catalog import Catalog
 from bot.memory.recall import Memory
 from bot.records import Actor, Session
 from bot.remedies import Remedy
-from bot.storage.erasure import OfChannel, OfMember, OfServer, OfSessions, Tally, Target
-from bot.storage.erasure_log import Erasure, ErasureLog
-from bot.storage.reserve import Reserve
+from bot.storage.disk_reserve import Reserve
+from bot.storage.erasure.log import Erasure, ErasureLog
+from bot.storage.erasure.targets import OfChannel, OfMember, OfServer, OfSessions, Tally, Target
 from bot.storage.store import Store
 from bot.story.background.refresh import Background
 from bot.story.permissions import Rank, require_admin, require_session

@@ -1,6 +1,5 @@
-"""Daily limits. Every call to a chat model or a hosted embedding model is made through here."""
+"""Checks and books what is spent. Every call to a chat model or a hosted embedding model is made through here."""
 
-import math
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -8,7 +7,7 @@ from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 
-from bot.errors import LimitError, ModelError, ThreadbardError
+from bot.errors import ModelError
 from bot.llm.models import Models
 from bot.llm.request import Completion, Request
 from bot.llm.tokens import count_tokens, updated_rate
@@ -17,15 +16,18 @@ from bot.settings import Settings
 from bot.storage.limits import ChosenLimits
 from bot.storage.spending import Call, Day, Ledger
 from bot.storage.store import Store
+from bot.story.daily_limits import (
+    DAY,
+    DEFAULT_SERVER_TOKENS,
+    Allowance,
+    checked_limit,
+    limit_error,
+    limit_reached,
+    process_share,
+    tightest,
+)
 from bot.story.permissions import require_admin
 from bot.tasks import Tasks
-from bot.text import counted
-
-DAY = 86_400
-DEFAULT_SERVER_TOKENS = 5_000_000
-UNANSWERED_PER_REPLY = 3  # so many paid calls that give no text count as one of a member's replies
-BACKLOG_SHARE = 0.25  # of a limit of tokens, for all backlogs together
-BACKLOG_STOPS_AT = 0.8  # of a limit of tokens: the last of the day is kept for play
 
 # Set by a task that indexes a backlog. Its calls arrive by way of the memory package, which knows nothing of limits.
 indexing_backlog = ContextVar("indexing_backlog", default=False)
@@ -38,14 +40,6 @@ class Payer:
     session: Session
     member: int | None = None  # it counts as one of their replies
     backlog: bool = False  # it catches up on old text, such as an import
-
-
-@dataclass(frozen=True, slots=True)
-class Allowance:
-    """A server's limits for a day, where 0 is none."""
-
-    member_replies: int
-    server_tokens: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +71,7 @@ class Spending:
         self._models = models
         self._clock = clock
         self._day = Day(0)  # includes what running calls may yet spend, so that limits hold among them
-        self._bot_tokens = _process_share(settings)
+        self._bot_tokens = process_share(settings)
         self._chosen: dict[int, ChosenLimits] = {}  # by server
         self._records = Tasks()
 
@@ -134,19 +128,21 @@ class Spending:
                 chosen = self._chosen[guild] = await db.limits.get()
         default_tokens = DEFAULT_SERVER_TOKENS if self._bot_tokens else 0
         return Allowance(
-            member_replies=_tighter(chosen.member_replies, self._settings.member_daily_replies),
-            server_tokens=_tighter(chosen.server_tokens or default_tokens, self._bot_tokens),
+            member_replies=tightest(chosen.member_replies, self._settings.member_daily_replies),
+            server_tokens=tightest(chosen.server_tokens or default_tokens, self._bot_tokens),
         )
 
     async def set_limits(self, actor: Actor, member_replies: int | None, server_tokens: int | None) -> Allowance:
-        """None leaves a limit as it is, and 0 puts it back to its default."""
+        """Set a server's limits. None leaves one as it is, and 0 puts it back to its default."""
         require_admin(actor)
         async with self._store.transaction(actor.guild) as db:
             chosen = before = await db.limits.get()
             if member_replies is not None:
-                chosen = replace(chosen, member_replies=_within(member_replies, self._settings.member_daily_replies))
+                chosen = replace(
+                    chosen, member_replies=checked_limit(member_replies, self._settings.member_daily_replies)
+                )
             if server_tokens is not None:
-                chosen = replace(chosen, server_tokens=_within(server_tokens, self._bot_tokens))
+                chosen = replace(chosen, server_tokens=checked_limit(server_tokens, self._bot_tokens))
             await db.limits.set(chosen)
             self._chosen.pop(actor.guild, None)
         if chosen != before:
@@ -199,28 +195,11 @@ class Spending:
                 day.unanswered[call.guild, call.member] += 1
             self._record(call, session, outcome)
 
-    def _require_room(self, call: Call, allowance: Allowance, answer_tokens: int) -> None:
+    def _require_room(self, call: Call, limits: Allowance, answer_tokens: int) -> None:
         day = self._today()
-        if call.member is not None:
-            key = call.guild, call.member
-            replies = day.replies[key] + day.unanswered[key] // UNANSWERED_PER_REPLY
-            if 0 < allowance.member_replies <= replies:
-                limit_text = counted(allowance.member_replies, "reply", "replies")
-                raise self._reached(f"You have reached your daily limit of {limit_text}")
-        for who, limit, spent, on_backlogs in (
-            ("The bot", self._bot_tokens, day.tokens.total(), day.backlog_tokens.total()),
-            ("This server", allowance.server_tokens, day.tokens[call.guild], day.backlog_tokens[call.guild]),
-        ):
-            if 0 < limit < spent + call.tokens:
-                raise self._reached(f"{who} has reached its daily limit of tokens")
-            if limit and call.backlog:
-                room = min(limit * BACKLOG_SHARE - on_backlogs, limit * BACKLOG_STOPS_AT - spent)
-                if call.tokens + answer_tokens > room:
-                    raise self._reached(f"{who} has reached its daily limit for catching up on imported stories")
-
-    def _reached(self, what: str) -> LimitError:
-        hours, minutes = divmod(math.ceil(((self._day.number + 1) * DAY - self._clock()) / 60), 60)
-        return LimitError(f"{what}. It resets at midnight UTC, in {hours} h {minutes} min. Posts are kept meanwhile.")
+        reached = limit_reached(day, call, limits, bot_tokens=self._bot_tokens, answer_tokens=answer_tokens)
+        if reached:
+            raise limit_error(reached, day, self._clock())
 
     def _learn_token_rate(self, session: Session, counted: int, usage: Usage) -> None:
         """Keep how the session's own model counts its text, so that the next prompt fits."""
@@ -240,22 +219,3 @@ def _count(day: Day, call: Call, *, tokens: int, replies: int) -> None:
     day.replies[call.guild, call.member] += replies
     if call.backlog:
         day.backlog_tokens[call.guild] += tokens
-
-
-def _process_share(settings: Settings) -> int:
-    """This process's part of the bot's daily tokens. Processes share no counts, so each takes its shards' share."""
-    if not settings.shard_ids or not settings.shard_count:
-        return settings.daily_tokens
-    return math.ceil(settings.daily_tokens * len(set(settings.shard_ids)) / settings.shard_count)
-
-
-def _tighter(*limits: int | None) -> int:
-    return min(filter(None, limits), default=0)
-
-
-def _within(limit: int, ceiling: int) -> int | None:
-    if limit < 0:
-        raise ThreadbardError("A limit cannot be negative. Choose 0 for the default.")
-    if 0 < ceiling < limit:
-        raise ThreadbardError(f"{limit:,} is above the operator's limit of {ceiling:,}. Choose that or less.")
-    return limit or None

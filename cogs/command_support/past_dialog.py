@@ -11,7 +11,7 @@ from bot.errors import ForbiddenError
 from bot.records import Thread
 from bot.story.engine import Engine
 from bot.story.sessions.lifecycle import SessionOptions
-from bot.story.sessions.thread_past import TakenIn
+from bot.story.transcript.thread_past import TakenIn
 from bot.tasks import Tasks, cancel
 from bot.text import counted
 from cogs.command_support.access import actor_of

@@ -9,10 +9,10 @@ from discord.ext import commands
 
 from bot.errors import NotFoundError
 from bot.records import Session, Usage
+from bot.story.daily_limits import Allowance
 from bot.story.engine import Engine
 from bot.story.privacy import LEAST_PRUNE_DAYS, OfChannel, OfMember, OfServer, OfSessions, Plan, Target
 from bot.story.prompt.story import LoadedSetup
-from bot.story.spending import Allowance
 from bot.text import counted
 from cogs.command_support import completion
 from cogs.command_support.access import actor_of

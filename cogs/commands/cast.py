@@ -9,7 +9,7 @@ from bot.library.entries import INTRO_LENGTH
 from bot.records import CastRole
 from bot.story.engine import Engine
 from bot.story.permissions import Rank
-from bot.story.transcript.shown_lines import Show
+from bot.story.shown_lines import Show
 from cogs.command_support.access import StoryAccess, thread_of
 from cogs.command_support.completion import AbsentName, CastName, CharacterName, PresentName
 from cogs.command_support.family import CommandFamily

@@ -118,10 +118,10 @@ class MemoryCommands(CommandFamily, commands.GroupCog, group_name="memory"):
         Args:
             message: Type some of its words, or the number that a search shows.
         """
-        turn = await self.engine.edits.forgettable(actor_of(interaction), parse_message_id(message))
+        turn = await self.engine.deletions.forgettable(actor_of(interaction), parse_message_id(message))
 
         async def confirmed(press: Interaction) -> None:
-            await self.engine.edits.forget(actor_of(press), turn.id)
+            await self.engine.deletions.forget(actor_of(press), turn.id)
             await answer(press, "The story has forgotten that turn.")
 
         await confirm(interaction, "Forget 1 turn for good?", plain(str(turn), 1000), confirmed)

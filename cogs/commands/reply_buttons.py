@@ -98,7 +98,7 @@ class ReplyButtons(CommandFamily):
                 chapters = partial(self.engine.summaries.between, session=session, first=int(first), last=int(last))
                 await SummaryPages(self.engine.summaries, self._access, chapters, empty=NO_SUMMARY).open(interaction)
             case "Restore", [session, batch]:
-                turns = await self.engine.edits.restore(actor_of(interaction), session, int(batch))
+                turns = await self.engine.deletions.restore(actor_of(interaction), session, int(batch))
                 await edit_answer(interaction, f"The story remembers those {counted(turns, 'turn')} again.")
 
     async def _edit(self, interaction: Interaction, reply: ReplyVersion | int) -> None:

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from bot.records import Session
 from bot.story.engine import Engine
-from bot.story.transcript.edits import PURGE_DAYS, Purge
+from bot.story.transcript.deletions import PURGE_DAYS, Purge
 from bot.text import counted
 from cogs.delivery.errors import ClosedError
 from cogs.delivery.sender import Sender
@@ -131,7 +131,7 @@ class Dispatcher:
         if copies:
             for id in sorted(ids):
                 await self._reproxy(guild, id, copies)
-        purges = await self._engine.edits.delete(guild, ids, restorable=purge)
+        purges = await self._engine.deletions.delete(guild, ids, restorable=purge)
         self._engine.reply_states.release(thread, ids)
         for purged in purges:
             with suppress(ClosedError, discord.NotFound):

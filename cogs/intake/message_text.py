@@ -8,8 +8,8 @@ from functools import partial
 import discord
 
 from bot.story.transcript.attachments import Attachment
-from bot.story.transcript.posts import Post
-from bot.story.transcript.table_talk import story_text
+from bot.story.transcript.incoming_post import Post
+from bot.table_talk import story_text
 from cogs.delivery.errors import CALL_ERRORS
 
 PASTE_FILE = "message.txt"  # what Discord makes of a long paste

@@ -8,8 +8,8 @@ import discord
 
 from bot.errors import ForbiddenError
 from bot.story.engine import Engine
-from bot.story.sessions.thread_past import OldPost
-from bot.story.transcript.table_talk import story_text
+from bot.story.transcript.thread_past import OldPost
+from bot.table_talk import story_text
 from cogs.intake.catch_up import PAGE_SIZE, fetch_page
 from cogs.intake.channel_names import visible_channel_names
 from cogs.intake.dispatch import POST_TYPES

@@ -13,7 +13,7 @@ from typing import Self
 import discord
 from cachetools import TTLCache
 
-from bot.story.transcript.table_talk import PROXY_COMMANDS
+from bot.table_talk import PROXY_COMMANDS
 from cogs.intake.message_text import EMOJI, MENTION, own_content
 
 PROXY_APPLICATIONS = {466378653216014359, 431544605209788416}  # PluralKit and Tupperbox

@@ -12,7 +12,7 @@ from cachetools import LRUCache, TTLCache
 from bot.locks import LockPerKey
 from bot.records import Session
 from bot.story.engine import Engine
-from bot.story.transcript.table_talk import story_text
+from bot.table_talk import story_text
 from bot.tasks import Tasks
 from cogs.delivery.errors import CALL_ERRORS, ClosedError
 from cogs.delivery.sender import Sender

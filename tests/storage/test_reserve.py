@@ -1,6 +1,6 @@
 import pytest
 
-from bot.storage.reserve import LEFT_FREE_BYTES, Reserve
+from bot.storage.disk_reserve import LEFT_FREE_BYTES, Reserve
 
 MIB = 2**20
 
@@ -24,7 +24,7 @@ class Disk:
 @pytest.fixture
 async def disk(tmp_path, monkeypatch):
     disk = Disk(tmp_path / "reserve")
-    monkeypatch.setattr("bot.storage.reserve.RESERVE_BYTES", 4 * MIB)
+    monkeypatch.setattr("bot.storage.disk_reserve.RESERVE_BYTES", 4 * MIB)
     monkeypatch.setattr("shutil.disk_usage", lambda path: disk)
     await Reserve(disk.file).fill()
     return disk

@@ -9,8 +9,8 @@ import pytest
 from bot.errors import StorageError
 from bot.records import Kind, Persona
 from bot.storage.database import MIGRATIONS, Database, Sql
+from bot.story.daily_limits import Allowance
 from bot.story.privacy import OfMember, OfSessions
-from bot.story.spending import Allowance
 from tests.storage.disk import contents, database, query
 from tests.storage.first_schema import write
 from tests.story.game import ALICE, BOB, actor

@@ -7,7 +7,7 @@ from bot.library.entries import Character
 from bot.library.formats.read import Imported
 from bot.records import Actor, Scope, Thread
 from bot.story.sessions.lifecycle import SessionOptions
-from bot.story.transcript.posts import Post
+from bot.story.transcript.incoming_post import Post
 from tests.fakes.frontend import FakeFrontend
 
 SCOPE = Scope(guild=1, channel=2)

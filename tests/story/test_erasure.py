@@ -9,7 +9,8 @@ from bot.library.entries import Character, LoreEntry, World
 from bot.memory.recall import Memory
 from bot.records import Kind, ReplyKind, Scope
 from bot.storage.database import Database
-from bot.storage.erasure import DEPENDENT, IMPERSONAL, MEMBER_RULES, ErasureQueries
+from bot.storage.erasure.queries import ErasureQueries
+from bot.storage.erasure.rules import DEPENDENT, IMPERSONAL, MEMBER_RULES
 from bot.story.messages import ReplyVersion
 from bot.story.permissions import Rank
 from bot.story.privacy import OfChannel, OfMember, OfServer, OfSessions, Tally
@@ -130,7 +131,7 @@ async def test_the_vector_of_a_post_that_was_deleted_earlier_goes_too(game, mode
     await chatter(game, session, 4)
     await compact(game, model, session, "Chores.")
     vector = her_vector(model)
-    await game.engine.edits.delete(1, [post])
+    await game.engine.deletions.delete(1, [post])
     await game.settled(session)
     assert holders(game, vector)
 

@@ -9,7 +9,7 @@ from bot.library.formats.write import StoryFileFormat, write_story_file
 from bot.records import Persona, Role, TableRole
 from bot.story.permissions import Rank
 from bot.story.privacy import OfMember
-from bot.story.transcript.posts import Post
+from bot.story.transcript.incoming_post import Post
 from tests.storage.disk import holders
 from tests.story.casts import BRAM, TELLER, Table
 from tests.story.game import ALICE, BOB, CAROL, actor

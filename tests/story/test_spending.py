@@ -9,10 +9,10 @@ from bot.errors import ForbiddenError, LimitError, ThreadbardError
 from bot.library.formats.story_file import Span
 from bot.llm.tokens import count_tokens
 from bot.records import ReplyKind, Role, Scope, Usage
+from bot.story.daily_limits import DAY, Allowance
 from bot.story.messages import ReplyVersion
 from bot.story.privacy import OfMember, OfServer
 from bot.story.replies.queue import KEPT_CHANGING
-from bot.story.spending import DAY, Allowance
 from tests.fakes.model import Reply
 from tests.storage.disk import contents
 from tests.story.game import ALICE, BOB, CAROL, Game, actor
@@ -286,7 +286,7 @@ async def test_summaries_that_a_member_has_rewritten_count_against_their_limit(g
         if change == "edit":
             await game.engine.edits.edit(1, post, f"I dig up zq9{number}. {FILLER}")
         elif change == "delete":
-            await game.engine.edits.delete(1, [post])
+            await game.engine.deletions.delete(1, [post])
         else:
             messages = await _messages(game, session)
             reply = [message for message in messages if message.role is Role.CHARACTER][number]

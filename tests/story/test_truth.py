@@ -98,15 +98,15 @@ class Players:
             await self.game.engine.edits.edit(table.session.guild, post, self._words(member))
 
     async def delete(self, table):
-        await self.game.engine.edits.delete(table.session.guild, self._some(self._shown(table), 1))
+        await self.game.engine.deletions.delete(table.session.guild, self._some(self._shown(table), 1))
 
     async def purge(self, table):
         doomed = self._some(self._shown(table), 6)
-        table.purges += await self.game.engine.edits.delete(table.session.guild, doomed, restorable=True)
+        table.purges += await self.game.engine.deletions.delete(table.session.guild, doomed, restorable=True)
 
     async def restore(self, table):
         for purge in self._some(table.purges, 1):
-            await self.game.engine.edits.restore(self.owner, purge.session, purge.batch)
+            await self.game.engine.deletions.restore(self.owner, purge.session, purge.batch)
 
     async def go(self, table):
         await self.game.engine.replies.go(self.owner)

@@ -6,7 +6,7 @@ from bot.library.formats.story_file import Line, PinnedFact, Span, StoryFile, Wr
 from bot.records import Actor, Kind, Persona, ReplyKind, Role, Scope, TableRole
 from bot.story.messages import ReplyVersion
 from bot.story.sessions.lifecycle import SessionOptions
-from bot.story.transcript.posts import Post
+from bot.story.transcript.incoming_post import Post
 from tests.story.game import ALICE, BOB, SCOPE, actor
 from tests.story.journals import edit, write
 
@@ -95,7 +95,7 @@ async def roll(game, model, session):
 
 @trace
 async def purged_post(game, model, session):
-    await game.engine.edits.delete(1, [await game.play(session, WORDS)], restorable=True)
+    await game.engine.deletions.delete(1, [await game.play(session, WORDS)], restorable=True)
 
 
 @trace
@@ -202,7 +202,7 @@ async def summary_that_another_member_edited(game, model, session):
     await compact(game, model, session, WORDS)
     await edit(game, session, f"As Alice said: {WORDS}", member=BOB)
     await game.engine.transfer.fork(actor(BOB, session))
-    await game.engine.edits.delete(1, [post])
+    await game.engine.deletions.delete(1, [post])
     await game.settled(session)
 
 

@@ -14,7 +14,7 @@ from bot.errors import StorageError
 from bot.library.shared_files import library_files
 from bot.settings import Settings
 from bot.storage.backup import copy_database
-from bot.storage.erasure_log import ErasureLog
+from bot.storage.erasure.log import ErasureLog
 from bot.text import counted
 
 

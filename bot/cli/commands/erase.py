@@ -11,9 +11,9 @@ from bot.cli.terminal.frontend import TerminalFrontend
 from bot.cli.wiring import open_engine
 from bot.errors import ThreadbardError, explain
 from bot.settings import Settings
-from bot.storage.erasure import OfMember, OfServer, Tally, Target
-from bot.storage.erasure_log import Erasure, ErasureLog
-from bot.storage.reserve import Reserve
+from bot.storage.disk_reserve import Reserve
+from bot.storage.erasure.log import Erasure, ErasureLog
+from bot.storage.erasure.targets import OfMember, OfServer, Tally, Target
 from bot.storage.store import Store
 from bot.story.engine import Engine
 from bot.text import counted

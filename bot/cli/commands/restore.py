@@ -15,8 +15,8 @@ from bot.cli.stdin import Keyboard
 from bot.errors import NotFoundError, StorageError, ThreadbardError
 from bot.settings import Settings
 from bot.storage.backup import check_database, count_additions, with_side_files
-from bot.storage.erasure import Tally
-from bot.storage.erasure_log import ErasureLog
+from bot.storage.erasure.log import ErasureLog
+from bot.storage.erasure.targets import Tally
 from bot.storage.store import Store
 from bot.text import age, counted
 

@@ -17,7 +17,7 @@ from bot.records import Actor, Role, Scope, Session, Thread
 from bot.settings import BUILTIN_MODEL, TRIAL_MODEL
 from bot.story.engine import Engine
 from bot.story.messages import ReplyVersion
-from bot.story.transcript.posts import Post
+from bot.story.transcript.incoming_post import Post
 from bot.text import join_names
 
 # The engine knows servers and members. The terminal is one server with one member.

@@ -9,7 +9,7 @@ from typing import IO
 from bot.errors import BadFileError
 from bot.library.entries import Entry, Rule, World
 from bot.library.formats import limits
-from bot.library.formats.archive import is_archive, read_archive
+from bot.library.formats.archive.read import is_archive, read_archive
 from bot.library.formats.backyard import is_backyard, read_backyard
 from bot.library.formats.cards import REMOTE_PORTRAIT
 from bot.library.formats.chats.detect import chat_format, read_chat

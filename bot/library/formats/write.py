@@ -11,7 +11,7 @@ import regex
 import yaml
 
 from bot.library.entries import Character, Entry, World
-from bot.library.formats.archive import write_archive
+from bot.library.formats.archive.write import write_archive
 from bot.library.formats.cards import card_document
 from bot.library.formats.chats.sillytavern import write_chat
 from bot.library.formats.json_yaml import Document

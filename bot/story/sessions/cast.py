@@ -16,7 +16,7 @@ from bot.story.prompt.loader import StoryLoader
 from bot.story.prompt.story import Story, require_character
 from bot.story.prompt.templates import templates
 from bot.story.sessions.founding import new_cast_id, require_place
-from bot.story.transcript.shown_lines import Show, show_line
+from bot.story.shown_lines import Show, show_line
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from cachetools import LRUCache
 
 from bot.records import END, WHOLE, DerivedKind, DerivedText, Session
 from bot.storage.store import Transaction
-from bot.story.spending import DAY
+from bot.story.daily_limits import DAY
 
 FEW_DUE = 3  # as many summaries as an edit or two leaves to be written
 MOST_WRITES = 30  # a day in one session, which play alone does not reach

@@ -1,37 +1,22 @@
-"""The thread is the truth: what is edited or deleted there is edited or deleted in the story."""
+"""Keeps posts the same as their messages in a thread, when those are edited."""
 
-import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from bot.errors import ForbiddenError, StaleError, ThreadbardError
-from bot.records import NO_CHARACTER, Actor, Anchor, Message, MessageState, Session
+from bot.errors import ForbiddenError, ThreadbardError
+from bot.records import NO_CHARACTER, Actor, Anchor, Message, Session
 from bot.storage.attachments import StoredAttachment
 from bot.storage.reservations import Reservation
 from bot.storage.store import Store, Transaction
 from bot.story.cast.characters import CastCharacter
 from bot.story.cast.whispers import whispered_to
-from bot.story.messages import with_text
-from bot.story.permissions import Rank, require_message, require_moderator, require_session
+from bot.story.permissions import Rank, require_message, require_session
 from bot.story.prompt.loader import StoryLoader
-from bot.story.prompt.templates import paragraphs
 from bot.story.transcript.attachments import Attachment, after_copy, after_edit, save_with_attachments, with_labels
+from bot.story.transcript.incoming_post import Post
 from bot.story.transcript.on_change import OnChange
-from bot.story.transcript.posts import Post
-from bot.story.transcript.table_talk import story_text
-
-PURGE_DAYS = 7
-PURGE_SECONDS = PURGE_DAYS * 86_400
-
-
-@dataclass(frozen=True, slots=True)
-class Purge:
-    """What a bulk deletion took from one story, which a moderator can restore."""
-
-    session: str
-    batch: int
-    turns: int
+from bot.table_talk import story_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +29,7 @@ class StoredPost:
 
 
 class Edits:
-    """Applies a thread's edits and deletions to its story."""
+    """Applies a thread's edits to its story, and says what a story has of a thread's messages."""
 
     def __init__(self, store: Store, loader: StoryLoader, on_change: OnChange) -> None:
         self._store = store
@@ -79,8 +64,8 @@ class Edits:
         async with self._store.transaction(session.guild) as db:
             rows = await db.anchors.tracked_by(session.id, session.live_from, verbatim=verbatim)
         ids = defaultdict(list)
-        for thread, id in rows:
-            ids[thread].append(id)
+        for row in rows:
+            ids[row["thread"]].append(row["id"])
         return ids
 
     async def edit(self, guild: int, id: int, text: str, attachments: Sequence[Attachment] = ()) -> None:
@@ -142,62 +127,6 @@ class Edits:
             )
         await self._on_change.of_change(session, message.id, message.author)
 
-    async def delete(self, guild: int, anchors: Collection[int], *, restorable: bool = False) -> list[Purge]:
-        """The messages with these ids are gone. The answer says what can be restored."""
-        async with self._store.transaction(guild) as db:
-            await db.reservations.delete(anchors)
-            shown: dict[str, dict[int, list[Anchor]]] = defaultdict(lambda: defaultdict(list))
-            for id in anchors:
-                if (found := await db.anchors.turn(id)) and (anchor := await db.anchors.get(id)):
-                    shown[found[0]][found[1]].append(anchor)
-            sessions = await db.sessions.among(shown) if shown else []
-            for session in sessions:
-                for id, gone in shown[session.id].items():
-                    message = await db.messages.get(session.id, id)
-                    if message:
-                        await _cut(db, session, message, gone, max(anchors) if restorable else None)
-                        self._on_change.note_editor(session, id, message.author)
-        for session in sessions:
-            await self._on_change.of_change(session, min(shown[session.id]))
-            await self._on_change.of_removal(session, max(shown[session.id]))
-        return [
-            Purge(session=session.id, batch=max(anchors), turns=len(shown[session.id]))
-            for session in sessions
-            if restorable
-        ]
-
-    async def restore(self, actor: Actor, session_id: str, batch: int) -> int:
-        """Bring back what a purge took, and say how many turns that was."""
-        require_moderator(actor)
-        async with self._store.transaction(actor.guild) as db:
-            session = await require_session(db, actor, Rank.MODERATOR, session_id)
-            if not (texts := await db.purges.of(session.id, batch, time.time() - PURGE_SECONDS)):
-                raise StaleError(
-                    f"There is nothing to restore: it is back already, erased, or over {PURGE_DAYS} days old."
-                )
-            for id, text in texts.items():
-                if remainder := await db.messages.get(session.id, id):
-                    await db.messages.save(with_text(replace(remainder, state=MessageState.LIVE), text))
-                    await _relocate(db, remainder, text)
-        await self._on_change.of_change(session, min(texts))
-        return len(texts)
-
-    async def forgettable(self, actor: Actor, reference: int) -> Message:
-        async with self._store.transaction(actor.guild) as db:
-            return (await _forgettable(db, actor, reference))[1]
-
-    async def forget(self, actor: Actor, reference: int) -> None:
-        async with self._store.transaction(actor.guild) as db:
-            session, message = await _forgettable(db, actor, reference)
-            await db.messages.delete(message.id)
-        await self._on_change.of_change(session, message.id, actor.id)
-
-    async def expire_purges(self, guild: int) -> None:
-        async with self._store.transaction(guild) as db:
-            expired = await db.purges.expire(time.time() - PURGE_SECONDS)
-        if expired:
-            await self._store.checkpoint(guild)
-
     async def _save_post(
         self, db: Transaction, session: Session, message: Message, text: str, attachments: Sequence[StoredAttachment]
     ) -> None:
@@ -230,46 +159,3 @@ def _listener(cast: Sequence[CastCharacter], post: Message, new_text: str) -> in
     if is_same_name and post.whisper_to not in (None, NO_CHARACTER):
         return post.whisper_to
     return listener
-
-
-async def _forgettable(db: Transaction, actor: Actor, reference: int) -> tuple[Session, Message]:
-    session = await require_session(db, actor, Rank.GAME_MASTER)
-    message = await require_message(db, session, reference)
-    if await db.anchors.of(message.id, session.thread):
-        raise ThreadbardError("That turn is a message in this thread. Delete the message, and the story forgets it.")
-    return session, message
-
-
-async def _cut(db: Transaction, session: Session, message: Message, gone: list[Anchor], batch: int | None) -> None:
-    """Take out of a turn what those anchors showed."""
-    id, thread = message.id, gone[0].thread
-    draft = await db.drafts.of(session.id)
-    is_changing = draft and draft.message == id  # then its parts have no fixed edges
-    left = [] if is_changing else [anchor for anchor in await db.anchors.of(id, thread) if anchor not in gone]
-    whole = await db.purges.text_of(id) or message.text
-    if text := paragraphs(*(message.shown_text[anchor.start : anchor.stop] for anchor in left)):
-        await db.messages.save(with_text(message, text))
-        await db.anchors.replace(id, thread, left)
-        await db.anchors.drop_elsewhere(id, thread)
-        await _relocate(db, message, text)
-    elif batch and message.state is MessageState.LIVE:
-        await db.messages.save(replace(message, state=MessageState.PURGED))
-        await db.anchors.drop_elsewhere(id, None)
-        if is_changing:
-            await db.drafts.close(session.id)
-    else:
-        await db.messages.delete(id)
-        return
-    if batch:
-        await db.purges.add(id, batch, time.time(), whole)
-
-
-async def _relocate(db: Transaction, before: Message, text: str) -> None:
-    """Point a reply's anchors at where their parts stand in its new text."""
-    if first := (await db.anchors.first_of_each([before.id])).get(before.id):
-        moved, stop = [], 0
-        for anchor in await db.anchors.of(before.id, first.thread):
-            part = before.shown_text[anchor.start : anchor.stop].strip()
-            start = text.index(part, stop)
-            moved.append(replace(anchor, start=start, stop=(stop := start + len(part))))
-        await db.anchors.replace(before.id, first.thread, moved)

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from bot.errors import ThreadbardError
-from cogs.delivery import streamed_reply
+from cogs.delivery import reply_messages, streamed_reply
 
 PARAGRAPHS = [f"{word} " * 300 + "end." for word in ("rain", "wind", "snow")]
 LONG = "\n\n".join(PARAGRAPHS)
@@ -146,7 +146,7 @@ async def test_a_reply_with_a_deleted_part_is_posted_anew_in_order(offline, list
 
 async def test_a_reply_that_keeps_being_deleted_is_given_up(scene):
     reply = scene.reply()
-    for posts in range(1, streamed_reply.MAX_REPOSTS + 2):
+    for posts in range(1, reply_messages.MAX_REPOSTS + 2):
         reply.update("Go" + "o" * posts)
         await scene.showing("Go" + "o" * posts)
         scene.discord.delete(scene.thread.last)

@@ -38,7 +38,7 @@ async def play(game, model):
     posts = [await game.play(first, f"I draw map number {number}.") for number in range(4)]
     await compact(game, model, first, "Zoë buried a ring.")
     await edit_reply(game, first, "Mira admires the maps.")
-    await engine.edits.delete(1, posts[-1:], restorable=True)
+    await engine.deletions.delete(1, posts[-1:], restorable=True)
     second = await carry(game, model, first, "A ring lies under the elm.")
 
     await engine.spending.set_limits(admin := actor(admin=True), 5, 90_000)

@@ -90,7 +90,7 @@ async def test_deleting_an_exit_undoes_it(game, model):
     with pytest.raises(ThreadbardError, match="out of the scene"):
         await game.engine.replies.go(table.owner, character="Bram")
 
-    await game.engine.edits.delete(1, table.lines[-1:])
+    await game.engine.deletions.delete(1, table.lines[-1:])
 
     assert "under the mat" in await table.prompt("Bram")
 

@@ -10,7 +10,8 @@ from random import Random
 import pytest
 
 from bot.errors import ThreadbardError
-from bot.library.formats.archive import read_archive, write_archive
+from bot.library.formats.archive.read import read_archive
+from bot.library.formats.archive.write import write_archive
 from bot.library.formats.zips import Zip
 from bot.records import CastRole, Role
 from tests.story.casts import BRAM, CORA, TELLER, Table
@@ -101,7 +102,7 @@ class Players:
     async def delete(self, account):
         # The line that tells of a newcomer's joining stays: the account above has no other sign of it.
         if shown := account.posts + account.table.lines[3:]:
-            await self.game.engine.edits.delete(1, [self.random.choice(shown)])
+            await self.game.engine.deletions.delete(1, [self.random.choice(shown)])
 
     async def compact(self, account):
         await self.game.engine.background.compact(account.table.owner)

@@ -47,7 +47,7 @@ async def test_an_edit_is_withheld_when_its_messages_change_and_only_its_editor_
 @pytest.mark.parametrize("way", ["discard", "erase its source's writer"])
 async def test_a_withheld_edit_leaves_the_disk(game, session, way):
     await edit(game, session, "It is cursed.")
-    await game.engine.edits.delete(session.guild, [game.first_post])
+    await game.engine.deletions.delete(session.guild, [game.first_post])
     await game.settled(session)
     if way == "discard":
         await game.engine.summaries.discard_edit(actor(ALICE, session), (await listed(game, session))[0])
@@ -110,7 +110,7 @@ async def test_a_rewrite_is_dropped_if_a_message_goes_meanwhile(game, model, ses
     number, [summary] = len(model.calls), await listed(game, session)
     rewriting = asyncio.create_task(game.engine.summaries.rewrite(actor(ALICE, session), summary))
     await (await model.call(number)).held.wait()
-    await game.engine.edits.delete(session.guild, [game.first_post])
+    await game.engine.deletions.delete(session.guild, [game.first_post])
     hold.set()
     with pytest.raises(StaleError):
         await rewriting

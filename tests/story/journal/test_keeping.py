@@ -69,7 +69,7 @@ async def test_deleting_the_return_of_the_key_brings_its_earlier_holder_back(gam
     await game.play(session, "Who has the key?")
     assert "key:\n- is held by Bram\n- is held by Cora]" in last_reply(model).prompt
 
-    await game.engine.edits.delete(session.guild, [returned])
+    await game.engine.deletions.delete(session.guild, [returned])
     await game.play(session, "Who has the key now?")
 
     assert "key:\n- is held by Bram]" in last_reply(model).prompt
@@ -91,7 +91,7 @@ async def test_an_old_journal_takes_only_a_backlogs_share_of_the_day(game, model
         await chapter(game, session, f"The garnet is zq{number}.")
     await game.restart(journal=True)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("bot.story.spending.BACKLOG_SHARE", 1e-9)
+        patch.setattr("bot.story.daily_limits.BACKLOG_SHARE", 1e-9)
         await game.play(session, "Good morning.")
     assert "is zq5" in await facts(game, session)
     assert len(await facts(game, session)) <= 2

@@ -1,6 +1,5 @@
 import pytest
 
-from benchmarks.prompts import prefix_share
 from bot.library.entries import LoreEntry, Rule, World
 from bot.library.formats.story_file import PinnedFact, Span
 from bot.llm.model_info import BUILTIN_WINDOW
@@ -23,6 +22,7 @@ from tests.story.long_stories import (
     markers,
     travel,
 )
+from tests.story.prompt.prefixes import prefix_share
 
 pytestmark = [SMALL, pytest.mark.usefixtures("echoing")]
 HUGE = f"{FILLER} " * 3000
@@ -134,7 +134,7 @@ async def test_a_post_says_which_older_message_it_answers(game, model):
     assert (await ask(game, model, session, "Why?", BOB, answers=post))[
         -1
     ] == 'Bob (answering "Alice: I bury zq1."): Why?'
-    await game.engine.edits.delete(session.guild, [post])
+    await game.engine.deletions.delete(session.guild, [post])
     assert "zq1" not in "".join(await ask(game, model, session))
 
 

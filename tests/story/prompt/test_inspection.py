@@ -60,14 +60,14 @@ async def test_pin_title_and_search_follow_an_old_post_through_edit_purge_restor
         now, found = await story(game, session), await game.engine.inspection.search(alice, "garnet")
         return [markers(str(derived)) for derived in (now.pins, now.session.title, now.chapters, found)]
 
-    edits = game.engine.edits
+    edits, deletions = game.engine.edits, game.engine.deletions
     await edits.edit(session.guild, post, "The garnet is zq2.")
     assert await traces() == [{"zq2"}] * 4
-    [purge] = await edits.delete(session.guild, [post], restorable=True)
+    [purge] = await deletions.delete(session.guild, [post], restorable=True)
     assert await traces() == [set()] * 4
-    await edits.restore(alice, purge.session, purge.batch)
+    await deletions.restore(alice, purge.session, purge.batch)
     assert await traces() == [{"zq2"}] * 4
-    await edits.forget(alice, (await story(game, session)).pins[0].message)
+    await deletions.forget(alice, (await story(game, session)).pins[0].message)
     assert await traces() == [set()] * 4
 
 
@@ -78,7 +78,7 @@ async def test_deleting_one_part_of_an_old_reply_leaves_its_other_parts(game, mo
     await game.play(session, "Go on.")
     await travel(game, session, 5)
     await compact(game, session)
-    await game.engine.edits.delete(session.guild, [id for id, text in game.frontend.shown.items() if "zq1" in text])
+    await game.engine.deletions.delete(session.guild, [id for id, text in game.frontend.shown.items() if "zq1" in text])
     assert "zq1" not in await prompt(game, session)
     await game.settled(session)
     assert "Summary: zq0 zq2" in await prompt(game, session)
@@ -160,7 +160,7 @@ async def test_a_turn_with_no_message_can_be_found_and_forgotten(game):
     session = await adopt(game, chat(80, {2: "The garnet is zq1."}))
     alice = actor(ALICE, session)
     [source] = await game.engine.inspection.search(alice, "garnet")
-    await game.engine.edits.forget(alice, source.passage.key)
+    await game.engine.deletions.forget(alice, source.passage.key)
     assert "zq1" not in await prompt(game, session)
     assert not await game.engine.inspection.search(alice, "garnet")
 
@@ -207,7 +207,7 @@ async def test_a_recap_that_is_being_written_during_a_deletion_is_discarded(game
     work = carry(game, session) if carried else game.engine.recaps.tell(actor(BOB, session))
     recap = asyncio.create_task(work)
     await model.call(1)
-    await game.engine.edits.delete(session.guild, [post])
+    await game.engine.deletions.delete(session.guild, [post])
     hold.set()
 
     with pytest.raises(StaleError):
@@ -221,7 +221,7 @@ async def test_carry_brings_copies_of_recap_and_pins_which_only_erasure_reaches(
     await game.engine.pins.pin_message(actor(ALICE, session), post)
     await game.engine.pins.pin(actor(ALICE, session), "zq2")
     fresh = await carry(game, await carry(game, session))
-    await game.engine.edits.delete(session.guild, [post])
+    await game.engine.deletions.delete(session.guild, [post])
 
     assert len(summaries(model)) == 2
     assert "- Bob: zq1\n- zq2" in await prompt(game, fresh)

@@ -67,7 +67,7 @@ async def test_the_reply_comes_once_there_is_nobody_left_to_wait_for(game, model
 
 
 async def test_a_deleted_post_and_a_failed_reply_leave_the_round_open(game, model, session):
-    await game.engine.edits.delete(1, [await game.play(session, "I knock.")])
+    await game.engine.deletions.delete(1, [await game.play(session, "I knock.")])
     await game.play(session, "I push.", BOB)
     model.script.append(Reply(fault="bad_key"))
 

@@ -68,7 +68,7 @@ async def test_a_fork_is_a_copy_that_only_erasure_reaches(game):
     await travel(game, session, 4)
     await compact(game, session)
     copy = await fork(game, session)
-    await game.engine.edits.delete(session.guild, [post])
+    await game.engine.deletions.delete(session.guild, [post])
     await game.play(session, "The garnet is zq3.")
     await game.play(copy, "The garnet is zq4.")
 
@@ -129,8 +129,8 @@ async def test_a_played_story_with_holes_in_it_round_trips(game, model):
     chapters = (await story(game, session)).chapters
     assert any(chapter.is_overview for chapter in chapters)
     await game.engine.pins.pin_message(actor(ALICE, session), posts[20])
-    await game.engine.edits.delete(session.guild, [*posts[:8], *list(game.frontend.shown)[:9]])
-    await game.engine.edits.delete(session.guild, posts[12:14], restorable=True)
+    await game.engine.deletions.delete(session.guild, [*posts[:8], *list(game.frontend.shown)[:9]])
+    await game.engine.deletions.delete(session.guild, posts[12:14], restorable=True)
     await game.settled(session)
     copy = await through_an_archive(game, session)
 

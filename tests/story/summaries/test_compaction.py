@@ -255,7 +255,7 @@ async def test_a_reroll_answers_its_post_when_all_that_followed_has_been_deleted
     shown = set(game.frontend.shown)
     later = await travel(game, session, 2)
     await compact(game, session)
-    await game.engine.edits.delete(session.guild, [*later, *set(game.frontend.shown) - shown])
+    await game.engine.deletions.delete(session.guild, [*later, *set(game.frontend.shown) - shown])
     await game.engine.replies.rewrite(actor(ALICE, session), ReplyKind.REROLL, await stamp(game, session))
     await game.settled(session)
 
@@ -267,7 +267,7 @@ async def test_a_past_that_is_deleted_whole_leaves_no_summary_and_no_work(game, 
     session = await game.start()
     posts = [await game.play(session, f"zq{number} {FILLER}") for number in range(5)]
     await compact(game, session)
-    await game.engine.edits.delete(session.guild, [*posts, *game.frontend.shown])
+    await game.engine.deletions.delete(session.guild, [*posts, *game.frontend.shown])
     await game.settled(session)
     await game.play(session, "Anyone there?")
 

@@ -10,11 +10,11 @@ import pytest
 from PIL import Image
 
 from bot.library.formats import limits
-from bot.storage.erasure import OfMember
+from bot.storage.erasure.targets import OfMember
 from bot.story.frontend import PictureUnseen
 from bot.story.transcript import pictures
 from bot.story.transcript.attachments import Attachment
-from bot.story.transcript.posts import Post
+from bot.story.transcript.incoming_post import Post
 from tests.fakes.model import Reply
 from tests.library.formats.files import picture
 from tests.storage.disk import holders
@@ -122,7 +122,7 @@ async def test_nothing_is_saved_for_what_has_gone_meanwhile(game, model, change)
     elif change == "detach":
         await game.engine.edits.edit(session.guild, id, "Look.")
     else:
-        await game.engine.edits.delete(session.guild, [id], restorable=change == "purge")
+        await game.engine.deletions.delete(session.guild, [id], restorable=change == "purge")
     slow.hold.set()
     await settled(game, session)
     assert not holders(game, "quince")

@@ -1,7 +1,7 @@
 """Table talk that becomes a post after its part of the story has been summarised, or its author erased."""
 
 from bot.story.privacy import OfMember
-from bot.story.transcript.posts import Post
+from bot.story.transcript.incoming_post import Post
 from tests.storage.disk import database, query
 from tests.story.game import ALICE, BOB, actor
 

@@ -17,7 +17,7 @@ from bot.cli.terminal.commands import (
 )
 from bot.cli.terminal.game import Game
 from bot.errors import NotFoundError
-from bot.story.transcript.table_talk import story_text
+from bot.table_talk import story_text
 
 general = CommandGroup("The terminal")
 

@@ -8,10 +8,10 @@ from bot.library.formats.chats.chat import Chat, ChatMessage, Messages, most_fre
 from bot.library.formats.fields import Flag, Lenient, Loose, Text, validated
 from bot.library.formats.json_yaml import Document
 from bot.records import Role
+from bot.table_talk import TABLE_TALK_OPENERS
 
 # The rest are Discord's own notices. The exporter has no names for the answers to commands.
 _WRITTEN_TYPES = ("Default", "Reply", "20", "23")
-_TABLE_TALK = ("//", "((", "ooc:", "(ooc:", "[ooc:")
 _NAME = AliasChoices(AliasPath("author", "nickname"), AliasPath("author", "name"))
 
 
@@ -54,6 +54,6 @@ def _message(message: _Message) -> ChatMessage:
         role=Role.CHARACTER if message.is_bot else Role.PLAYER,
         speaker=message.name,
         text=text,
-        aside=message.type not in _WRITTEN_TYPES or text.lstrip().casefold().startswith(_TABLE_TALK),
+        aside=message.type not in _WRITTEN_TYPES or text.lstrip().casefold().startswith(TABLE_TALK_OPENERS),
         date=message.timestamp,
     )

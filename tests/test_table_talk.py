@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.story.transcript.table_talk import story_text
+from bot.table_talk import story_text
 
 TALK = [
     *("", " \n", "// brb", "  ／／ 離席", "((brb", "((brb))", "（（離席", "（（離席））", "OOC: hi", "ooc：好"),

@@ -14,7 +14,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from bot.errors import StorageError
-from bot.storage.erasure import OfChannel, OfMember, OfServer, OfSessions, Target
+from bot.storage.erasure.targets import OfChannel, OfMember, OfServer, OfSessions, Target
 
 
 class Erasure(BaseModel):

@@ -2,7 +2,20 @@
 
 import re
 
-_OPENERS = ("//", "／／", "((", "（（", "ooc:", "ooc：", "[ooc:", "[ooc：", "(ooc:", "(ooc：", "（ooc:", "（ooc：")
+TABLE_TALK_OPENERS = (
+    "//",
+    "／／",
+    "((",
+    "（（",
+    "ooc:",
+    "ooc：",
+    "[ooc:",
+    "[ooc：",
+    "(ooc:",
+    "(ooc：",
+    "（ooc:",
+    "（ooc：",
+)
 PROXY_COMMANDS = ("pk;", "pk!", "tul!")  # PluralKit's and Tupperbox's
 
 # `!r 1d20` or `!check stealth`, but not `!hola amigo!`, `!What?` or `!!! Run`.
@@ -26,7 +39,7 @@ def story_text(text: str) -> str:
     """Return the part of a post that belongs to the story, which is empty if it is all table talk."""
     kept = _without_asides(text)
     start = kept.lstrip()
-    if not start or start[:5].casefold().startswith(_OPENERS + PROXY_COMMANDS):
+    if not start or start[:5].casefold().startswith(TABLE_TALK_OPENERS + PROXY_COMMANDS):
         return ""
     if _WORD_COMMAND.match(start) or _DICE_COMMAND.match(start):
         return ""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from bot.errors import StaleError
 from bot.records import Actor, Anchor, Message, Role, Seat, Session, Thread
-from bot.storage.erasure_log import Erasure, ErasureLog
+from bot.storage.erasure.log import Erasure, ErasureLog
 from bot.storage.partial import slices
 from bot.storage.store import Store, Transaction
 from bot.story.background.refresh import Background
@@ -20,8 +20,8 @@ from bot.story.sessions.contents import in_slices, store_messages
 from bot.story.sessions.greetings import Greetings
 from bot.story.sessions.lifecycle import SessionLifecycle, SessionOptions
 from bot.story.sessions.players import seat
-from bot.story.transcript.posts import Post
-from bot.story.transcript.table_talk import story_text
+from bot.story.transcript.incoming_post import Post
+from bot.table_talk import story_text
 from bot.tasks import in_file_thread
 
 

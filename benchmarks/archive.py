@@ -82,7 +82,9 @@ async def copy_of(
 
 
 async def _adopt(engine: Engine, channel: int, lines: Sequence[Line]) -> str:
-    session = await engine.transfer.adopt(Actor(OWNER, "Wren", Scope(GUILD, channel)), StoryFile(lines=tuple(lines)))
+    session = await engine.transfer.import_story(
+        Actor(OWNER, "Wren", Scope(GUILD, channel)), StoryFile(lines=tuple(lines))
+    )
     await engine.background.idle(session)
     return session.id
 

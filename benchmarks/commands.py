@@ -60,8 +60,8 @@ async def furnish(state: Path, size: Size) -> tuple[int, str]:
             character = Character(name=f"{prose.name()} {number}", description=prose.text(300))
             await engine.library_editor.add(actor, Imported(character))
         for _ in range(size.sessions - 1 - len(await engine.housekeeping.sessions(GUILD))):
-            await engine.transfer.adopt(actor, StoryFile(lines=prose.story(10)))
-        return actor.scope.channel, (await engine.transfer.adopt(actor, StoryFile(lines=prose.story(40)))).id
+            await engine.transfer.import_story(actor, StoryFile(lines=prose.story(10)))
+        return actor.scope.channel, (await engine.transfer.import_story(actor, StoryFile(lines=prose.story(40)))).id
 
 
 class Tour:

@@ -43,7 +43,7 @@ async def _prepare(state: Path, servers: int) -> Contents:
         for number in range(servers * SESSIONS):
             server = number // SESSIONS
             scope = Scope(GUILD + (server << 22), channel=server + 1)
-            session = await engine.transfer.adopt(
+            session = await engine.transfer.import_story(
                 Actor(OWNER, "Wren", scope), StoryFile(lines=_story(number), chapters=(chapter,))
             )
             await engine.background.index(session)

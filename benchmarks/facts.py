@@ -71,7 +71,7 @@ class Labels(BaseModel):
 
 async def unlabelled(game: Game, chapter: Chapter) -> Labels:
     """Have the engine summarise the chapter and write its journal."""
-    session = await game.enter(await game.engine.transfer.adopt(actor(), chapter.story_file()))
+    session = await game.enter(await game.engine.transfer.import_story(actor(), chapter.story_file()))
     await game.settled(session)
     [written] = (await game.engine.transfer.export(actor(session=session), session.id)).chapters
     if written.summary is None or written.journal is None:

@@ -149,7 +149,7 @@ async def measure_prefix(mix: Mix, turns: int) -> None:
 
 
 async def imported(game: Game, author: Author, messages: int) -> Session:
-    session = await game.enter(await game.engine.transfer.adopt(actor(), author.chat(messages)))
+    session = await game.enter(await game.engine.transfer.import_story(actor(), author.chat(messages)))
     await game.settled(session)
     return session
 

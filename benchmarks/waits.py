@@ -65,10 +65,10 @@ def _chapters(messages: int) -> tuple[Span, ...]:
 async def _prepare(messages: int, state: Path) -> Contents:
     lines = Prose("archive").story(messages)
     async with offline(state) as engine:
-        large = await engine.transfer.adopt(WREN, StoryFile(lines=lines, chapters=_chapters(messages)))
+        large = await engine.transfer.import_story(WREN, StoryFile(lines=lines, chapters=_chapters(messages)))
         await engine.threads.enter(large, Thread(THREAD, large.id))
         for _ in range(TABLES):
-            await engine.transfer.adopt(WREN, StoryFile(lines=lines[:TABLE_MESSAGES]))
+            await engine.transfer.import_story(WREN, StoryFile(lines=lines[:TABLE_MESSAGES]))
     return {"large": [(large.channel, large.id)], "small": [await furnish(state, LARGE)]}
 
 
@@ -81,12 +81,12 @@ async def _work(engine: Engine, case: str, contents: Contents) -> Callable[[], A
 
     async def import_chat(chat: StoryFile) -> None:
         """With what the background does first, which is to cut it into chapters."""
-        await engine.background._trimming.for_background(await engine.transfer.adopt(WREN, chat))
+        await engine.background._trimming.for_background(await engine.transfer.import_story(WREN, chat))
 
     if case == "import-chat":
         return partial(import_chat, StoryFile(lines=(await engine.transfer.export(WREN)).lines))
     if case == "import":
-        return partial(engine.transfer.adopt, WREN, await engine.transfer.export(WREN))
+        return partial(engine.transfer.import_story, WREN, await engine.transfer.export(WREN))
     return {
         "export": partial(engine.transfer.export, WREN),
         "fork": partial(engine.transfer.fork, WREN),
@@ -136,7 +136,7 @@ async def measure(case: str, messages: int, kept: Path) -> Figures:
             _give_posts_to_guest(state, contents["large"][0][1])
         async with offline(state) as engine:
             story = StoryFile(lines=Prose("neighbour").story(10))
-            sessions = {actor: (await engine.transfer.adopt(actor, story)).id for actor in NEIGHBOURS.values()}
+            sessions = {actor: (await engine.transfer.import_story(actor, story)).id for actor in NEIGHBOURS.values()}
             gc.freeze()  # as the bot does once it has started
             gc.set_threshold(GC_THRESHOLD)
             start = await _work(engine, case, contents)

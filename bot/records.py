@@ -202,7 +202,7 @@ class Session:
     def scope(self) -> Scope:
         return Scope(self.guild, self.channel)
 
-    def usable(self, window: int) -> int:
+    def usable_tokens(self, window: int) -> int:
         """How many tokens, as we count them, of this story fit in a model's window."""
         return int(window / self.token_rate)
 

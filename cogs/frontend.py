@@ -125,11 +125,11 @@ class DiscordFrontend:
         finally:
             admitted.set()
 
-    def retire(self, session: Session, anchor: Anchor) -> None:
+    def remove_controls(self, session: Session, anchor: Anchor) -> None:
         if thread := self._threads.active(session):
             self._sender.remove_buttons(thread, anchor)
 
-    def revive(self, session: Session, message: Message, anchor: Anchor) -> None:
+    def restore_controls(self, session: Session, message: Message, anchor: Anchor) -> None:
         if thread := self._threads.active(session):
             self._sender.set_buttons(thread, anchor, buttons.under_reply(message))
 

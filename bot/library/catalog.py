@@ -56,11 +56,11 @@ class Catalog:
             return await self._listings(db, kind)
 
     async def find(self, guild: int, kind: Kind, name: str) -> Item:
-        await self.notice(guild, kind, name)
+        await self.refresh_if_unknown(guild, kind, name)
         async with self._store.transaction(guild) as db:
             return await self.item(db, kind, name)
 
-    async def notice(self, guild: int, kind: Kind, name: str | None) -> None:
+    async def refresh_if_unknown(self, guild: int, kind: Kind, name: str | None) -> None:
         """Look at the shared folders again if this name is unknown: its file may just have been put there."""
         if name and not self._shared_files.find(kind, name):
             async with self._store.transaction(guild) as db:
@@ -98,7 +98,7 @@ class Catalog:
             raise NotFoundError(f"{missing} Close to it: {join_names(close)}.")
         raise NotFoundError(missing, _LIST_REMEDIES[kind])
 
-    async def take(self, db: Transaction, kind: Kind, name: str) -> int:
+    async def id_for_play(self, db: Transaction, kind: Kind, name: str) -> int:
         """The id by which a session can play with it. A shared file is copied, so that its removal breaks nothing."""
         item = await self.item(db, kind, name)
         if item.listing.shelving is Shelving.SHARED:
@@ -108,14 +108,14 @@ class Catalog:
     async def save(self, db: Transaction, item: Item, alias: str = "") -> int:
         """Store an item, and return its id."""
         id = await db.entries.save(item.listing, body_of(item.entry), item.portrait, alias)
-        self._parsed.pop((db.id, id), None)
+        self._parsed.pop((db.guild, id), None)
         return id
 
     async def load(self, db: Transaction, id: int | None) -> Entry | None:
         """The entry with that id. The copy of a shared file reads as the file does, for as long as that exists."""
         if id is None:
             return None
-        parsed = self._parsed.get((db.id, id))
+        parsed = self._parsed.get((db.guild, id))
         if not parsed:
             row = await db.entries.read(id)
             if not row:
@@ -124,7 +124,7 @@ class Catalog:
             entry = ENTRY_CLASSES[listed.kind].model_validate_json(body)
             parsed = _Parsed(entry=entry, shared=listed.shelving is Shelving.SHARED, size=len(body) + 1000)
             if not isinstance(db, Snapshot):  # a snapshot's entry may have been edited or erased since
-                self._parsed[db.id, id] = parsed
+                self._parsed[db.guild, id] = parsed
         file = self._shared_files.find(parsed.entry.kind, parsed.entry.name) if parsed.shared else None
         return file.entry if file else parsed.entry
 

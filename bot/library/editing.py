@@ -48,7 +48,9 @@ class LibraryEditor:
                 listing = replace(listing, id=taken.listing.id)
                 if taken.listing.author != actor.id:
                     await db.entries.vacate(listing.id)
-            await self.shelve(db, Item(listing=listing, entry=entry, portrait=imported.portrait), imported.alias)
+            await self.save_within_limits(
+                db, Item(listing=listing, entry=entry, portrait=imported.portrait), imported.alias
+            )
         await self._store.checkpoint(actor.guild)
         return entry
 
@@ -64,7 +66,7 @@ class LibraryEditor:
             if not same_name(entry.name, item.entry.name) and await self._named(db, entry):
                 raise ThreadbardError(f"Another {kind} is named “{entry.name}”. Choose a different name.")
             listing = replace(item.listing, name=entry.name, shelving=Shelving.LISTED)
-            id = await self.shelve(db, Item(listing=listing, entry=entry, portrait=item.portrait))
+            id = await self.save_within_limits(db, Item(listing=listing, entry=entry, portrait=item.portrait))
             if listing.author != actor.id:
                 await db.contributions.credit(id, actor.id, body_of(item.entry), body_of(entry))
         await self._store.checkpoint(actor.guild)
@@ -85,7 +87,7 @@ class LibraryEditor:
             item = Item(
                 listing=replace(before.listing, shelving=Shelving.LISTED), entry=before.entry, portrait=portrait
             )
-            id = await self.shelve(db, item)
+            id = await self.save_within_limits(db, item)
             await db.contributions.credit_portrait(id, None if before.listing.author == actor.id else actor.id)
         await self._store.checkpoint(actor.guild)
         return item
@@ -121,7 +123,7 @@ class LibraryEditor:
             self._catalog.forget(actor.guild)
         await self._store.checkpoint(actor.guild)
 
-    async def shelve(self, db: Transaction, item: Item, alias: str = "") -> int:
+    async def save_within_limits(self, db: Transaction, item: Item, alias: str = "") -> int:
         """Store an item, unless that takes the library past its limits. A full library can still be made smaller."""
         count_before, size_before = await db.entries.extent()
         id = await self._catalog.save(db, item, alias)

@@ -14,7 +14,7 @@ COLUMNS = "id, thread, webhook, start, stop"
 RECENT_ANCHORS = 200  # among which a member's last post is looked for
 
 
-class Turn(NamedTuple):
+class ShownMessage(NamedTuple):
     """The message of a story that an anchor shows."""
 
     session: str
@@ -24,13 +24,13 @@ class Turn(NamedTuple):
 class AnchorQueries(Queries):
     """Finds the story's message for a front end's, and the other way round."""
 
-    async def turn(self, id: int) -> Turn | None:
+    async def shown_message(self, id: int) -> ShownMessage | None:
         row = await self._sql.row(
             f"""SELECT session, message FROM anchors JOIN messages ON messages.id = message
             WHERE anchors.id = ? AND session NOT IN {PARTIAL}""",
             id,
         )
-        return Turn(session=row["session"], message=row["message"]) if row else None
+        return ShownMessage(session=row["session"], message=row["message"]) if row else None
 
     async def of(self, message: int, thread: int | None) -> list[Anchor]:
         """The anchors of a message in that thread, in order."""

@@ -34,9 +34,9 @@ class _ExistingDatabase(Database):
         async with self.transaction() as sql:
             version = await sql.value("PRAGMA user_version")
             if not version or await sql.value("PRAGMA integrity_check(1)") != "ok":
-                raise self._trouble(DAMAGED)
+                raise self._error(DAMAGED)
             if version > len(self._migrations()):
-                raise self._trouble(NEWER)
+                raise self._error(NEWER)
 
     async def copy(self, path: Path) -> None:
         async with self._connected() as source, aiosqlite.connect(path) as target:
@@ -50,7 +50,7 @@ class _ExistingDatabase(Database):
             if source.exists():  # noqa: ASYNC240
                 await asyncio.to_thread(shutil.copyfile, source, f"{path}{suffix}")
         if self.path.stat().st_mtime_ns != before:
-            raise self._trouble(BUSY)
+            raise self._error(BUSY)
 
     async def drop_write_ahead_log(self) -> None:
         """Make it a single file, which reading leaves as it is."""
@@ -59,7 +59,7 @@ class _ExistingDatabase(Database):
 
     async def _connect(self) -> aiosqlite.Connection:
         if not self.path.stat().st_size:  # opening it would delete its log
-            raise self._trouble(DAMAGED)
+            raise self._error(DAMAGED)
         connection = await aiosqlite.connect(f"{self.path.absolute().as_uri()}?mode=rw", uri=True)
         connection.row_factory = Row
         try:

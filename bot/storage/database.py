@@ -13,7 +13,7 @@ import aiosqlite
 
 from bot.errors import StorageError
 from bot.storage.connection import Connection
-from bot.storage.failures import BUSY, DAMAGED, FULL, NEWER, TROUBLES, UNWRITABLE, DamagedError, UnwritableError
+from bot.storage.failures import BUSY, DAMAGED, FULL, NEWER, REASONS_BY_CODE, UNWRITABLE, DamagedError, UnwritableError
 from bot.tasks import uninterrupted
 
 Row = sqlite3.Row
@@ -146,7 +146,7 @@ class Database:
             if self._snapshots:  # unlike another program's reading, ours is sure to end
                 deadline = time.monotonic() + BUSY_SECONDS
             if time.monotonic() > deadline:
-                raise self._trouble(BUSY)
+                raise self._error(BUSY)
             await asyncio.sleep(BUSY_SECONDS / 50)
             await self._copy_log()
 
@@ -192,17 +192,17 @@ class Database:
             if not self.path.exists():
                 await self._create()
             if not self.path.stat().st_size:  # SQLite would take it for a new one, and delete its log
-                raise self._trouble(DAMAGED)
+                raise self._error(DAMAGED)
         except OSError as error:
-            raise self._trouble(UNWRITABLE) from error
+            raise self._error(UNWRITABLE) from error
         connection = await Connection(self.path, BUSY_SECONDS)
         connection.row_factory = Row
         try:
             version = await Sql(connection).value("PRAGMA user_version")
             if not version:
-                raise self._trouble(DAMAGED)
+                raise self._error(DAMAGED)
             if version > len(self._migrations()):
-                raise self._trouble(NEWER)
+                raise self._error(NEWER)
             await connection.executescript(PRAGMAS)
             await self._migrate(connection, version)
         except BaseException:
@@ -240,12 +240,12 @@ class Database:
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", 0)
             if not code and isinstance(error, sqlite3.OperationalError):  # text that is not UTF-8, which it quotes
-                raise self._trouble(DAMAGED) from None
-            if code & 0xFF not in TROUBLES:
+                raise self._error(DAMAGED) from None
+            if code & 0xFF not in REASONS_BY_CODE:
                 raise
-            raise self._trouble(TROUBLES[code & 0xFF]) from error
+            raise self._error(REASONS_BY_CODE[code & 0xFF]) from error
 
-    def _trouble(self, what: str) -> StorageError:
+    def _error(self, what: str) -> StorageError:
         message = f"The database `{self.path.name}` {what}"
         if what in (FULL, UNWRITABLE):
             return UnwritableError(message)

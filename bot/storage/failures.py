@@ -9,7 +9,7 @@ NEWER = "was written by a newer Threadbard and is left as it is. The operator sh
 UNWRITABLE = "cannot be written. The operator should check the disk and the state directory's permissions."
 FULL = "cannot grow, because the disk is full. Delete a session, or ask the operator to free some space."
 BUSY = "is held by another program. Try again in a moment."
-TROUBLES = {
+REASONS_BY_CODE = {
     sqlite3.SQLITE_FULL: FULL,
     sqlite3.SQLITE_BUSY: BUSY,
     sqlite3.SQLITE_CORRUPT: DAMAGED,

@@ -20,7 +20,7 @@ class PlayerQueries(Queries):
         )
         return {row["member"]: _player(row) for row in rows}
 
-    async def seat(self, session: str, member: int, name: str, seat: Seat) -> None:
+    async def set_seat(self, session: str, member: int, name: str, seat: Seat) -> None:
         """Add a member or change their seat. They keep the name they had, and only a player stays a game master."""
         await self._sql.run(
             """INSERT INTO players (session, member, name, seat, joined)

@@ -37,8 +37,8 @@ OPEN_FILES = 32  # each costs a thread and three descriptors
 class Transaction:
     """One server's records, for the length of a transaction."""
 
-    def __init__(self, id: int, sql: Sql) -> None:
-        self.id = id
+    def __init__(self, guild: int, sql: Sql) -> None:
+        self.guild = guild
         self.anchors = AnchorQueries(sql)
         self.attachments = AttachmentQueries(sql)
         self.cast = CastQueries(sql)
@@ -55,7 +55,7 @@ class Transaction:
         self.purges = PurgeQueries(sql)
         self.reservations = ReservationQueries(sql)
         self.secrets = SecretQueries(sql)
-        self.sessions = SessionQueries(sql, id)
+        self.sessions = SessionQueries(sql, guild)
         self.sheets = SheetQueries(sql)
         self.strikes = StrikeQueries(sql)
         self.threads = ThreadQueries(sql)
@@ -64,8 +64,8 @@ class Transaction:
 class Snapshot(Transaction):
     """One server's records as they were at one moment. It cannot write."""
 
-    def __init__(self, id: int, sql: Sql) -> None:
-        super().__init__(id, sql)
+    def __init__(self, guild: int, sql: Sql) -> None:
+        super().__init__(guild, sql)
         self._sql = sql
 
     async def move_to_now(self) -> None:

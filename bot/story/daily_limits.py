@@ -16,14 +16,14 @@ BACKLOG_STOPS_AT = 0.8  # of a limit of tokens: the last of the day is kept for 
 
 
 @dataclass(frozen=True, slots=True)
-class Allowance:
+class DailyLimits:
     """A server's limits for a day, where 0 is none."""
 
     member_replies: int
     server_tokens: int
 
 
-def limit_reached(day: Day, call: Call, limits: Allowance, *, bot_tokens: int, answer_tokens: int) -> str | None:
+def limit_reached(day: Day, call: Call, limits: DailyLimits, *, bot_tokens: int, answer_tokens: int) -> str | None:
     """Say which limit the call would go beyond, if any."""
     if call.member is not None:
         key = call.guild, call.member

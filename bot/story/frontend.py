@@ -120,10 +120,10 @@ class Frontend(Protocol):
     def waiting(self, session: Session) -> AbstractContextManager[object]:
         """Shows, for as long as it is entered, that the reply is waiting for its turn."""
 
-    def retire(self, session: Session, anchor: Anchor) -> None:
+    def remove_controls(self, session: Session, anchor: Anchor) -> None:
         """Take the controls off the reply that ends at this anchor, which is no longer the latest."""
 
-    def revive(self, session: Session, message: Message, anchor: Anchor) -> None:
+    def restore_controls(self, session: Session, message: Message, anchor: Anchor) -> None:
         """Put the controls back on this reply, which ends at that anchor and is the latest again."""
 
     def retitle(self, session: Session, naming: Naming) -> None:

@@ -50,7 +50,7 @@ class Housekeeping:
         async with self._store.transaction(guild) as db:
             return await db.sessions.all()
 
-    async def take_up(self, guild: int) -> list[Session]:
+    async def resume_unfinished(self, guild: int) -> list[Session]:
         """Schedule the missing summaries, and return the sessions that have unfinished work of any kind."""
         async with self._store.transaction(guild) as db:
             sessions = await db.sessions.unfinished()

@@ -59,8 +59,8 @@ async def runs_story(db: Transaction, session: Session, member: int) -> bool:
 
 async def require_message(db: Transaction, session: Session, reference: int) -> Message:
     """Find a message of this story, by the id of a front end's message that shows it, or by its own."""
-    turn = await db.anchors.turn(reference)
-    message = await db.messages.get(session.id, turn.message if turn else reference)
+    shown = await db.anchors.shown_message(reference)
+    message = await db.messages.get(session.id, shown.message if shown else reference)
     if not message or message.state is not MessageState.LIVE:
         raise NotFoundError("That message is not part of this session's story.")
     return message

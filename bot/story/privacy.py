@@ -170,7 +170,7 @@ class Privacy:
             tally = await before.erasure.preview(target)
         for session in sessions:
             if session.id in survivors:
-                await self._on_change.catch_up(session)
+                await self._on_change.follow_up(session)
         try:
             await self.sweep(guild)
         except StorageError as error:

@@ -19,7 +19,7 @@ from bot.storage.store import Store
 from bot.story.daily_limits import (
     DAY,
     DEFAULT_SERVER_TOKENS,
-    Allowance,
+    DailyLimits,
     checked_limit,
     limit_error,
     limit_reached,
@@ -43,10 +43,10 @@ class Payer:
 
 
 @dataclass(frozen=True, slots=True)
-class Statement:
+class UsageReport:
     """What `/admin usage` shows."""
 
-    allowance: Allowance
+    limits: DailyLimits
     today: Sequence[Usage]
     month: Sequence[Usage]
 
@@ -109,7 +109,7 @@ class Spending:
 
     async def check(self, guild: int, member: int | None) -> None:
         """Raise LimitError if that member, their server or the bot has nothing left today."""
-        self._require_room(self._call(guild, member, tokens=1), await self.allowance(guild), answer_tokens=0)
+        self._require_room(self._call(guild, member, tokens=1), await self.limits(guild), answer_tokens=0)
 
     def should_tell(self, guild: int, member: int) -> bool:
         """True the first time in a day that a member's post meets a limit."""
@@ -120,19 +120,19 @@ class Spending:
         self._records.start(self._ledger.mark_told(day.number, guild, member))
         return True
 
-    async def allowance(self, guild: int) -> Allowance:
+    async def limits(self, guild: int) -> DailyLimits:
         """A server's limits. What its admins have chosen is cached, since every call asks."""
         chosen = self._chosen.get(guild)
         if chosen is None:
             async with self._store.transaction(guild) as db:
                 chosen = self._chosen[guild] = await db.limits.get()
         default_tokens = DEFAULT_SERVER_TOKENS if self._bot_tokens else 0
-        return Allowance(
+        return DailyLimits(
             member_replies=tightest(chosen.member_replies, self._settings.member_daily_replies),
             server_tokens=tightest(chosen.server_tokens or default_tokens, self._bot_tokens),
         )
 
-    async def set_limits(self, actor: Actor, member_replies: int | None, server_tokens: int | None) -> Allowance:
+    async def set_limits(self, actor: Actor, member_replies: int | None, server_tokens: int | None) -> DailyLimits:
         """Set a server's limits. None leaves one as it is, and 0 puts it back to its default."""
         require_admin(actor)
         async with self._store.transaction(actor.guild) as db:
@@ -148,14 +148,14 @@ class Spending:
         if chosen != before:
             await self._ledger.forget_told(actor.guild)
             self._today().told = {told for told in self._today().told if told[0] != actor.guild}
-        return await self.allowance(actor.guild)
+        return await self.limits(actor.guild)
 
-    async def statement(self, actor: Actor) -> Statement:
+    async def usage_report(self, actor: Actor) -> UsageReport:
         require_admin(actor)
         await self._records.wait()
         guild, day = actor.guild, self._today().number
-        return Statement(
-            allowance=await self.allowance(guild),
+        return UsageReport(
+            limits=await self.limits(guild),
             today=await self._ledger.usage(guild, since=day),
             month=await self._ledger.usage(guild, since=day - 29),
         )
@@ -181,7 +181,7 @@ class Spending:
     async def _booked(self, call: Call, answer_tokens: int, session: Session | None) -> AsyncIterator[_Outcome]:
         """Reserve the most that a call can use, and book what it did use, however it ends."""
         day = self._today()
-        self._require_room(call, await self.allowance(call.guild), answer_tokens)
+        self._require_room(call, await self.limits(call.guild), answer_tokens)
         reserved = call.tokens + answer_tokens
         _count(day, call, tokens=reserved, replies=1)  # nothing is awaited since the check, so no call slips between
         self._records.start(self._ledger.begin(call))
@@ -195,7 +195,7 @@ class Spending:
                 day.unanswered[call.guild, call.member] += 1
             self._record(call, session, outcome)
 
-    def _require_room(self, call: Call, limits: Allowance, answer_tokens: int) -> None:
+    def _require_room(self, call: Call, limits: DailyLimits, answer_tokens: int) -> None:
         day = self._today()
         reached = limit_reached(day, call, limits, bot_tokens=self._bot_tokens, answer_tokens=answer_tokens)
         if reached:

@@ -1,7 +1,7 @@
 """Options that complete as a member types. A command gets one by its parameter's type, such as `SessionId`.
 
 Discord's client sometimes sends a choice's label instead of its value. So where the two differ, an option uses
-`LabelledCompletion` or `SuffixedCompletion`, which turn the label back into the value.
+`LabelledAutocomplete` or `SuffixedAutocomplete`, which turn the label back into the value.
 """
 
 import itertools
@@ -28,7 +28,7 @@ SEPARATOR = " · "
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ChoiceRequest:
     """A member's request for choices."""
 
     engine: Engine
@@ -56,10 +56,10 @@ class Choice:
 Choices = Iterable[Choice]
 
 
-class Completion(app_commands.Transformer[Any]):
+class Autocomplete(app_commands.Transformer[Any]):
     """Offers the choices that hold what has been typed, those that start with it first."""
 
-    def __init__(self, list_choices: Callable[[Request], Awaitable[Choices]]) -> None:
+    def __init__(self, list_choices: Callable[[ChoiceRequest], Awaitable[Choices]]) -> None:
         self._list_choices = list_choices
 
     async def autocomplete(self, interaction: Interaction, typed: Any, /) -> list[app_commands.Choice[Any]]:
@@ -77,14 +77,14 @@ class Completion(app_commands.Transformer[Any]):
         """All that can be chosen: nothing, if the member may not see it or it cannot be read."""
         family = getattr(interaction.command, "binding", None)
         assert isinstance(family, CommandFamily), "every slash command is a method of its family"
-        request = Request(engine=family.engine, actor=actor_of(interaction), interaction=interaction, typed=typed)
+        request = ChoiceRequest(engine=family.engine, actor=actor_of(interaction), interaction=interaction, typed=typed)
         try:
             return await self._list_choices(request)
         except ThreadbardError:
             return []
 
 
-class LabelledCompletion(Completion):
+class LabelledAutocomplete(Autocomplete):
     """For labels that stay the same, so that one which is sent can be looked up."""
 
     async def transform(self, interaction: Interaction, sent: str, /) -> str:
@@ -95,7 +95,7 @@ class LabelledCompletion(Completion):
         return values[0] if len(values) == 1 else sent
 
 
-class SuffixedCompletion(Completion):
+class SuffixedAutocomplete(Autocomplete):
     """For labels that change or repeat. They are made by `suffixed`, and so end with their value."""
 
     async def transform(self, interaction: Interaction, sent: str, /) -> str:
@@ -116,42 +116,42 @@ def session_choice(session: Session, *, hidden: bool = False) -> Choice:
     return suffixed(name + SEPARATOR + age(session.used_at), session.id)
 
 
-async def entry_names(kind: Kind, request: Request) -> Choices:
+async def entry_names(kind: Kind, request: ChoiceRequest) -> Choices:
     listings = await request.engine.catalog.listings(request.actor.guild, kind)
     return names(listing.name for listing in listings)
 
 
-def _cast_names(fits: Callable[[CastListing], bool]) -> Completion:
+def _cast_names(fits: Callable[[CastListing], bool]) -> Autocomplete:
     """Offers those of the session's cast who fit."""
 
-    async def list_choices(request: Request) -> Choices:
+    async def list_choices(request: ChoiceRequest) -> Choices:
         return names(
             listing.character.name for listing in await request.engine.cast.listed(request.actor) if fits(listing)
         )
 
-    return Completion(list_choices)
+    return Autocomplete(list_choices)
 
 
-async def _models(request: Request) -> Choices:
+async def _models(request: ChoiceRequest) -> Choices:
     return names(model for model in request.engine.setups.models if len(model) <= CHOICE_LENGTH)
 
 
-async def _sessions(request: Request) -> Choices:
+async def _sessions(request: ChoiceRequest) -> Choices:
     return map(session_choice, await request.engine.sessions.visible(request.actor))
 
 
-async def _turns(request: Request) -> Choices:
-    found = await request.engine.inspection.turns(request.actor, request.typed.strip(), MAX_CHOICES)
+async def _turns(request: ChoiceRequest) -> Choices:
+    found = await request.engine.inspection.messages_containing(request.actor, request.typed.strip(), MAX_CHOICES)
     return [suffixed(str(source.passage), str(source.passage.key)) for source in found]
 
 
-CharacterName: TypeAlias = app_commands.Transform[str, Completion(partial(entry_names, Kind.CHARACTER))]
-WorldName: TypeAlias = app_commands.Transform[str, Completion(partial(entry_names, Kind.WORLD))]
-RuleName: TypeAlias = app_commands.Transform[str, Completion(partial(entry_names, Kind.RULE))]
+CharacterName: TypeAlias = app_commands.Transform[str, Autocomplete(partial(entry_names, Kind.CHARACTER))]
+WorldName: TypeAlias = app_commands.Transform[str, Autocomplete(partial(entry_names, Kind.WORLD))]
+RuleName: TypeAlias = app_commands.Transform[str, Autocomplete(partial(entry_names, Kind.RULE))]
 CastName: TypeAlias = app_commands.Transform[str, _cast_names(lambda listing: True)]
 SpeakerName: TypeAlias = app_commands.Transform[str, _cast_names(lambda listing: listing.is_present)]
 PresentName: TypeAlias = app_commands.Transform[str, _cast_names(lambda listing: listing.can_leave)]
 AbsentName: TypeAlias = app_commands.Transform[str, _cast_names(lambda listing: not listing.is_present)]
-ModelName: TypeAlias = app_commands.Transform[str, Completion(_models)]
-SessionId: TypeAlias = app_commands.Transform[str, SuffixedCompletion(_sessions)]
-TurnReference: TypeAlias = app_commands.Transform[str, SuffixedCompletion(_turns)]
+ModelName: TypeAlias = app_commands.Transform[str, Autocomplete(_models)]
+SessionId: TypeAlias = app_commands.Transform[str, SuffixedAutocomplete(_sessions)]
+TurnReference: TypeAlias = app_commands.Transform[str, SuffixedAutocomplete(_turns)]

@@ -8,7 +8,7 @@ import discord
 from discord import Interaction
 
 from bot.records import Session
-from bot.story.background.refresh import Progress
+from bot.story.background.refresh import BackgroundProgress
 from bot.story.engine import Engine
 from bot.text import counted
 from cogs.ui.answers import edit_answer
@@ -17,7 +17,9 @@ from cogs.ui.views import VIEW_TIMEOUT_SECONDS
 PROGRESS_SECONDS = 2
 
 
-async def follow_memory(engine: Engine, interaction: Interaction, session: Session, text: str, shown: Progress) -> None:
+async def follow_memory(
+    engine: Engine, interaction: Interaction, session: Session, text: str, shown: BackgroundProgress
+) -> None:
     """Keep `memory_line` up to date under the answer's `text`, for as long as the answer can be changed."""
     until = interaction.created_at + timedelta(seconds=VIEW_TIMEOUT_SECONDS)
     with suppress(discord.HTTPException):
@@ -29,7 +31,7 @@ async def follow_memory(engine: Engine, interaction: Interaction, session: Sessi
             shown = progress
 
 
-def memory_line(progress: Progress) -> str:
+def memory_line(progress: BackgroundProgress) -> str:
     """It is empty for a story that fits in the prompt."""
     if not progress.chapters:
         return ""

@@ -9,7 +9,7 @@ from discord.ext import commands
 
 from bot.errors import NotFoundError
 from bot.records import Session, Usage
-from bot.story.daily_limits import Allowance
+from bot.story.daily_limits import DailyLimits
 from bot.story.engine import Engine
 from bot.story.privacy import LEAST_PRUNE_DAYS, OfChannel, OfMember, OfServer, OfSessions, Plan, Target
 from bot.story.prompt.story import LoadedSetup
@@ -36,7 +36,7 @@ def _is_hidden(interaction: Interaction, session: Session) -> bool:
     return session.private and not permissions.manage_threads
 
 
-async def _sessions(request: completion.Request) -> completion.Choices:
+async def _sessions(request: completion.ChoiceRequest) -> completion.Choices:
     sessions = await request.engine.sessions.of_server(request.actor)
     # A server can have thousands, so permissions are worked out once for each channel.
     examples = {(session.channel, session.private): session for session in sessions}
@@ -44,15 +44,15 @@ async def _sessions(request: completion.Request) -> completion.Choices:
     return (completion.session_choice(each, hidden=hidden[each.channel, each.private]) for each in sessions)
 
 
-async def _deleted_channels(request: completion.Request) -> completion.Choices:
+async def _deleted_channels(request: completion.ChoiceRequest) -> completion.Choices:
     sessions = await request.engine.sessions.of_server(request.actor)
     channels = dict.fromkeys(session.channel for session in sessions)
     deleted = [id for id in channels if not request.interaction.client.get_channel(id)]
     return [completion.Choice(label=f"Deleted channel {id}", value=str(id)) for id in deleted]
 
 
-AnySessionId: TypeAlias = app_commands.Transform[str, completion.SuffixedCompletion(_sessions)]
-DeletedChannel: TypeAlias = app_commands.Transform[str, completion.LabelledCompletion(_deleted_channels)]
+AnySessionId: TypeAlias = app_commands.Transform[str, completion.SuffixedAutocomplete(_sessions)]
+DeletedChannel: TypeAlias = app_commands.Transform[str, completion.LabelledAutocomplete(_deleted_channels)]
 
 
 @app_commands.default_permissions(manage_guild=True)
@@ -145,9 +145,9 @@ class AdminCommands(CommandFamily, commands.GroupCog, group_name="admin"):
     @app_commands.command()
     async def usage(self, interaction: Interaction) -> None:
         """Show what this server has spent."""
-        statement = await self.engine.spending.statement(actor_of(interaction))
+        statement = await self.engine.spending.usage_report(actor_of(interaction))
         fields = {"Today (UTC)": _usage_lines(statement.today), "Last 30 days": _usage_lines(statement.month)}
-        await answer(interaction, embed=card("Usage", fields=fields | _limit_fields(statement.allowance)))
+        await answer(interaction, embed=card("Usage", fields=fields | _limit_fields(statement.limits)))
 
     @app_commands.command()
     async def limits(
@@ -188,6 +188,6 @@ def _usage_lines(usages: Sequence[Usage]) -> str:
     return fit_lines(lines) or "nothing"
 
 
-def _limit_fields(allowance: Allowance) -> dict[str, str]:
+def _limit_fields(allowance: DailyLimits) -> dict[str, str]:
     limits = {"Replies a member": allowance.member_replies, "Tokens for the server": allowance.server_tokens}
     return {name: f"{limit:,} a day" if limit else "no limit" for name, limit in limits.items()}

@@ -24,18 +24,18 @@ SHEET_PART_LENGTH = 400  # a member's text takes the place of as many lines as i
 HOW_TO_SET = "`/journal set` keeps your own text on a subject, such as a character sheet."
 
 
-async def _subjects(request: completion.Request) -> completion.Choices:
+async def _subjects(request: completion.ChoiceRequest) -> completion.Choices:
     journal = await request.engine.journal.show(request.actor)
     return completion.names(subject.name for subject in journal.subjects)
 
 
-async def _lines(request: completion.Request) -> completion.Choices:
+async def _lines(request: completion.ChoiceRequest) -> completion.Choices:
     found = await request.engine.journal.lines(request.actor, request.typed)
     return (completion.suffixed(str(entry), entry.id) for entry in found)
 
 
-SubjectName: TypeAlias = app_commands.Transform[str, completion.Completion(_subjects)]
-LineReference: TypeAlias = app_commands.Transform[str, completion.SuffixedCompletion(_lines)]
+SubjectName: TypeAlias = app_commands.Transform[str, completion.Autocomplete(_subjects)]
+LineReference: TypeAlias = app_commands.Transform[str, completion.SuffixedAutocomplete(_lines)]
 
 
 class JournalCommands(CommandFamily, commands.GroupCog, group_name="journal"):

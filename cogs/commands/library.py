@@ -31,7 +31,7 @@ from cogs.ui.portraits import send_card
 from cogs.ui.views import show_pages
 
 
-async def _names(request: completion.Request) -> completion.Choices:
+async def _names(request: completion.ChoiceRequest) -> completion.Choices:
     """The characters under `/character`, and the worlds under `/world`."""
     command = request.interaction.command
     assert command, "only commands complete"
@@ -39,7 +39,7 @@ async def _names(request: completion.Request) -> completion.Choices:
     return await completion.entry_names(Kind(group), request)
 
 
-EntryName: TypeAlias = app_commands.Transform[str, completion.Completion(_names)]
+EntryName: TypeAlias = app_commands.Transform[str, completion.Autocomplete(_names)]
 
 
 class LibraryCommands(CommandFamily):

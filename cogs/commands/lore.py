@@ -24,7 +24,7 @@ from cogs.ui.markup import plain
 from cogs.ui.views import confirm, show_pages
 
 
-async def _entries(request: completion.Request) -> completion.Choices:
+async def _entries(request: completion.ChoiceRequest) -> completion.Choices:
     name = request.interaction.namespace.world or ""
     world = await request.engine.catalog.find(request.actor.guild, Kind.WORLD, name)
     return (
@@ -35,15 +35,15 @@ async def _entries(request: completion.Request) -> completion.Choices:
     )
 
 
-EntryNumber: TypeAlias = app_commands.Transform[str, completion.LabelledCompletion(_entries)]
+EntryNumber: TypeAlias = app_commands.Transform[str, completion.LabelledAutocomplete(_entries)]
 
 
-async def _attached(request: completion.Request) -> completion.Choices:
+async def _attached(request: completion.ChoiceRequest) -> completion.Choices:
     choices = await request.engine.setups.choices(request.actor)
     return completion.names(world.name for world in choices.attached_worlds)
 
 
-AttachedWorldName: TypeAlias = app_commands.Transform[str, completion.Completion(_attached)]
+AttachedWorldName: TypeAlias = app_commands.Transform[str, completion.Autocomplete(_attached)]
 
 
 class LoreCommands(CommandFamily, commands.GroupCog, group_name="lore"):

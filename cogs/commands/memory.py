@@ -23,12 +23,12 @@ from cogs.ui.views import confirm, show_pages
 NO_CHAPTERS = "There are no chapters yet: the model still reads the whole story word for word."
 
 
-async def _pins(request: completion.Request) -> completion.Choices:
+async def _pins(request: completion.ChoiceRequest) -> completion.Choices:
     pins = await request.engine.pins.listed(request.actor)
     return [completion.Choice(label=pin.text, value=str(pin.id)) for pin, _ in pins]
 
 
-PinNumber: TypeAlias = app_commands.Transform[str, completion.LabelledCompletion(_pins)]
+PinNumber: TypeAlias = app_commands.Transform[str, completion.LabelledAutocomplete(_pins)]
 
 
 class MemoryCommands(CommandFamily, commands.GroupCog, group_name="memory"):

@@ -21,12 +21,12 @@ from cogs.ui.views import show_pages
 EXCERPT_LENGTH = 100
 
 
-async def _saved(request: completion.Request) -> completion.Choices:
+async def _saved(request: completion.ChoiceRequest) -> completion.Choices:
     personas, _ = await request.engine.players.saved_personas(request.actor)
     return completion.names(persona.name for persona in personas)
 
 
-PersonaName: TypeAlias = app_commands.Transform[str, completion.Completion(_saved)]
+PersonaName: TypeAlias = app_commands.Transform[str, completion.Autocomplete(_saved)]
 
 
 class PersonaCommands(CommandFamily, commands.GroupCog, group_name="persona"):

@@ -75,7 +75,7 @@ class ReplyButtons(CommandFamily):
             case (("Reroll" | "Continue"), _):
                 await replies.rewrite(require_poster(interaction), ReplyKind(label.lower()), _version(details))
             case (("Previous" | "Next"), _):
-                await takes.turn_to(
+                await takes.switch(
                     await self._access.catch_up_as_poster(interaction), _version(details), 1 if label == "Next" else -1
                 )
             case "Edit", _:

@@ -25,12 +25,12 @@ from cogs.ui.markup import plain
 from cogs.ui.views import show_pages
 
 
-async def _switched_on(request: completion.Request) -> completion.Choices:
+async def _switched_on(request: completion.ChoiceRequest) -> completion.Choices:
     choices = await request.engine.setups.choices(request.actor)
     return completion.names(rule.name for rule in choices.rules)
 
 
-ActiveRuleName: TypeAlias = app_commands.Transform[str, completion.Completion(_switched_on)]
+ActiveRuleName: TypeAlias = app_commands.Transform[str, completion.Autocomplete(_switched_on)]
 
 
 class RuleCommands(CommandFamily, commands.GroupCog, group_name="rules"):

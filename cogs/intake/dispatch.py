@@ -200,7 +200,7 @@ class Dispatcher:
         thread = self._client.get_channel(id) or await self._client.fetch_channel(id)
         assert isinstance(thread, discord.Thread), "only a thread shows turns"
         text = (
-            f"A purge took {counted(purged.turns, 'turn')} out of the story. Someone with Manage Threads can undo "
+            f"A purge took {counted(purged.messages, 'turn')} out of the story. Someone with Manage Threads can undo "
             f"that within {PURGE_DAYS} days."
         )
         view = view_of(StoryButton("Restore", purged.session, purged.batch))

@@ -94,7 +94,7 @@ class Intake:
         self.mark_behind(guild.id)
         if guild.id not in self._engine.housekeeping.guilds():
             return
-        unfinished = {session.id for session in await self._engine.housekeeping.take_up(guild.id)}
+        unfinished = {session.id for session in await self._engine.housekeeping.resume_unfinished(guild.id)}
         for record in await self._engine.threads.in_play(guild.id):
             thread = guild.get_thread(record.id)
             if not thread:

@@ -41,10 +41,10 @@ class FakeFrontend:
         finally:
             self.waiters.remove(session.id)
 
-    def retire(self, session, anchor):
+    def remove_controls(self, session, anchor):
         pass
 
-    def revive(self, session, message, anchor):
+    def restore_controls(self, session, message, anchor):
         pass
 
     def retitle(self, session, naming):

@@ -1,7 +1,7 @@
 import pytest
 
 from bot.library.entries import Character
-from bot.library.lore.book import Lorebook, Turn
+from bot.library.lore.book import Lorebook, LoreQuery
 from bot.library.macros import Macros
 from bot.library.shared_files import NARRATOR, SharedFiles, starter_folders
 from bot.llm.tokens import count_tokens
@@ -36,7 +36,9 @@ def test_every_world_has_an_opening_that_leads_into_its_lore(shared_files):
     for world in starters(shared_files, Kind.WORLD):
         assert all((world.lore, world.scene, world.system_prompt))
         assert len(world.entries) >= 5
-        turn = Turn(Character(name="Ida"), [], Macros(char="Ida", user="Bo", seed=""), direction=world.start_message)
+        turn = LoreQuery(
+            Character(name="Ida"), [], Macros(char="Ida", user="Bo", seed=""), direction=world.start_message
+        )
         assert Lorebook(world.entries, "english").select(turn).named
 
 

@@ -9,7 +9,7 @@ import pytest
 from bot.errors import StorageError
 from bot.records import Kind, Persona
 from bot.storage.database import MIGRATIONS, Database, Sql
-from bot.story.daily_limits import Allowance
+from bot.story.daily_limits import DailyLimits
 from bot.story.privacy import OfMember, OfSessions
 from tests.storage.disk import contents, database, query
 from tests.storage.first_schema import write
@@ -128,7 +128,7 @@ async def test_a_story_of_the_first_schema_plays_on(game, model):
     assert [text for text in (*known, *carried) if text not in model.calls[-1].prompt] == []
     assert (await game.transcript(older))[-1] == "Mira admires the maps."
     assert (await game.engine.catalog.find(1, Kind.CHARACTER, "ash-1")).portrait == b"\x89PNG"
-    assert await game.engine.spending.allowance(1) == Allowance(5, 90_000)
+    assert await game.engine.spending.limits(1) == DailyLimits(5, 90_000)
 
 
 async def test_a_migration_is_applied_whole_or_not_at_all(tmp_path, monkeypatch):

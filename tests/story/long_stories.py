@@ -53,7 +53,7 @@ def chat(count, said=None, **fields):
 
 
 async def adopt(game, story_file):
-    session = await game.enter(await game.engine.transfer.adopt(actor(), story_file))
+    session = await game.enter(await game.engine.transfer.import_story(actor(), story_file))
     await game.settled(session)
     return session
 

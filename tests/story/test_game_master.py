@@ -149,7 +149,7 @@ async def test_a_game_masters_own_copies_keep_the_secret_the_title_and_their_rol
     story_file = await engine.transfer.export(table.owner)
     copies = [
         await engine.transfer.fork(table.owner),
-        await engine.transfer.adopt(actor(), story_file),
+        await engine.transfer.import_story(actor(), story_file),
         await engine.sessions.fresh(table.owner),
     ]
 

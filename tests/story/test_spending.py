@@ -9,7 +9,7 @@ from bot.errors import ForbiddenError, LimitError, ThreadbardError
 from bot.library.formats.story_file import Span
 from bot.llm.tokens import count_tokens
 from bot.records import ReplyKind, Role, Scope, Usage
-from bot.story.daily_limits import DAY, Allowance
+from bot.story.daily_limits import DAY, DailyLimits
 from bot.story.messages import ReplyVersion
 from bot.story.privacy import OfMember, OfServer
 from bot.story.replies.queue import KEPT_CHANGING
@@ -69,7 +69,7 @@ async def test_limits_reset_at_midnight_and_yesterdays_members_are_forgotten(gam
         assert len(model.calls) == calls
     assert len(reasons(game)) == 2
 
-    await game.engine.spending.statement(ADMIN)
+    await game.engine.spending.usage_report(ADMIN)
     await game.engine.housekeeping.tidy()
     ledger = contents(StateDir(game.settings.state_dir).ledger)
     assert [len(ledger[table]) for table in ("usage", "replies", "told", "calls")] == [2, 1, 1, 0]
@@ -87,14 +87,14 @@ async def test_rerolls_recaps_and_summaries_count(game, model):
         lambda: engine.replies.go(alice),
     ]
     model.respond = lambda call: costing(100)
-    before = (await engine.spending.statement(ADMIN)).today[0].tokens
+    before = (await engine.spending.usage_report(ADMIN)).today[0].tokens
     await engine.replies.rewrite(alice, ReplyKind.REROLL, ReplyVersion.of(await latest(game, session)))
     for ask in asks:
         await game.settled(session)
         await ask()
     await game.settled(session)
 
-    assert (await engine.spending.statement(ADMIN)).today[0].tokens == before + 400
+    assert (await engine.spending.usage_report(ADMIN)).today[0].tokens == before + 400
     for ask in (asks[0], asks[2], lambda: engine.sessions.fresh(alice, carry=True)):
         with pytest.raises(LimitError):
             await ask()
@@ -165,9 +165,9 @@ async def test_erasure_and_a_restart_reset_nothing(game, model, target):
     await game.restart()
     await game.play(await game.start(), "Two.")
 
-    statement = await game.engine.spending.statement(ADMIN)
+    statement = await game.engine.spending.usage_report(ADMIN)
     assert len(model.calls) == 1
-    assert (statement.allowance, statement.today[0].tokens) == (Allowance(1, 9000), 700)
+    assert (statement.limits, statement.today[0].tokens) == (DailyLimits(1, 9000), 700)
 
 
 @pytest.mark.settings(member_daily_replies=1)
@@ -175,7 +175,7 @@ async def test_a_call_that_a_crash_cuts_short_still_counts(game, model, tmp_path
     model.script.append(Reply(hold=asyncio.Event()))
     await game.post(await game.start(), "One.")
     await (await model.call(0)).held.wait()
-    await game.engine.spending.statement(ADMIN)
+    await game.engine.spending.usage_report(ADMIN)
     shutil.copytree(game.settings.state_dir, left := tmp_path / "as the crash left it")
 
     async with Game(game.settings.model_copy(update={"state_dir": left, "daily_tokens": 50})) as after:
@@ -194,12 +194,12 @@ async def test_an_admins_limits_stay_within_the_operators(game):
         with pytest.raises(ThreadbardError, match=r"operator's limit|negative"):
             await set_limits(ADMIN, *limits)
 
-    assert await set_limits(ADMIN, None, None) == Allowance(50, 9000)
-    assert await set_limits(ADMIN, 40, 8000) == Allowance(40, 8000)
-    assert await set_limits(ADMIN, 0, None) == Allowance(50, 8000)
-    assert await game.engine.spending.allowance(2) == Allowance(50, 9000)
+    assert await set_limits(ADMIN, None, None) == DailyLimits(50, 9000)
+    assert await set_limits(ADMIN, 40, 8000) == DailyLimits(40, 8000)
+    assert await set_limits(ADMIN, 0, None) == DailyLimits(50, 8000)
+    assert await game.engine.spending.limits(2) == DailyLimits(50, 9000)
     await game.restart(daily_tokens=7000, member_daily_replies=0)
-    assert await game.engine.spending.allowance(1) == Allowance(0, 7000)
+    assert await game.engine.spending.limits(1) == DailyLimits(0, 7000)
 
 
 async def test_an_admins_limits_move_with_their_servers_file(game, tmp_path):
@@ -209,7 +209,7 @@ async def test_an_admins_limits_move_with_their_servers_file(game, tmp_path):
 
     await game.restart(state_dir=tmp_path / "other shard")
 
-    assert await game.engine.spending.allowance(1) == Allowance(40, 8000)
+    assert await game.engine.spending.limits(1) == DailyLimits(40, 8000)
 
 
 @pytest.mark.settings(models=("openai/priced",))
@@ -220,14 +220,14 @@ async def test_usage_shows_the_cached_share_and_which_prices_are_unknown(game, m
     for session in (unpriced, priced, priced, await game.start(scope=ELSEWHERE)):
         await game.play(session, "Onward.")
 
-    statement = await game.engine.spending.statement(ADMIN)
+    statement = await game.engine.spending.usage_report(ADMIN)
     assert statement.today == [Usage("openai/fake", 1000, 10, 0, None), Usage("openai/priced", 200, 20, 120, 0.5)]
     assert {(s.tokens, s.cost) for s in await game.engine.sessions.of_server(ADMIN)} == {(1010, None), (220, 0.5)}
     set_clock(game, 0)
-    tomorrow = await game.engine.spending.statement(ADMIN)
+    tomorrow = await game.engine.spending.usage_report(ADMIN)
     assert (tomorrow.today, tomorrow.month) == ([], statement.today)
     with pytest.raises(ForbiddenError):
-        await game.engine.spending.statement(actor(moderator=True))
+        await game.engine.spending.usage_report(actor(moderator=True))
 
 
 async def test_a_reply_starts_over_for_posts_twice_at_most(game, model):
@@ -306,7 +306,7 @@ async def _messages(game, session):
 
 
 async def spent(game):
-    return {usage.model: usage.tokens for usage in (await game.engine.spending.statement(ADMIN)).today}
+    return {usage.model: usage.tokens for usage in (await game.engine.spending.usage_report(ADMIN)).today}
 
 
 @pytest.mark.settings(context_tokens=2000, daily_tokens=40_000)
@@ -323,7 +323,7 @@ async def test_imports_get_a_quarter_of_the_day_and_a_story_in_play_goes_on(game
     for length in lengths:
         imported = await adopt(game, chat(length))
     await game.restart()
-    await game.engine.housekeeping.take_up(1)
+    await game.engine.housekeeping.resume_unfinished(1)
     await game.settled(imported)
     assert 5000 < sum((await spent(game)).values()) - before <= 10_000
 
@@ -342,7 +342,7 @@ async def test_no_summary_of_a_story_in_play_queues_behind_imports(game, model):
     await travel(game, played, 4)
     await game.engine.background.compact(actor(ALICE, played))
     for _ in range(4):
-        await game.engine.transfer.adopt(actor(), chat(12, chapters=(Span(first=0, last=7),)))
+        await game.engine.transfer.import_story(actor(), chat(12, chapters=(Span(first=0, last=7),)))
     await model.call(7)
     await game.engine.edits.edit(1, post, "I bury zq2.")
     await game.settled(played)

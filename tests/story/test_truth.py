@@ -116,7 +116,7 @@ class Players:
         await self.game.engine.replies.rewrite(self.owner, task, await self._stamp(table))
 
     async def switch_take(self, table):
-        await self.game.engine.takes.turn_to(self.owner, await self._stamp(table), 1)
+        await self.game.engine.takes.switch(self.owner, await self._stamp(table), 1)
 
     async def undo(self, table):
         await self.game.engine.takes.undo(self.owner, await self._stamp(table))

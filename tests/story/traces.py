@@ -121,7 +121,7 @@ async def imported_story(game, model, session):
             Line(role=Role.CHARACTER, speaker="Ash", text="Oh.", other_takes=(WORDS,)),
         ),
     )
-    await game.play(await game.enter(await game.engine.transfer.adopt(actor(), story_file)), BOBS, BOB)
+    await game.play(await game.enter(await game.engine.transfer.import_story(actor(), story_file)), BOBS, BOB)
 
 
 @trace

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 from bot.cli.display import Display, plain
 from bot.cli.terminal.remedies import REMEDIES
-from bot.cli.terminal.reply_views import StreamedReply, WholeReply
+from bot.cli.terminal.reply_views import RedrawnReply, WholeReply
 from bot.records import Anchor, Message, Session
 from bot.remedies import with_remedy
 from bot.story.frontend import Compacted, Failure, Naming, Notice, ReplyView, SaveAnchors, SummaryFailed, Withdrawn
@@ -56,7 +56,7 @@ class TerminalFrontend:
         self, session: Session, message: Message, portrait_url: str | None, anchors: Sequence[Anchor], save: SaveAnchors
     ) -> ReplyView:
         if self._display.is_live:
-            return StreamedReply(self._display, message)
+            return RedrawnReply(self._display, message)
         return WholeReply(self._display)
 
     async def notify(self, session: Session, notice: Notice) -> None:
@@ -68,10 +68,10 @@ class TerminalFrontend:
     def waiting(self, session: Session) -> AbstractContextManager[object]:
         return nullcontext()
 
-    def retire(self, session: Session, anchor: Anchor) -> None:
+    def remove_controls(self, session: Session, anchor: Anchor) -> None:
         """Do nothing: there are no buttons to take away."""
 
-    def revive(self, session: Session, message: Message, anchor: Anchor) -> None:
+    def restore_controls(self, session: Session, message: Message, anchor: Anchor) -> None:
         """Do nothing: there are no buttons to give back."""
 
     def retitle(self, session: Session, naming: Naming) -> None:

@@ -42,7 +42,7 @@ class WholeReply:
         pass
 
 
-class StreamedReply:
+class RedrawnReply:
     """Prints full lines for good and redraws only the last, so that a reply may be taller than the window."""
 
     def __init__(self, display: Display, message: Message) -> None:

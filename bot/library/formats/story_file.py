@@ -82,7 +82,7 @@ class StruckFact(Frozen):
     spared: tuple[Digest, ...] = Field(default=(), max_length=100)
 
 
-class CastPlace(Frozen):
+class SavedCastMember(Frozen):
     """One of the cast. The first one's card and portrait are the story's own."""
 
     id: int = Field(default=FIRST_CAST_MEMBER, ge=1, lt=2**31)
@@ -102,7 +102,7 @@ class StoryFile(Frozen):
     character_name: str = ""
     character: Character | None = None  # a chat log only names its character
     portrait: bytes | None = None
-    cast: tuple[CastPlace, ...] = ()  # empty for a lone character
+    cast: tuple[SavedCastMember, ...] = ()  # empty for a lone character
     world: World | None = None
     attached_worlds: tuple[World, ...] = ()
     rules: tuple[Rule, ...] = ()
@@ -127,6 +127,6 @@ class StoryFile(Frozen):
     @property
     def cast_names(self) -> dict[int, str]:
         """The name on each card of its cast, by the id that its lines use."""
-        first, *others = self.cast or [CastPlace()]
+        first, *others = self.cast or [SavedCastMember()]
         names = {first.id: self.character.name if self.character else self.character_name}
-        return names | {place.id: place.character.name if place.character else place.name for place in others}
+        return names | {saved.id: saved.character.name if saved.character else saved.name for saved in others}

@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from bot.errors import BadFileError
 from bot.library.entries import Character, Entry, LoreEntry, Rule, World
 from bot.library.formats import limits
-from bot.library.formats.story_file import CastPlace, Line, PinnedFact, Span, StoryFile
+from bot.library.formats.story_file import Line, PinnedFact, SavedCastMember, Span, StoryFile
 from bot.library.formats.text import clean_name, storable
 from bot.library.macros import may_hold_macros
 from bot.records import Persona
@@ -122,11 +122,11 @@ def sound_outline(outline: StoryFile, line_lengths: Sequence[int]) -> StoryFile:
     )
 
 
-def _sound_cast(cast: Sequence[CastPlace]) -> tuple[CastPlace, ...]:
-    if len({place.id for place in cast}) < len(cast) or not all(place.character for place in cast[1:]):
+def _sound_cast(cast: Sequence[SavedCastMember]) -> tuple[SavedCastMember, ...]:
+    if len({saved.id for saved in cast}) < len(cast) or not all(saved.character for saved in cast[1:]):
         raise damaged("its cast lists someone twice, or without a card")
     return tuple(
-        place.model_copy(update={"character": place.character and sound_entry(place.character)}) for place in cast
+        saved.model_copy(update={"character": saved.character and sound_entry(saved.character)}) for saved in cast
     )
 
 

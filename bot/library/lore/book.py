@@ -28,8 +28,8 @@ CACHED_TIMERS = 100_000
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
-    """A reply that is about to be written."""
+class LoreQuery:
+    """What lore is chosen by, for a reply that is about to be written."""
 
     character: Character
     messages: Sequence[Message]  # the latest that the character has witnessed, oldest first
@@ -39,7 +39,7 @@ class Turn:
 
 
 @dataclass(frozen=True, slots=True)
-class Selection:
+class SelectedLore:
     """The entries that a turn calls for beside those that are always on, in the order in which they claim room."""
 
     named: Sequence[LoreEntry] = ()  # by the posts that are being answered
@@ -91,21 +91,21 @@ class Lorebook:
         start = max(total - needed, 0) // TIMER_START_STEP * TIMER_START_STEP
         return total - start
 
-    def select(self, turn: Turn) -> Selection:
+    def select(self, query: LoreQuery) -> SelectedLore:
         """The entries that this reply calls for, beside those that are always on."""
         if not self.can_trigger:
-            return Selection()
+            return SelectedLore()
         with self._lock:
             search = Search(self._language, book=self._book_search)
-            finder = _KeyFinder(turn, [self._index, *self._macro_index(turn.macros, search)], search)
-            end = len(turn.messages)
-            timers = self._replay(turn, finder) if self._longest_timer else Timers()
-            scan = self._scan(turn, finder, end, timers)
+            finder = _KeyFinder(query, [self._index, *self._macro_index(query.macros, search)], search)
+            end = len(query.messages)
+            timers = self._replay(query, finder) if self._longest_timer else Timers()
+            scan = self._scan(query, finder, end, timers)
             in_posts = finder.keys_in_posts()
         named = [trigger for trigger in scan.direct if not trigger.keys.isdisjoint(in_posts)]
         ordered = list(dict.fromkeys([*named, *scan.direct, *scan.lingering(), *scan.recursive]))
         entries = [trigger.entry for trigger in ordered]
-        return Selection(named=entries[: len(named)], others=entries[len(named) :])
+        return SelectedLore(named=entries[: len(named)], others=entries[len(named) :])
 
     def _macro_index(self, macros: Macros, search: Search) -> list[KeyIndex]:
         """The keys that hold macros, as they read in this story."""
@@ -117,31 +117,31 @@ class Lorebook:
             self._macro_indexes[digest] = KeyIndex(wanted, search)
         return [self._macro_indexes[digest]]
 
-    def _scan(self, turn: Turn, finder: "_KeyFinder", end: int, timers: Timers) -> Scan:
-        """The scan for a reply that follows `turn.messages[:end]`."""
-        now = turn.earlier + end
-        last_written = turn.messages[end - 1].created_at if end else 0
+    def _scan(self, query: LoreQuery, finder: "_KeyFinder", end: int, timers: Timers) -> Scan:
+        """The scan for a reply that follows `query.messages[:end]`."""
+        now = query.earlier + end
+        last_written = query.messages[end - 1].created_at if end else 0
         moment = Moment(
-            character=turn.character,
+            character=query.character,
             time=now,
             mentions=finder.mentions(end, self._triggers.depth),
             timers=timers.at(now),
-            fresh_seed=turn.macros.turn_seed,
+            fresh_seed=query.macros.turn_seed,
             lasting_seed=f"{now}:{last_written:.2f}",
         )
         return Scan(self._triggers, moment, finder.keys_in_lore)
 
-    def _replay(self, turn: Turn, finder: "_KeyFinder") -> Timers:
+    def _replay(self, query: LoreQuery, finder: "_KeyFinder") -> Timers:
         """The timers that the character's earlier replies have started, found by scanning for each of them again."""
-        replies = _replies(turn)
+        replies = _replies(query)
         known = max((number for number, (_, digest) in enumerate(replies, 1) if digest in self._timers), default=0)
         timers = self._timers[replies[known - 1][1]] if known else Timers()
         deadline = time.thread_time() + REPLAY_SECONDS
         for end, digest in replies[known:]:
             if time.thread_time() > deadline:
                 break
-            scan = self._scan(turn, finder, end, timers)
-            now = turn.earlier + end
+            scan = self._scan(query, finder, end, timers)
+            now = query.earlier + end
             timers = self._timers[digest] = timers.at(now).after([*scan.direct, *scan.recursive], now)
         return timers
 
@@ -150,12 +150,12 @@ def _is_own(message: Message, character: Character) -> bool:
     return message.role is Role.CHARACTER and message.speaker in (character.name, character.nickname)
 
 
-def _replies(turn: Turn) -> list[tuple[int, int]]:
+def _replies(query: LoreQuery) -> list[tuple[int, int]]:
     """Where each of the character's replies stands, and a hash of all that it followed. A greeting is no reply."""
-    digest = hash((turn.earlier, turn.character.name, turn.character.tags, turn.macros.char, turn.macros.user))
+    digest = hash((query.earlier, query.character.name, query.character.tags, query.macros.char, query.macros.user))
     replies = []
-    for index, message in enumerate(turn.messages):
-        if index and _is_own(message, turn.character):
+    for index, message in enumerate(query.messages):
+        if index and _is_own(message, query.character):
             replies.append((index, digest))
         digest = hash((digest, message.role, message.speaker, message.text, message.created_at))
     return replies
@@ -164,33 +164,33 @@ def _replies(turn: Turn) -> list[tuple[int, int]]:
 class _KeyFinder:
     """Finds the keys in one turn's messages and lore."""
 
-    def __init__(self, turn: Turn, indexes: Sequence[KeyIndex], search: Search) -> None:
-        self._turn = turn
+    def __init__(self, query: LoreQuery, indexes: Sequence[KeyIndex], search: Search) -> None:
+        self._query = query
         self._indexes = indexes
         self._search = search
         self._keys_in_message = cache(self._read_message)
 
     def keys_in_lore(self, text: str) -> frozenset[Key]:
-        return self._keys_in(self._turn.macros.expand(text))
+        return self._keys_in(self._query.macros.expand(text))
 
     def keys_in_posts(self) -> frozenset[Key]:
         """The keys in the words that the reply is to answer, without their speakers' names."""
-        messages = self._turn.messages
+        messages = self._query.messages
         posts = messages[self._start_of_posts(len(messages)) :]
-        return self._keys_in(self._turn.direction).union(*(self._keys_in(post.text) for post in posts))
+        return self._keys_in(self._query.direction).union(*(self._keys_in(post.text) for post in posts))
 
     def mentions(self, end: int, depth: int) -> list[frozenset[Key]]:
         """The keys in each message before `end`, newest first. All that a reply answers counts as one message."""
         start = self._start_of_posts(end)
-        direction = self._turn.direction if end == len(self._turn.messages) else ""
+        direction = self._query.direction if end == len(self._query.messages) else ""
         posts = self._keys_in(direction).union(*map(self._keys_in_message, range(start, end)))
         return [posts, *map(self._keys_in_message, reversed(range(max(start - depth + 1, 0), start)))]
 
     def _start_of_posts(self, end: int) -> int:
         """The index at which the players' latest run of posts begins. Other characters' replies to it count too."""
-        messages, start = self._turn.messages, end
+        messages, start = self._query.messages, end
         while start and messages[start - 1].role is Role.CHARACTER:
-            if _is_own(messages[start - 1], self._turn.character):
+            if _is_own(messages[start - 1], self._query.character):
                 return min(start, end - 1)
             start -= 1
         while start and messages[start - 1].role is not Role.CHARACTER:
@@ -199,7 +199,7 @@ class _KeyFinder:
 
     def _read_message(self, index: int) -> frozenset[Key]:
         """The keys in a message. It is also read as SillyTavern lays it out, for keys that name its speaker."""
-        message = self._turn.messages[index]
+        message = self._query.messages[index]
         return self._keys_in(message.text) | self._keys_in(f"\x01{message}")
 
     def _keys_in(self, text: str) -> frozenset[Key]:

@@ -27,7 +27,7 @@ BACKLOG_CHUNKS = 200  # more than a chapter has: so many without a vector are a 
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class BackgroundProgress:
     """How far a session's summaries and vectors have come."""
 
     summarised: int
@@ -106,12 +106,12 @@ class Background:
         if layout:
             await self._prompts.prepare(layout)
 
-    async def progress(self, session: Session) -> Progress:
+    async def progress(self, session: Session) -> BackgroundProgress:
         async with self._store.transaction(session.guild) as db:
             derived = await db.derived.of(session.id)
         chapters = [text for text in derived if text.kind is DerivedKind.CHAPTER and text.view == WHOLE]
         summarised = sum(chapter.text is not None for chapter in chapters)
-        return Progress(
+        return BackgroundProgress(
             summarised=summarised,
             chapters=len(chapters),
             indexed=self._indexed.get(session.id, 1.0),

@@ -12,7 +12,7 @@ from bot.settings import Settings
 from bot.storage.store import Store, Transaction
 from bot.story.background.refresh import Background
 from bot.story.journal import entries
-from bot.story.journal.entries import Entry
+from bot.story.journal.entries import ListedLine
 from bot.story.journal.lines import SUBJECT_LENGTH, pack, unpack
 from bot.story.journal.strikes import strike_of, without_struck
 from bot.story.journal.subjects import SHEET_SHARE, Subject, by_subject, subject_key
@@ -101,7 +101,7 @@ class Journal:
         async with self._store.transaction(actor.guild) as db:
             return await db.anchors.first_of_each({line.message for line in subject.lines})
 
-    async def lines(self, actor: Actor, words: str) -> list[Entry]:
+    async def lines(self, actor: Actor, words: str) -> list[ListedLine]:
         """The lines that hold those words, newest first, to choose one from."""
         return entries.with_words(_entries(await self._read(actor)), words)[::-1]
 
@@ -157,7 +157,7 @@ class Journal:
                 await db.sheets.save(session.id, [sheet])
         await self._store.checkpoint(actor.guild)
 
-    async def remove(self, actor: Actor, reference: str) -> Entry:
+    async def remove(self, actor: Actor, reference: str) -> ListedLine:
         """Strike out a line for every character. `reference` is its id, or words that only it holds."""
         async with self._store.transaction(actor.guild) as db:
             story = await self._loader.load(db, await require_session(db, actor, Rank.GAME_MASTER))
@@ -175,7 +175,7 @@ class Journal:
             return await self._loader.load(db, await require_session(db, actor, Rank.GUEST))
 
 
-def _entries(story: Story) -> list[Entry]:
+def _entries(story: Story) -> list[ListedLine]:
     by_character = {}
     for character in story.setup.cast:
         witness = story.witnesses[character.id]
@@ -210,7 +210,7 @@ async def _is_played_by(db: Transaction, session: Session, member: int, subject:
     return await db.messages.proxy_author(session.id, subject) == member
 
 
-def _require_one_line(found: Sequence[Entry]) -> None:
+def _require_one_line(found: Sequence[ListedLine]) -> None:
     if not found:
         raise NotFoundError("No line of the journal has those words.", Remedy.SHOW_JOURNAL)
     if not entries.read_alike(found):

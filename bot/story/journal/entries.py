@@ -8,7 +8,7 @@ from bot.story.journal.strikes import line_id
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ListedLine:
     """A line, and whose it is."""
 
     line: JournalLine
@@ -22,17 +22,17 @@ class Entry:
         return f"{self.line.subject}: {self.line.fact}"
 
 
-def merged(whole: Iterable[JournalLine], by_character: Mapping[str, Iterable[JournalLine]]) -> list[Entry]:
+def merged(whole: Iterable[JournalLine], by_character: Mapping[str, Iterable[JournalLine]]) -> list[ListedLine]:
     """Each line once, in story order."""
     known_to: dict[JournalLine, tuple[str, ...]] = dict.fromkeys(whole, ())
     for name, lines in by_character.items():
         for line in lines:
             if known_to.get(line) != ():
                 known_to[line] = (*known_to.get(line, ()), name)
-    return sorted((Entry(line, names) for line, names in known_to.items()), key=lambda entry: entry.line.message)
+    return sorted((ListedLine(line, names) for line, names in known_to.items()), key=lambda entry: entry.line.message)
 
 
-def with_words(entries: Sequence[Entry], words: str) -> list[Entry]:
+def with_words(entries: Sequence[ListedLine], words: str) -> list[ListedLine]:
     """The lines that hold those words in a row, or if none does, in any order. Letter case does not count."""
     wanted = words.replace("|", " ").casefold().split()
     phrase = " ".join(wanted)
@@ -41,7 +41,7 @@ def with_words(entries: Sequence[Entry], words: str) -> list[Entry]:
     return in_a_row or [entry for entry, text in texts if all(word in text for word in wanted)]
 
 
-def meant_by(entries: Sequence[Entry], reference: str) -> list[Entry]:
+def meant_by(entries: Sequence[ListedLine], reference: str) -> list[ListedLine]:
     """The line with that id, or else the lines that read just so, or else those that hold its words."""
     wanted = reference.strip(" .|").casefold()
     if not wanted:
@@ -53,7 +53,7 @@ def meant_by(entries: Sequence[Entry], reference: str) -> list[Entry]:
     return exact or found
 
 
-def read_alike(entries: Sequence[Entry]) -> bool:
+def read_alike(entries: Sequence[ListedLine]) -> bool:
     """Whether they are all the same words, or one message's fact as several characters have it."""
     if len({_folded(str(entry)) for entry in entries}) == 1:
         return True

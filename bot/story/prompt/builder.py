@@ -97,7 +97,7 @@ class PromptBuilder:
 
     async def lay_out(self, story: Story, options: PromptOptions = PLAIN) -> Layout:
         """Share out the window of the story's model."""
-        window = story.session.usable(await self._models.window(story.setup.model))
+        window = story.session.usable_tokens(await self._models.window(story.setup.model))
         reply_tokens = min(REPLY_TOKENS[story.session.length], window // 5)
         budget = window - reply_tokens
         if options.ceiling:

@@ -111,7 +111,7 @@ def divide(messages: Sequence[Message], first: int, size: int) -> list[DerivedTe
     return chapters
 
 
-def fitting(costs: Sequence[int], room: float) -> int:
+def count_fitting(costs: Sequence[int], room: float) -> int:
     """How many of the last items fit in the room, given what each costs."""
     for count, cost in enumerate(reversed(costs)):
         room -= cost

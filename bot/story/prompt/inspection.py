@@ -8,7 +8,7 @@ from cachetools import LRUCache
 
 from bot.library.entries import LoreEntry
 from bot.library.formats.write import File
-from bot.library.lore.book import Selection
+from bot.library.lore.book import SelectedLore
 from bot.library.lore.budget import FittedLore
 from bot.library.lore.triggers import is_always_on
 from bot.memory.corpus import Passage
@@ -65,7 +65,7 @@ class Inspection:
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.GUEST)
         layout = await self._prompts.measure(session, PromptOptions(mature=actor.age_restricted))
-        recalled, lore = self._last.get(session.id) or ((), fit_turn_lore(layout, Selection(), layout.lore_room))
+        recalled, lore = self._last.get(session.id) or ((), fit_turn_lore(layout, SelectedLore(), layout.lore_room))
         setup = layout.story.setup
         # An entry may have been removed or erased since the last reply.
         known = {entry.label for entry in setup.lore_entries([character.card for character in setup.cast])}
@@ -104,7 +104,7 @@ class Inspection:
         async with self._store.transaction(actor.guild) as db:
             return await _sources(db, session, found)
 
-    async def turns(self, actor: Actor, words: str, count: int) -> list[Source]:
+    async def messages_containing(self, actor: Actor, words: str, count: int) -> list[Source]:
         """The latest messages that hold these words, to choose one from."""
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.GUEST)

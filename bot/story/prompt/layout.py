@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bot.library.lore.book import Lorebook
 from bot.records import Message
-from bot.story.prompt.chapter_tree import fitting
+from bot.story.prompt.chapter_tree import count_fitting
 from bot.story.prompt.conversation import weight
 from bot.story.prompt.story import Story
 from bot.story.prompt.system import Frame
@@ -52,5 +52,5 @@ class Layout:
         if not self.overflows:
             return messages
         weights = list(map(weight, messages))
-        to_answer = min(len(self.story.to_answer), fitting(weights, self.room))
-        return messages[-max(fitting(weights, self.room * TRIM_TO), to_answer, fewest) :]
+        to_answer = min(len(self.story.to_answer), count_fitting(weights, self.room))
+        return messages[-max(count_fitting(weights, self.room * TRIM_TO), to_answer, fewest) :]

@@ -14,7 +14,7 @@ from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.remedies import Remedy
 from bot.story.cast.characters import CastCharacter
 from bot.story.cast.speakers import whisper_to_answer
-from bot.story.prompt.chapter_tree import chapter_tree, cost, fitting, readable
+from bot.story.prompt.chapter_tree import chapter_tree, cost, count_fitting, readable
 from bot.story.prompt.story import Story
 from bot.story.prompt.templates import fill, paragraphs, templates
 from bot.story.prompt.window import fit_lines
@@ -302,7 +302,7 @@ def _if_within(lore: str, limit: int) -> str:
 def _summaries(story: Story, share: int) -> tuple[str, int]:
     """The newest summaries that fit, and their tokens."""
     chapters = readable(chapter_tree(story.chapters))
-    shown = chapters[len(chapters) - fitting(list(map(cost, chapters)), share) :]
+    shown = chapters[len(chapters) - count_fitting(list(map(cost, chapters)), share) :]
     if chapters and not shown:
         return clip_tokens(chapters[-1].text or "", share), share
     return paragraphs(*(chapter.text or "" for chapter in shown)), sum(map(cost, shown))

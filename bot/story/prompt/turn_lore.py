@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from bot.library.lore.book import Selection, Turn
+from bot.library.lore.book import LoreQuery, SelectedLore
 from bot.library.lore.budget import FittedLore, fit_lore
 from bot.library.macros import INSERTED_CHARACTERS
 from bot.records import Message
@@ -13,22 +13,22 @@ from bot.story.prompt.layout import Layout
 MOST_SETTING_VARIABLES = 100  # of the entries that are called for, the first so many can set a variable for the rest
 
 
-async def select_lore(store: Store, layout: Layout, direction: str) -> Selection:
+async def select_lore(store: Store, layout: Layout, direction: str) -> SelectedLore:
     """The entries that the messages which the speaker has witnessed call for."""
     if not layout.lorebook.can_trigger:
-        return Selection()
+        return SelectedLore()
     messages, earlier = await _history(store, layout)
-    turn = Turn(
+    query = LoreQuery(
         character=layout.story.setup.character,
         messages=messages,
         macros=layout.story.turn_macros,
         earlier=earlier,
         direction=direction,
     )
-    return await asyncio.to_thread(layout.lorebook.select, turn)
+    return await asyncio.to_thread(layout.lorebook.select, query)
 
 
-def fit_turn_lore(layout: Layout, selection: Selection, room: int) -> FittedLore:
+def fit_turn_lore(layout: Layout, selection: SelectedLore, room: int) -> FittedLore:
     """Fit a reply's lore: first what the posts name, then the always-on lore that the frame had no room for."""
     frame = layout.frame
     reserved = [sent.entry for sent in frame.reserved_lore]

@@ -68,7 +68,7 @@ class ReplyDisplay:
         if was_deleted:  # while it was being shown, so the screen may have put it back
             await view.withdraw()
         elif latest and before:
-            self._frontend.retire(session, before[-1])
+            self._frontend.remove_controls(session, before[-1])
 
     async def show_stored(
         self, session: Session, id: int, view: ReplyView | None = None, was: Message | None = None

@@ -15,7 +15,7 @@ class ReplySlots:
         self._queues: dict[int, list[asyncio.Event]] = {}  # by server, the one that has waited longest first
 
     @asynccontextmanager
-    async def place(self, guild: int, waiting: Callable[[], AbstractContextManager[object]]) -> AsyncIterator[None]:
+    async def hold(self, guild: int, waiting: Callable[[], AbstractContextManager[object]]) -> AsyncIterator[None]:
         """Hold a slot for the block. `waiting` is entered for as long as none is free."""
         admitted = asyncio.Event()
         self._queues.setdefault(guild, []).append(admitted)

@@ -157,7 +157,7 @@ class ReplyWriter:
             mature=self._frontend.allows_mature(session),
             with_secret=True,
         )
-        async with self._slots.place(session.guild, lambda: self._frontend.waiting(session)):
+        async with self._slots.hold(session.guild, lambda: self._frontend.waiting(session)):
             for tries_left in reversed(range(SHORTER_PROMPTS + 1)):
                 layout = await self._trimming.for_reply(
                     beginning.story, beginning.speaker, options, beginning.reads_before

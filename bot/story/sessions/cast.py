@@ -15,7 +15,7 @@ from bot.story.permissions import Rank, require_session
 from bot.story.prompt.loader import StoryLoader
 from bot.story.prompt.story import Story, require_character
 from bot.story.prompt.templates import templates
-from bot.story.sessions.founding import new_cast_id, require_place
+from bot.story.sessions.founding import new_cast_id, require_can_join
 from bot.story.shown_lines import Show, show_line
 
 
@@ -32,7 +32,7 @@ class CastListing:
 
     @property
     def status(self) -> str:
-        """Their place in the story, in a few words."""
+        """Whether they narrate or are in the scene, in a few words."""
         if self.character.is_narrator:
             return "narrator"
         return "in the scene" if self.is_present else "out of the scene"
@@ -63,17 +63,17 @@ class Cast:
         intro = " ".join(intro.split())
         if len(intro) > INTRO_LENGTH:
             raise ThreadbardError(f"An intro can have {INTRO_LENGTH} characters. Shorten this one.")
-        await self._catalog.notice(actor.guild, Kind.CHARACTER, name)
+        await self._catalog.refresh_if_unknown(actor.guild, Kind.CHARACTER, name)
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.GAME_MASTER)
-            entry = await self._catalog.take(db, Kind.CHARACTER, name)
+            entry = await self._catalog.id_for_play(db, Kind.CHARACTER, name)
             card = await self._catalog.load(db, entry)
             assert isinstance(card, Character), "it was looked up as one"
             cast_member = CastMember(
                 id=new_cast_id(), character=entry, role=role, intro=intro, intro_author=actor.id if intro else None
             )
             character = CastCharacter(cast_member, card)
-            require_place((await self._loader.load_setup(db, session)).cast, character)
+            require_can_join((await self._loader.load_setup(db, session)).cast, character)
             line = await db.messages.add(session.id, scene_line(character, Role.ENTRANCE))
             await db.cast.add(session.id, [replace(cast_member, joined=line.id)])
         self._schedule_summaries(session)

@@ -11,10 +11,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 from bot.library.formats.story_file import (
-    CastPlace,
     JournalFact,
     Line,
     PinnedFact,
+    SavedCastMember,
     Span,
     SpanView,
     StoryFile,
@@ -50,7 +50,7 @@ def file_fields(contents: Contents, messages: Sequence[Message]) -> dict[str, An
     recaps = {text.view: text.text or "" for text in moved.derived if text.kind is DerivedKind.RECAP}
     return {
         "cast": tuple(
-            CastPlace(id=member.id, role=member.role, intro=member.intro, joined=_index(member.joined))
+            SavedCastMember(id=member.id, role=member.role, intro=member.intro, joined=_index(member.joined))
             for member in moved.cast
         ),
         "recap": recaps.pop(WHOLE, ""),
@@ -85,7 +85,7 @@ def contents_of(story_file: StoryFile, importer: int, messages: Sequence[Message
     ]
     derived += [text for span in story_file.chapters for text in _derived_texts(span, importer)]
     return Contents(
-        cast=[_cast_member(place, importer) for place in story_file.cast or [CastPlace()]],
+        cast=[_cast_member(saved, importer) for saved in story_file.cast or [SavedCastMember()]],
         message_ids=[message.id for message in messages],
         marks=[
             SceneMark(id=message.id, role=message.role, about=message.about, whisper_to=message.whisper_to)
@@ -168,14 +168,14 @@ def _derived_texts(span: Span, importer: int) -> Iterator[DerivedText]:
             )
 
 
-def _cast_member(place: CastPlace, importer: int) -> CastMember:
+def _cast_member(saved: SavedCastMember, importer: int) -> CastMember:
     return CastMember(
-        id=place.id,
+        id=saved.id,
         character=0,
-        role=place.role,
-        joined=_id(place.joined),
-        intro=place.intro,
-        intro_author=importer if place.intro else None,
+        role=saved.role,
+        joined=_id(saved.joined),
+        intro=saved.intro,
+        intro_author=importer if saved.intro else None,
     )
 
 

@@ -22,7 +22,7 @@ def new_cast_id() -> int:
     return 2 + secrets.randbelow(2**31 - 2)
 
 
-def require_place(cast: Sequence[CastCharacter], new: CastCharacter) -> None:
+def require_can_join(cast: Sequence[CastCharacter], new: CastCharacter) -> None:
     """Refuse a character who cannot join that cast."""
     if len(cast) >= MOST_CAST_MEMBERS:
         raise ThreadbardError(f"A cast has {MOST_CAST_MEMBERS} characters at most. Remove one first.")
@@ -49,13 +49,13 @@ async def cast_of_world(db: Transaction, catalog: Catalog, world_id: int) -> tup
             raise NotFoundError(missing, Remedy.IMPORT_CHARACTER)
         cast_member = CastMember(
             id=new_cast_id() if cast else FIRST_CAST_MEMBER,
-            character=await catalog.take(db, Kind.CHARACTER, part.name),
+            character=await catalog.id_for_play(db, Kind.CHARACTER, part.name),
             role=part.role,
             intro=" ".join(part.intro.split()),
             intro_author=author if part.intro else None,
         )
         character = CastCharacter(cast_member, card)
-        require_place(cast, character)
+        require_can_join(cast, character)
         cast.append(character)
     return tuple(character.cast_member for character in cast)
 
@@ -78,7 +78,7 @@ async def with_library_cards(db: Transaction, catalog: Catalog, chat: StoryFile,
         if card:
             character = CastCharacter(CastMember(id=saved.id, character=0, role=saved.role), card)
             with suppress(ThreadbardError):  # `missing_notice` tells of them
-                require_place(cast, character)
+                require_can_join(cast, character)
                 cast.append(character)
                 kept.append(saved.model_copy(update={"character": card}))
     return chat.model_copy(update={"cast": tuple(kept), "character": cast[0].card if cast else None})

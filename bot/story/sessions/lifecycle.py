@@ -19,7 +19,7 @@ from bot.story.prompt.story import LoadedSetup
 from bot.story.sessions import carrying
 from bot.story.sessions.founding import cast_of_world
 from bot.story.sessions.greetings import Greetings, greeting_source
-from bot.story.sessions.players import seat
+from bot.story.sessions.players import seat_member
 from bot.story.sessions.setup import Setups
 from bot.story.spending import Payer
 from bot.story.summaries.recaps import Recaps, require_standing
@@ -54,7 +54,7 @@ class SessionPreview:
         return self.messages[:-1] if self.messages and self.messages[-1].role is Role.CHARACTER else self.messages
 
 
-def blank(actor: Actor, setup: Setup, private: bool) -> Session:
+def unstored_session(actor: Actor, setup: Setup, private: bool) -> Session:
     """A new session of the actor's, with a cast of one. It is not stored yet."""
     now = time.time()
     return Session(
@@ -71,7 +71,7 @@ def blank(actor: Actor, setup: Setup, private: bool) -> Session:
     )
 
 
-async def successor(db: Transaction, session: Session) -> Session:
+async def store_empty_copy(db: Transaction, session: Session) -> Session:
     """Store a session with a new id and the same setup, cast and settings, but no story."""
     now = time.time()
     new = replace(session, id=_new_id(), created_at=now, used_at=now)
@@ -148,14 +148,14 @@ class SessionLifecycle:
         """Raise the error that `new` would, before a member is asked anything or made to wait."""
         await self._refresh_unknown_names(actor, options)
         async with self._store.transaction(actor.guild) as db:
-            session = await self._blank(db, actor, options)
+            session = await self._unstored(db, actor, options)
             greeting_source(await self._loader.load_setup(db, session), options.greeting)
 
     async def create(self, db: Transaction, actor: Actor, options: SessionOptions) -> Session:
         """Store a session of the actor's that has no messages yet."""
-        session = await self._blank(db, actor, options)
+        session = await self._unstored(db, actor, options)
         await db.sessions.add(session)
-        await seat(db, session, actor.id, actor.name)
+        await seat_member(db, session, actor.id, actor.name)
         self._preload_model(session)
         return session
 
@@ -173,7 +173,7 @@ class SessionLifecycle:
         recaps, sources = await self._recaps.to_carry(Payer(old, actor.id)) if carry else ([], None)
         async with self._store.transaction(actor.guild) as db:
             old = await reload_session(db, old)
-            session = await successor(db, replace(old, cast=carrying.founding_cast(old)))
+            session = await store_empty_copy(db, replace(old, cast=carrying.founding_cast(old)))
             await db.players.copy(old.id, session.id, keep_seats=True)
             await db.secrets.copy(old.id, session.id)
             if not recaps:
@@ -185,20 +185,20 @@ class SessionLifecycle:
         return session
 
     async def _refresh_unknown_names(self, actor: Actor, options: SessionOptions) -> None:
-        await self._catalog.notice(actor.guild, Kind.CHARACTER, options.character)
-        await self._catalog.notice(actor.guild, Kind.WORLD, options.world)
+        await self._catalog.refresh_if_unknown(actor.guild, Kind.CHARACTER, options.character)
+        await self._catalog.refresh_if_unknown(actor.guild, Kind.WORLD, options.world)
 
     def _preload_model(self, session: Session) -> None:
         """Load a built-in model while the player reads, since that takes seconds."""
         self._models.preload(self._loader.model(session.setup.model))
 
-    async def _blank(self, db: Transaction, actor: Actor, options: SessionOptions) -> Session:
+    async def _unstored(self, db: Transaction, actor: Actor, options: SessionOptions) -> Session:
         """A session that is not stored yet. Its world brings its own cast, unless the options name a character."""
         setup = await self._setup(db, actor, options)
         cast = await cast_of_world(db, self._catalog, setup.world) if setup.world and not options.character else ()
         if not cast:
-            return blank(actor, setup, options.private)
-        return replace(blank(actor, replace(setup, character=cast[0].character), options.private), cast=cast)
+            return unstored_session(actor, setup, options.private)
+        return replace(unstored_session(actor, replace(setup, character=cast[0].character), options.private), cast=cast)
 
     async def _setup(self, db: Transaction, actor: Actor, options: SessionOptions) -> Setup:
         setup = await db.sessions.selection(actor)
@@ -210,5 +210,5 @@ class SessionLifecycle:
         if not character and not world:
             raise ThreadbardError("Choose a character or a world to play.", Remedy.CHOOSE_SETUP)
         model = self._setups.listed_model(options.model) if options.model else self._loader.model(setup.model)
-        character = character or await self._catalog.take(db, Kind.CHARACTER, NARRATOR)
+        character = character or await self._catalog.id_for_play(db, Kind.CHARACTER, NARRATOR)
         return replace(setup, character=character, world=world, model=model)

@@ -15,18 +15,18 @@ from bot.story.sessions import personas
 from bot.story.sessions.greetings import Greetings
 
 
-async def seat(db: Transaction, session: Session, member: int, name: str, place: Seat = Seat.PLAYING) -> Player:
+async def seat_member(db: Transaction, session: Session, member: int, name: str, seat: Seat = Seat.PLAYING) -> Player:
     """Seat a member. A newcomer gets a copy of their default persona, and names that nobody else there has."""
     players = await db.players.of(session.id)
     others = [player for player in players.values() if player.member != member]
-    await db.players.seat(session.id, member, _unused(name, others), place)
+    await db.players.set_seat(session.id, member, _unused(name, others), seat)
     known = players.get(member)
     if not known or not (known.persona or known.has_character):
         default = await db.players.default_persona(member)
-        if default and place is Seat.PLAYING:
+        if default and seat is Seat.PLAYING:
             persona = replace(default, name=_unused(default.name, others))
             await db.players.set_persona(session.id, member, persona, chosen=False)
-    if session.owner is None and place is Seat.PLAYING:
+    if session.owner is None and seat is Seat.PLAYING:
         await db.sessions.save(replace(session, owner=member))
     return (await db.players.of(session.id))[member]
 
@@ -51,7 +51,7 @@ class Players:
             if role is TableRole.GAME_MASTER:
                 await _guard_secret(db, session, actor, member)
             before = await self._greetings.read(db, session)
-            player = await seat(db, session, member, name)
+            player = await seat_member(db, session, member, name)
             await db.players.set_role(session.id, member, role)
             await db.messages.recast_past(session, replace(player, role=role))
             is_greeted_anew = await self._greetings.rename(db, before)
@@ -65,7 +65,7 @@ class Players:
             session = await require_session(db, actor, Rank.GAME_MASTER)
             if member == session.owner:
                 raise ThreadbardError("The owner cannot be removed.", Remedy.HAND_OVER)
-            await seat(db, session, member, name, Seat.REMOVED)
+            await seat_member(db, session, member, name, Seat.REMOVED)
         self._replies.review_round(session)
         return session
 
@@ -78,14 +78,14 @@ class Players:
                 raise ThreadbardError("You are not one of this session's players.")
             if actor.id == session.owner:
                 raise ThreadbardError("A session needs its owner, so you cannot leave it yet.", Remedy.HAND_OVER)
-            await seat(db, session, actor.id, actor.name, Seat.WATCHING)
+            await seat_member(db, session, actor.id, actor.name, Seat.WATCHING)
         self._replies.review_round(session)
 
     async def hand_over(self, actor: Actor, member: int, name: str) -> Session:
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.OWNER)
             await _guard_secret(db, session, actor, member)
-            await seat(db, session, member, name)
+            await seat_member(db, session, member, name)
             await db.sessions.save(replace(session, owner=member))
         return session
 
@@ -96,7 +96,7 @@ class Players:
             for session in sessions:
                 player = (await db.players.of(session.id)).get(member)
                 if session.private and player and player.seat is Seat.PLAYING:
-                    await db.players.seat(session.id, member, player.name, Seat.WATCHING)
+                    await db.players.set_seat(session.id, member, player.name, Seat.WATCHING)
         for session in sessions:
             self._replies.review_round(session)
 
@@ -150,7 +150,7 @@ class Players:
         if played and await _is_taken(db, session, actor.id, played.name):
             raise ThreadbardError(f"Someone at this table already plays {played.name}. Choose another name.")
         if not player:
-            await seat(db, session, actor.id, actor.name, Seat.WATCHING)
+            await seat_member(db, session, actor.id, actor.name, Seat.WATCHING)
         if await self._greetings.set_persona(db, session, actor.id, persona):
             return [session]
         return []

@@ -35,5 +35,5 @@ def size_of_file(story_file: StoryFile) -> int:
         exclude={"lines": True, "portrait": True, "cast": {"__all__": {"portrait"}}}, exclude_defaults=True
     )
     text_bytes = sum(len(take.encode()) for line in story_file.lines for take in (line.text, *line.other_takes))
-    portrait_bytes = len(story_file.portrait or b"") + sum(len(place.portrait or b"") for place in story_file.cast)
+    portrait_bytes = len(story_file.portrait or b"") + sum(len(saved.portrait or b"") for saved in story_file.cast)
     return len(setup.encode()) + portrait_bytes + text_bytes + len(story_file.lines) * BYTES_PER_ROW

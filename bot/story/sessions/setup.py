@@ -76,7 +76,7 @@ class Setups:
         )
 
     async def select(self, actor: Actor, kind: Kind, name: str) -> Choices:
-        await self._catalog.notice(actor.guild, kind, name)
+        await self._catalog.refresh_if_unknown(actor.guild, kind, name)
         async with self._changing(actor) as change:
             db, setup = change.db, change.setup
             match kind:
@@ -88,7 +88,7 @@ class Setups:
                     name = NARRATOR if change.in_session and name == NONE else name
                     change.setup = replace(setup, character=await self.pick(db, kind, name))
                 case Kind.RULE:
-                    id = await self._catalog.take(db, kind, name)
+                    id = await self._catalog.id_for_play(db, kind, name)
                     rule = await self._catalog.load(db, id)
                     if isinstance(rule, Rule) and rule.mature and not actor.age_restricted:
                         raise ForbiddenError(f"“{rule.name}” is a mature rule. Use it in an age-restricted channel.")
@@ -99,7 +99,7 @@ class Setups:
 
     async def pick(self, db: Transaction, kind: Kind, name: str) -> int | None:
         """The id of the entry with that name, or None if the member typed NONE."""
-        return None if name == NONE else await self._catalog.take(db, kind, name)
+        return None if name == NONE else await self._catalog.id_for_play(db, kind, name)
 
     async def remove_rule(self, actor: Actor, name: str) -> Choices:
         async with self._changing(actor) as change:
@@ -119,9 +119,9 @@ class Setups:
 
     async def attach(self, actor: Actor, name: str) -> Choices:
         """Add another world's lore to that of the session's own."""
-        await self._catalog.notice(actor.guild, Kind.WORLD, name)
+        await self._catalog.refresh_if_unknown(actor.guild, Kind.WORLD, name)
         async with self._changing(actor) as change:
-            id = await self._catalog.take(change.db, Kind.WORLD, name)
+            id = await self._catalog.id_for_play(change.db, Kind.WORLD, name)
             if id == change.setup.world:
                 raise ThreadbardError("That is the world in play, so its lore is sent already.")
             wanted = replace(change.setup, attached_worlds=(*change.setup.attached_worlds, id))

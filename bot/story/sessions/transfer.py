@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot.library.catalog import Catalog, Item
 from bot.library.editing import LibraryEditor
 from bot.library.entries import Entry
-from bot.library.formats.story_file import CastPlace, StoryFile
+from bot.library.formats.story_file import SavedCastMember, StoryFile
 from bot.library.shared_files import NARRATOR
 from bot.records import END, Actor, Kind, Listing, Persona, Role, Secret, Session, Setup, Shelving, TableRole
 from bot.storage.store import Store, Transaction
@@ -17,8 +17,8 @@ from bot.story.sessions import quota
 from bot.story.sessions.contents import cast_at, in_slices, read_contents, read_messages, store_contents
 from bot.story.sessions.file_mapping import contents_of, file_fields, messages_of
 from bot.story.sessions.founding import with_library_cards
-from bot.story.sessions.lifecycle import SessionOptions, blank, successor
-from bot.story.sessions.players import seat
+from bot.story.sessions.lifecycle import SessionOptions, store_empty_copy, unstored_session
+from bot.story.sessions.players import seat_member
 from bot.story.sessions.secret import readable_secret
 from bot.tasks import in_file_thread
 
@@ -46,9 +46,9 @@ class Transfer:
             async with self._store.transaction(actor.guild) as db:
                 await snapshot.move_to_now()
                 source = await reload_session(db, source)
-                session = await successor(db, replace(source, owner=actor.id, cast=cast_at(source, last)))
+                session = await store_empty_copy(db, replace(source, owner=actor.id, cast=cast_at(source, last)))
                 await db.players.copy(source.id, session.id, keep_seats=False)
-                await seat(db, session, actor.id, actor.name)
+                await seat_member(db, session, actor.id, actor.name)
                 if await runs_story(db, source, actor.id):
                     await db.players.set_role(session.id, actor.id, (await db.players.of(source.id))[actor.id].role)
                     await db.secrets.copy(source.id, session.id)
@@ -58,11 +58,11 @@ class Transfer:
         self._background.schedule_fork(session, source)
         return session
 
-    async def adopt(self, actor: Actor, story_file: StoryFile, options: SessionOptions | None = None) -> Session:
+    async def import_story(self, actor: Actor, story_file: StoryFile, options: SessionOptions | None = None) -> Session:
         """An imported story becomes a session of the actor's. Its summaries and vectors follow in the background."""
         options = options or SessionOptions()
-        await self._catalog.notice(actor.guild, Kind.CHARACTER, options.character)
-        await self._catalog.notice(actor.guild, Kind.WORLD, options.world)
+        await self._catalog.refresh_if_unknown(actor.guild, Kind.CHARACTER, options.character)
+        await self._catalog.refresh_if_unknown(actor.guild, Kind.WORLD, options.world)
         size = await in_file_thread(quota.size_of_file, story_file)
         async with self._store.transaction(actor.guild) as db:  # whatever can refuse comes before the slow counting
             await quota.require_room(db, size)
@@ -81,7 +81,7 @@ class Transfer:
                 setup = await self._setup(db, actor, story_file, options)
                 characters = [setup.character or 0, *await self._store_cast(db, actor, story_file.cast[1:])]
                 cast = [replace(member, character=id) for member, id in zip(contents.cast, characters, strict=True)]
-                session = replace(blank(actor, setup, options.private), cast=tuple(cast), **settings)
+                session = replace(unstored_session(actor, setup, options.private), cast=tuple(cast), **settings)
                 await db.sessions.add(session)
                 await db.sessions.set_note_author(session.id, actor.id)
                 await _seat_importer(db, session, actor, story_file)
@@ -103,8 +103,8 @@ class Transfer:
         fields = await in_file_thread(file_fields, contents, messages)
         first, *others = fields.pop("cast")
         others = [
-            place.model_copy(update={"character": character.card, "portrait": portrait})
-            for place, character, portrait in zip(others, setup.others, portraits[1:], strict=True)
+            saved.model_copy(update={"character": character.card, "portrait": portrait})
+            for saved, character, portrait in zip(others, setup.others, portraits[1:], strict=True)
         ]
         players = [player for player in table.values() if not player.is_game_master]
         players.sort(key=lambda player: (player.member != session.owner, player.member != actor.id))
@@ -114,7 +114,7 @@ class Transfer:
             character_name=setup.character.name,
             character=setup.character,
             portrait=portraits[0],
-            cast=() if first == CastPlace() and not others else (first, *others),
+            cast=() if first == SavedCastMember() and not others else (first, *others),
             world=setup.world,
             attached_worlds=tuple(setup.attached_worlds),
             rules=tuple(setup.rules),
@@ -130,10 +130,10 @@ class Transfer:
             **fields,
         )
 
-    async def _store_cast(self, db: Transaction, actor: Actor, places: Sequence[CastPlace]) -> list[int]:
+    async def _store_cast(self, db: Transaction, actor: Actor, cast: Sequence[SavedCastMember]) -> list[int]:
         """The ids of the entries for the cards that a file brings beside its first."""
         return [
-            await self._store_entry(db, actor, place.character, place.portrait) for place in places if place.character
+            await self._store_entry(db, actor, saved.character, saved.portrait) for saved in cast if saved.character
         ]
 
     async def _usual_names(self, db: Transaction, actor: Actor, options: SessionOptions) -> dict[Role, str]:
@@ -145,17 +145,17 @@ class Transfer:
     async def _setup(self, db: Transaction, actor: Actor, story_file: StoryFile, options: SessionOptions) -> Setup:
         """What an imported story plays with: what the member chose, or else what the file brings or names."""
         if options.character:
-            character = await self._catalog.take(db, Kind.CHARACTER, options.character)
+            character = await self._catalog.id_for_play(db, Kind.CHARACTER, options.character)
         elif story_file.character:
             character = await self._store_entry(db, actor, story_file.character, story_file.portrait)
         elif await self._catalog.lookup(db, Kind.CHARACTER, story_file.character_name):
-            character = await self._catalog.take(db, Kind.CHARACTER, story_file.character_name)
+            character = await self._catalog.id_for_play(db, Kind.CHARACTER, story_file.character_name)
         else:
-            character = await self._catalog.take(db, Kind.CHARACTER, NARRATOR)
+            character = await self._catalog.id_for_play(db, Kind.CHARACTER, NARRATOR)
 
         world = None
         if options.world:
-            world = await self._catalog.take(db, Kind.WORLD, options.world)
+            world = await self._catalog.id_for_play(db, Kind.WORLD, options.world)
         elif story_file.world:
             world = await self._store_entry(db, actor, story_file.world)
 
@@ -173,14 +173,14 @@ class Transfer:
         """The id of a file's entry, which is kept for its session alone unless the library has the very same."""
         namesake = await self._catalog.lookup(db, entry.kind, entry.name)
         if namesake and namesake.entry == entry and portrait in (None, namesake.portrait):
-            return await self._catalog.take(db, entry.kind, entry.name)
+            return await self._catalog.id_for_play(db, entry.kind, entry.name)
         listing = Listing(id=0, kind=entry.kind, name=entry.name, shelving=Shelving.UNLISTED, author=actor.id)
-        return await self._library_editor.shelve(db, Item(listing=listing, entry=entry, portrait=portrait))
+        return await self._library_editor.save_within_limits(db, Item(listing=listing, entry=entry, portrait=portrait))
 
 
 async def _seat_importer(db: Transaction, session: Session, actor: Actor, story_file: StoryFile) -> None:
     """They take the file's role at the table, and its secret becomes theirs."""
-    await seat(db, session, actor.id, actor.name)
+    await seat_member(db, session, actor.id, actor.name)
     await db.players.set_role(session.id, actor.id, story_file.table_role)
     if story_file.table_role is TableRole.PLAYER:
         await db.players.set_persona(session.id, actor.id, _persona(story_file))

@@ -8,7 +8,7 @@ from bot.records import DerivedText
 from bot.storage.store import Store
 from bot.story.frontend import Compacted
 from bot.story.prompt.builder import PromptBuilder
-from bot.story.prompt.chapter_tree import divide, fitting
+from bot.story.prompt.chapter_tree import count_fitting, divide
 from bot.story.prompt.conversation import weight
 from bot.story.prompt.layout import Layout
 from bot.story.prompt.story import Story
@@ -16,7 +16,7 @@ from bot.story.prompt.templates import paragraphs
 from bot.story.spending import Payer
 from bot.story.summaries.deriver import Deriver, split, with_summary
 from bot.story.summaries.summariser import Summariser
-from bot.story.summaries.trimming import LAST_EXCHANGE, Trimming, come_next
+from bot.story.summaries.trimming import LAST_EXCHANGE, Trimming, chapters_come_next
 
 FEWEST_TO_COMPACT = 10
 KEPT_MESSAGES = 4  # by /compact
@@ -78,7 +78,7 @@ class Compaction:
             if now and now.live_from <= chapter.last + 1:
                 await db.derived.reopen(session.id, chapter.first)  # takes in what a reply has trimmed meanwhile
             stands = await db.derived.stand(story.sources(chapter.first, chapter.last))
-            if not stands or not await come_next(db, session, [chapter]):
+            if not stands or not await chapters_come_next(db, session, [chapter]):
                 raise StaleError("The story changed while it was being summarised. Try again.")
             await db.derived.save(session.id, [chapter])
 
@@ -86,7 +86,7 @@ class Compaction:
 def messages_to_keep(layout: Layout) -> int:
     """How many messages a compaction that starts by itself should leave, or 0 if none is due."""
     weights = list(map(weight, layout.story.messages))
-    kept = max(fitting(weights, layout.room * KEPT_SHARE), LAST_EXCHANGE)
+    kept = max(count_fitting(weights, layout.room * KEPT_SHARE), LAST_EXCHANGE)
     if layout.is_crowded() and kept < len(weights):
         return kept
     return 0

@@ -125,7 +125,7 @@ class Summariser:
             raise
 
     async def _window(self, session: Session) -> int:
-        return session.usable(await self._models.window(self.model(session)))
+        return session.usable_tokens(await self._models.window(self.model(session)))
 
     async def _context(self, session: Session) -> RequestContext:
         async with self._store.transaction(session.guild) as db:

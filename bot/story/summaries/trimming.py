@@ -44,12 +44,12 @@ class Trimming:
         leaving = [message for message in story.messages if message.id < kept[0].id]
         chapters = divide(leaving, story.session.live_from, layout.window // 2)
         async with self._store.transaction(story.session.guild) as db:
-            if await come_next(db, story.session, chapters, fewest):
+            if await chapters_come_next(db, story.session, chapters, fewest):
                 await db.derived.save(story.session.id, chapters)
         return True
 
 
-async def come_next(
+async def chapters_come_next(
     db: Transaction, session: Session, chapters: Sequence[DerivedText], fewest: int = LAST_EXCHANGE
 ) -> bool:
     """Whether these chapters still begin where the live messages do, and leave the last few of them."""

@@ -23,7 +23,7 @@ class Purge:
 
     session: str
     batch: int
-    turns: int
+    messages: int
 
 
 class Deletions:
@@ -39,7 +39,7 @@ class Deletions:
             await db.reservations.delete(anchors)
             shown: dict[str, dict[int, list[Anchor]]] = defaultdict(lambda: defaultdict(list))
             for id in anchors:
-                found = await db.anchors.turn(id)
+                found = await db.anchors.shown_message(id)
                 anchor = await db.anchors.get(id) if found else None
                 if found and anchor:
                     shown[found.session][found.message].append(anchor)
@@ -51,10 +51,10 @@ class Deletions:
                         await _cut(db, session, message, gone, max(anchors) if restorable else None)
                         self._on_change.note_editor(session, id, message.author)
         for session in sessions:
-            await self._on_change.of_change(session, min(shown[session.id]))
-            await self._on_change.of_removal(session, max(shown[session.id]))
+            await self._on_change.after_change(session, min(shown[session.id]))
+            await self._on_change.after_removal(session, max(shown[session.id]))
         return [
-            Purge(session=session.id, batch=max(anchors), turns=len(shown[session.id]))
+            Purge(session=session.id, batch=max(anchors), messages=len(shown[session.id]))
             for session in sessions
             if restorable
         ]
@@ -74,7 +74,7 @@ class Deletions:
                 if remainder:
                     await db.messages.save(with_text(replace(remainder, state=MessageState.LIVE), text))
                     await _relocate(db, remainder, text)
-        await self._on_change.of_change(session, min(texts))
+        await self._on_change.after_change(session, min(texts))
         return len(texts)
 
     async def forgettable(self, actor: Actor, reference: int) -> Message:
@@ -88,7 +88,7 @@ class Deletions:
         async with self._store.transaction(actor.guild) as db:
             session, message = await _forgettable(db, actor, reference)
             await db.messages.delete(message.id)
-        await self._on_change.of_change(session, message.id, actor.id)
+        await self._on_change.after_change(session, message.id, actor.id)
 
     async def expire_purges(self, guild: int) -> None:
         async with self._store.transaction(guild) as db:

@@ -90,10 +90,10 @@ class Edits:
                         id=id, thread=anchor.thread, session=session.id, message=message.id, author=message.author
                     )
                 )
-        await self._on_change.of_change(session, message.id, message.author)
+        await self._on_change.after_change(session, message.id, message.author)
 
-    async def turn(self, actor: Actor, reference: int) -> Message:
-        """A turn of the actor's session, for them to edit."""
+    async def editable(self, actor: Actor, reference: int) -> Message:
+        """Find a message of the actor's session, for them to edit."""
         async with self._store.transaction(actor.guild) as db:
             session = await require_session(db, actor, Rank.PLAYER)
             return await require_message(db, session, reference)
@@ -108,7 +108,7 @@ class Edits:
             if not message.role.is_post or message.author != actor.id:
                 raise ForbiddenError("That turn is not one of your posts, so it cannot be edited.")
             await self._save_post(db, session, message, text, attachments=())
-        await self._on_change.of_change(session, message.id, actor.id)
+        await self._on_change.after_change(session, message.id, actor.id)
 
     async def reproxy(self, guild: int, old: int, copy: Post) -> None:
         """Pass a post from a proxy's message `old` to the copy that has replaced it under another name."""
@@ -125,7 +125,7 @@ class Edits:
             await db.anchors.replace(
                 message.id, copy.thread, [Anchor(id=copy.id, thread=copy.thread, webhook=copy.webhook)]
             )
-        await self._on_change.of_change(session, message.id, message.author)
+        await self._on_change.after_change(session, message.id, message.author)
 
     async def _save_post(
         self, db: Transaction, session: Session, message: Message, text: str, attachments: Sequence[StoredAttachment]
@@ -138,7 +138,7 @@ class Edits:
 
 async def _post(db: Transaction, id: int) -> tuple[Session, Message, Anchor] | None:
     """Find the player's post that a thread's message shows."""
-    found = await db.anchors.turn(id)
+    found = await db.anchors.shown_message(id)
     if not found:
         return None
     session_id, message_id = found

@@ -33,14 +33,14 @@ class OnChange:
         if member is not None and message < before.live_from:
             self._background.note_editor(before, message, member)
 
-    async def of_change(self, before: Session, message: int, editor: int | None = None) -> None:
+    async def after_change(self, before: Session, message: int, editor: int | None = None) -> None:
         """Follow up an edit or deletion. `before` is the session as it was, and `message` the earliest changed."""
         self.note_editor(before, message, editor)
         self._reply_states.restart_reply_after(before, message)
-        await self.catch_up(before)
+        await self.follow_up(before)
         await self._store.checkpoint(before.guild)
 
-    async def of_removal(self, session: Session, message: int) -> None:
+    async def after_removal(self, session: Session, message: int) -> None:
         """Give the controls back to a reply that ends the story, now that what followed it has gone."""
         async with self._store.transaction(session.guild) as db:
             last = await db.messages.last(session.id)
@@ -48,9 +48,9 @@ class OnChange:
                 return
             anchors = await db.anchors.of(last.id, session.thread)
             if anchors:
-                self._frontend.revive(session, last, anchors[-1])
+                self._frontend.restore_controls(session, last, anchors[-1])
 
-    async def catch_up(self, before: Session) -> None:
+    async def follow_up(self, before: Session) -> None:
         """Follow up whatever has changed since the session was as in `before`."""
         async with self._store.transaction(before.guild) as db:
             session = await db.sessions.get(before.id)

@@ -166,4 +166,4 @@ class Pictures:
             text = with_labels(current.text, stored)
             stored[stored.index(described)] = replace(described, description=description)
             await save_with_attachments(db, current, text, stored)
-        await self._on_change.catch_up(session)
+        await self._on_change.follow_up(session)

@@ -10,7 +10,7 @@ from bot.story.cast.whispers import whispered_to
 from bot.story.messages import new_message
 from bot.story.prompt.loader import StoryLoader
 from bot.story.replies.queue import ANONYMOUS
-from bot.story.sessions.players import seat
+from bot.story.sessions.players import seat_member
 from bot.story.transcript import reply_timing
 from bot.story.transcript.attachments import after_copy, save_with_attachments
 from bot.story.transcript.incoming_post import Post
@@ -38,7 +38,7 @@ async def store_post(
     """Store a post over the message that it has `replaced`, under a `reserved` id, or else at the story's end."""
     await db.threads.mark_seen(post.thread, post.id)
     players = await db.players.of(session.id)
-    if await db.anchors.turn(post.id) or not _may_play(session, players, post.author):
+    if await db.anchors.shown_message(post.id) or not _may_play(session, players, post.author):
         return None
     text = story_text(post.text)
     if not text:
@@ -49,7 +49,7 @@ async def store_post(
         return None
     player = players.get(post.author or ANONYMOUS)
     if post.author and (not player or player.seat is not Seat.PLAYING):
-        player = players[post.author] = await seat(db, session, post.author, post.name)
+        player = players[post.author] = await seat_member(db, session, post.author, post.name)
 
     role, speaker = _role_and_speaker(post, player)
     answered = await _answered(db, session, post)
@@ -83,7 +83,7 @@ async def store_post(
 
 
 async def _answered(db: Transaction, session: Session, post: Post) -> Message | None:
-    shown = await db.anchors.turn(post.answers) if post.answers else None
+    shown = await db.anchors.shown_message(post.answers) if post.answers else None
     return await db.messages.get(session.id, shown.message) if shown else None
 
 

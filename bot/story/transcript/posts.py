@@ -65,7 +65,7 @@ class Posts:
             stored = await store_post(db, self._loader, session, post, reserved=reservation.message)
         if not stored:
             return None
-        await self._on_change.of_change(session, stored.message.id, stored.message.author)
+        await self._on_change.after_change(session, stored.message.id, stored.message.author)
         await self._follow_up(session, post, stored)
         return stored.message
 
@@ -80,7 +80,7 @@ class Posts:
             await self._repost_answered(session, original, post)
         else:
             await self._follow_up(session, post, stored)
-        await self._on_change.catch_up(session)
+        await self._on_change.follow_up(session)
 
     async def roll(self, actor: Actor, formula: str, show: Show) -> None:
         """Roll dice, and make the result a line of the story."""
@@ -146,7 +146,7 @@ class Posts:
         if session.mode is Mode.ROUNDS:
             self._replies.review_round(session)
         if not session.title:
-            await self._on_change.catch_up(session)
+            await self._on_change.follow_up(session)
 
 
 async def _take_back_reply(db: Transaction, session: Session, post: int) -> Message | None:

@@ -29,7 +29,7 @@ class Takes:
         self._display = display
         self._on_change = on_change
 
-    async def turn_to(self, actor: Actor, version: ReplyVersion, step: int) -> None:
+    async def switch(self, actor: Actor, version: ReplyVersion, step: int) -> None:
         """Switch to the take before or after this one, going round at the ends."""
         async with self._revising(actor, Rank.PLAYER, version.message) as (db, session):
             message = await latest_reply(db, session, version)
@@ -40,7 +40,7 @@ class Takes:
             message = await latest_reply(db, session, version)
             await _save(db, session, replace(message, state=MessageState.UNDONE))
         await self._frontend.notify(session, Withdrawn(version.message))
-        await self._on_change.of_removal(session, version.message)
+        await self._on_change.after_removal(session, version.message)
 
     async def redo(self, actor: Actor, id: int) -> None:
         async with self._revising(actor, Rank.GAME_MASTER, id) as (db, session):
@@ -85,7 +85,7 @@ class Takes:
                 yield db, session
             self._on_change.note_editor(session, message, actor.id)
             await self._display.show_stored(session, message, was=was)
-        await self._on_change.catch_up(session)
+        await self._on_change.follow_up(session)
 
 
 async def _save(db: Transaction, session: Session, message: Message) -> None:

@@ -19,7 +19,7 @@ from bot.story.sessions import quota
 from bot.story.sessions.contents import in_slices, store_messages
 from bot.story.sessions.greetings import Greetings
 from bot.story.sessions.lifecycle import SessionLifecycle, SessionOptions
-from bot.story.sessions.players import seat
+from bot.story.sessions.players import seat_member
 from bot.story.transcript.incoming_post import Post
 from bot.table_talk import story_text
 from bot.tasks import in_file_thread
@@ -145,7 +145,7 @@ async def _seat_authors(db: Transaction, session: Session, lines: Sequence[_Line
     posts = [line.post for line in lines]
     names = {post.author: post.name for post in posts if post.author and post.author != session.owner}
     for member, name in names.items():
-        await seat(db, session, member, name, Seat.WATCHING)
+        await seat_member(db, session, member, name, Seat.WATCHING)
 
 
 def _without_table_talk(page: Sequence[OldPost]) -> list[_Line]:

@@ -72,7 +72,7 @@ class TransferCommands(SessionCommandsBase):
         actor, private = actor_of(interaction), is_in_private_thread(interaction)
         parent = require_parent_channel(interaction, private=private)
         story_file = await files.read_attachment(file, read_story_file)
-        session = await self.engine.transfer.adopt(
+        session = await self.engine.transfer.import_story(
             actor, story_file, SessionOptions(character=character, world=world, private=private)
         )
         thread = await self._opener.open_new(interaction, parent, session, "An imported story.")

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from bot.library.entries import Character, CharacterFilter, Logic, LoreEntry
-from bot.library.lore.book import Lorebook, Turn
+from bot.library.lore.book import Lorebook, LoreQuery
 from bot.library.lore.budget import cost, fit_lore
 from bot.library.lore.scan import LINGER_DEPTH, RECURSION_STEPS
 from bot.library.macros import Macros
@@ -26,7 +26,7 @@ def reply(text="Hm.", speaker="Ida"):
 
 
 def select(book, messages, seed="", **fields):
-    turn = Turn(character=IDA, messages=messages, macros=replace(MACROS, turn_seed=str(seed)), **fields)
+    turn = LoreQuery(character=IDA, messages=messages, macros=replace(MACROS, turn_seed=str(seed)), **fields)
     selection = book.select(turn)
     return [*selection.named, *selection.others]
 

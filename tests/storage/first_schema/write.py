@@ -47,7 +47,7 @@ async def play(game, model):
     number = len(model.calls)
     await game.post(second, "I come in from the rain.", BOB)
     await (await model.call(number)).held.wait()
-    await engine.spending.statement(admin)
+    await engine.spending.usage_report(admin)
 
 
 def dump(path):

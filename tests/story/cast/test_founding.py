@@ -26,7 +26,9 @@ async def started(game, **options):
 
 
 async def imported(game, chat, **options):
-    return Table(game, await game.enter(await game.engine.transfer.adopt(actor(), chat, SessionOptions(**options))))
+    return Table(
+        game, await game.enter(await game.engine.transfer.import_story(actor(), chat, SessionOptions(**options)))
+    )
 
 
 async def names(table):

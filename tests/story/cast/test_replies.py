@@ -74,12 +74,12 @@ async def test_the_second_speaker_answers_after_a_restart(game, model):
         )
     await game.restart()
 
-    [session] = await game.engine.housekeeping.take_up(1)
+    [session] = await game.engine.housekeeping.resume_unfinished(1)
     await game.engine.replies.resume(session)
     await game.settled(session)
 
     assert await table.speakers(3) == ["Alice", "Mira", "Bram"]
-    assert await game.engine.housekeeping.take_up(1) == []
+    assert await game.engine.housekeeping.resume_unfinished(1) == []
 
 
 async def test_deleting_an_exit_undoes_it(game, model):
@@ -120,7 +120,7 @@ async def test_a_whisper_that_nobody_hears_is_explained_and_not_answered(game, m
     assert isinstance(notice, Failure)
     assert reason in notice.reason
     assert not model.calls
-    assert await game.engine.housekeeping.take_up(1) == []
+    assert await game.engine.housekeeping.resume_unfinished(1) == []
 
 
 async def test_what_a_cast_refuses(game):

@@ -128,7 +128,7 @@ class Players:
     async def export_and_import(self, account):
         story_file = await self.game.engine.transfer.export(account.table.owner)
         archive = Zip(io.BytesIO(write_archive(story_file, range(len(story_file.lines)))))
-        await self._go_on(account, await self.game.engine.transfer.adopt(actor(), read_archive(archive)))
+        await self._go_on(account, await self.game.engine.transfer.import_story(actor(), read_archive(archive)))
 
     async def restart(self, account):
         await self.game.restart()

@@ -38,7 +38,7 @@ async def test_it_costs_one_call_a_chapter_which_reads_only_that_chapters_messag
     assert [markers(call.prompt) for call in journal_calls(model)] == [{"zq1"}, {"zq2"}]
     assert len(summaries(model)) == 2
     assert await status(game, session) == "2 lines on 1 subject."
-    statement = await game.engine.spending.statement(actor(admin=True))
+    statement = await game.engine.spending.usage_report(actor(admin=True))
     words_sent = sum(len(call.prompt.split()) for call in model.calls)
     assert sum(usage.prompt_tokens for usage in statement.today if usage.model == "openai/fake") == words_sent
 

@@ -236,4 +236,4 @@ async def test_words_that_a_turn_is_chosen_by_are_taken_literally(game, typed, f
     for text in ("I am 100% sure!", "I am not."):
         await game.play(session, text)
 
-    assert len(await game.engine.inspection.turns(actor(ALICE, session), typed, 5)) == found
+    assert len(await game.engine.inspection.messages_containing(actor(ALICE, session), typed, 5)) == found

@@ -29,7 +29,7 @@ class Crowd:
             finally:
                 self.waiting.remove(name)
 
-        async with self.slots.place(int(name[0]), waiting):
+        async with self.slots.hold(int(name[0]), waiting):
             self.admitted.append(name)
             await asyncio.Event().wait()
 

@@ -19,7 +19,7 @@ async def greeting(game, session):
 
 async def turn(game, session, step=1):
     version = ReplyVersion.of(await greeting(game, session))
-    await game.engine.takes.turn_to(actor(ALICE, session), version, step)
+    await game.engine.takes.switch(actor(ALICE, session), version, step)
     return list(game.frontend.shown.values())
 
 

@@ -23,14 +23,14 @@ TEXTS = [f"{WORDS} {number}" for number in range(7)]
 STORY = StoryFile(lines=tuple(Line(role=Role.PLAYER, speaker="Alice", text=text) for text in TEXTS))
 COPIES = {
     "fork": lambda game, session: game.engine.transfer.fork(actor(ALICE, session)),
-    "import": lambda game, session: game.engine.transfer.adopt(actor(), STORY),
+    "import": lambda game, session: game.engine.transfer.import_story(actor(), STORY),
 }
 
 
 @pytest.fixture
 async def session(game, monkeypatch):
     monkeypatch.setattr("bot.storage.partial.SLICE_ROWS", 2)
-    return await game.enter(await game.engine.transfer.adopt(actor(), STORY))
+    return await game.enter(await game.engine.transfer.import_story(actor(), STORY))
 
 
 @pytest.fixture

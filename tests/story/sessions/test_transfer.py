@@ -39,7 +39,7 @@ async def remembered(game, session):
 async def through_an_archive(game, session):
     [file] = write_story_file(await export(game, session), StoryFileFormat.ARCHIVE, 2**20)
     copy = await game.enter(
-        await game.engine.transfer.adopt(actor(scope=ELSEWHERE), read_story_file(file.data, file.name))
+        await game.engine.transfer.import_story(actor(scope=ELSEWHERE), read_story_file(file.data, file.name))
     )
     await game.settled(copy)
     return copy
@@ -141,14 +141,14 @@ async def test_a_played_story_with_holes_in_it_round_trips(game, model):
 
 async def test_a_fork_of_an_import_does_not_know_its_later_pins(game):
     session = await adopt(game, chat(6, {1: "Here."}, pins=(PinnedFact(text="zq1"),)))
-    [source] = await game.engine.inspection.turns(actor(ALICE, session), "Here.", 1)
+    [source] = await game.engine.inspection.messages_containing(actor(ALICE, session), "Here.", 1)
     assert await remembered(game, await fork(game, session, source.passage.key)) == set()
     assert await remembered(game, await fork(game, session)) == {"zq1"}
 
 
 async def test_an_import_plays_the_wished_character_or_else_its_own_or_else_the_narrator(game):
     async def setup_of(options=None):
-        return (await story(game, await game.engine.transfer.adopt(actor(), chat(2), options))).setup.name
+        return (await story(game, await game.engine.transfer.import_story(actor(), chat(2), options))).setup.name
 
     assert await setup_of() == "Narrator"
     await game.add(MIRA)
@@ -160,7 +160,7 @@ async def test_an_import_plays_the_wished_character_or_else_its_own_or_else_the_
 
 
 async def test_an_import_is_playable_before_its_summaries_and_belongs_to_the_importer(game, model):
-    session = await game.enter(await game.engine.transfer.adopt(actor(BOB), chat(300)))
+    session = await game.enter(await game.engine.transfer.import_story(actor(BOB), chat(300)))
     await game.post(session, "Onward.", BOB)
     await game.engine.replies.idle(session)
     assert (await game.transcript(session))[-2:] == ["Onward.", "Mira nods."]
@@ -231,7 +231,7 @@ async def test_a_session_cannot_gather_more_rules_than_its_archive_may_hold(game
 async def test_lines_without_a_speaker_are_the_importers_and_the_chosen_characters(game):
     lines = Line(role=Role.PLAYER, speaker="", text="Hello."), Line(role=Role.CHARACTER, speaker="", text="Tea?")
     story_file = chat(0).model_copy(update={"lines": lines})
-    session = await game.engine.transfer.adopt(actor(), story_file, SessionOptions("pannikin"))
+    session = await game.engine.transfer.import_story(actor(), story_file, SessionOptions("pannikin"))
     assert list(map(str, (await story(game, session)).messages)) == ["Alice: Hello.", "Pannikin: Tea?"]
 
 

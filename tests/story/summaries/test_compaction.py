@@ -201,7 +201,7 @@ async def test_play_goes_on_with_summariser_and_embedder_down_and_the_work_is_ma
 async def test_failed_work_is_tried_again_with_nobody_playing(game, model, monkeypatch):
     monkeypatch.setattr("bot.story.background.jobs.RETRY_SECONDS", (0,))
     model.script.append(DOWN)
-    await game.engine.transfer.adopt(actor(), chat(12, {0: "zq1"}, chapters=(Span(first=0, last=7),)))
+    await game.engine.transfer.import_story(actor(), chat(12, {0: "zq1"}, chapters=(Span(first=0, last=7),)))
     assert "zq1" in (await model.call(1)).prompt
 
 
@@ -210,7 +210,7 @@ async def test_a_restart_takes_up_missing_summaries(game, model):
     session = await adopt(game, chat(100, {0: "zq1"}))
     model.respond = echo
     await game.restart()
-    await game.engine.housekeeping.take_up(session.guild)
+    await game.engine.housekeeping.resume_unfinished(session.guild)
     await game.settled(session)
     assert "Summary: zq1" in await prompt(game, session)
 

@@ -28,13 +28,13 @@ async def reroll(game: Game, direction: str) -> None:
 @group.command("/previous")
 async def previous_take(game: Game) -> None:
     """The take before this one."""
-    await game.engine.takes.turn_to(game.actor, await game.latest_reply(), step=-1)
+    await game.engine.takes.switch(game.actor, await game.latest_reply(), step=-1)
 
 
 @group.command("/next")
 async def next_take(game: Game) -> None:
     """The take after this one."""
-    await game.engine.takes.turn_to(game.actor, await game.latest_reply(), step=1)
+    await game.engine.takes.switch(game.actor, await game.latest_reply(), step=1)
 
 
 @group.command("/continue")
@@ -64,7 +64,7 @@ async def edit(game: Game, text: str) -> None:
     """Rewrite the last reply, or that turn."""
     first_word, _, rest = text.partition(" ")
     if first_word.startswith("#") and first_word[1:].isdecimal():
-        message = await game.engine.edits.turn(game.actor, turn_number(first_word))
+        message = await game.engine.edits.editable(game.actor, turn_number(first_word))
         text = rest
     else:
         message = await game.engine.takes.editable(game.actor, await game.latest_reply())
@@ -83,7 +83,7 @@ async def edit(game: Game, text: str) -> None:
 @group.command("/history", "[WORDS]")
 async def history(game: Game, words: str) -> None:
     """The latest turns, or those with these words, and their numbers."""
-    found = await game.engine.inspection.turns(game.actor, words, HISTORY_TURNS)
+    found = await game.engine.inspection.messages_containing(game.actor, words, HISTORY_TURNS)
     turns = sorted((source.passage for source in found), key=lambda turn: turn.key)
     rows = [(f"#{turn.key}", turn.speaker, excerpt(turn.text, HISTORY_LENGTH)) for turn in turns]
     game.display.table(rows, empty="No turn matches.")

@@ -56,7 +56,7 @@ async def import_story(game: Game, text: str) -> None:
     with game.display.busy("Importing"):
         file = await asyncio.to_thread(files.read, path)
         story_file = await asyncio.to_thread(read_story_file, file.data, file.name)
-        session = await game.engine.transfer.adopt(game.actor, story_file, options)
+        session = await game.engine.transfer.import_story(game.actor, story_file, options)
     game.display.note(f"Imported {counted(len(story_file.lines), 'message')}. {story_file.notice}".strip())
     missing = missing_notice(story_file, (await game.engine.sessions.preview(session)).setup.cast, REMEDIES)
     if missing:

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import AliasChoices, Field
 
-from bot.library.formats.chats.chat import UNUSED_SCENARIO, Chat, ChatMessage, Messages, real_name
+from bot.library.formats.chats.chat import UNUSED_SCENARIO, Chat, LoggedMessage, Messages, real_name
 from bot.library.formats.fields import Flag, Lenient, Loose, Text, validated
 from bot.library.formats.json_yaml import Document
 from bot.records import Role
@@ -34,7 +34,7 @@ def is_chat(document: Document) -> bool:
 def read(document: Document) -> Chat:
     export = validated(_Export, document, "this Agnai chat")
     messages = [
-        ChatMessage(
+        LoggedMessage(
             role=Role.PLAYER if message.user_id else Role.CHARACTER,
             speaker=real_name(message.name),
             text=message.msg,

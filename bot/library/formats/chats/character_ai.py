@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import AliasPath, Field
 
-from bot.library.formats.chats.chat import Chat, ChatMessage, Messages
+from bot.library.formats.chats.chat import Chat, LoggedMessage, Messages
 from bot.library.formats.fields import Flag, Lenient, Loose, Text, validated
 from bot.library.formats.json_yaml import Document
 from bot.records import Role
@@ -39,7 +39,7 @@ def read(document: Document) -> Chat:
     histories = validated(_Export, document, "this Character.AI file").histories
     longest = validated(_History, max(histories, key=_length, default={"msgs": []}), "this Character.AI chat")
     messages = [
-        ChatMessage(role=Role.PLAYER if message.is_human else Role.CHARACTER, speaker=message.name, text=message.text)
+        LoggedMessage(role=Role.PLAYER if message.is_human else Role.CHARACTER, speaker=message.name, text=message.text)
         for message in longest.msgs
     ]
     notice = f"The file holds {len(histories):,} chats, and this is the longest."

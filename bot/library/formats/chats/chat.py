@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, FailFast
 from bot.errors import BadFileError
 from bot.library.formats import limits
 from bot.library.formats.chats.dates import read_date
-from bot.library.formats.story_file import CastPlace, Line, Span, StoryFile
+from bot.library.formats.story_file import Line, SavedCastMember, Span, StoryFile
 from bot.library.formats.text import clean_name
 from bot.library.formats.validation import check_takes
 from bot.library.macros import expand
@@ -38,7 +38,7 @@ Messages = Annotated[tuple[T, ...], FailFast(), BeforeValidator(_counted)]
 
 
 @dataclass(frozen=True, slots=True)
-class ChatMessage:
+class LoggedMessage:
     """One message. Where the app names no speaker, the session's character or the importer stands in."""
 
     role: Role
@@ -59,7 +59,7 @@ class ChatMessage:
 class Chat:
     """What a reader found in a file."""
 
-    messages: Sequence[ChatMessage]
+    messages: Sequence[LoggedMessage]
     character_name: str = ""  # by default, the first character who speaks
     player_name: str = ""  # for when no message names the player
     shared: bool = False  # several people played, and the importer may be none of them
@@ -81,7 +81,7 @@ def story_from(chat: Chat) -> StoryFile:
         notices.append("The chat's own summary stands in the story, where it was written.")
 
     cast = _cast(messages, real_name(chat.character_name))
-    ids = {place.name: place.id for place in cast}
+    ids = {saved.name: saved.id for saved in cast}
     lines = [_line(message, ids) for message in messages]
     player = most_frequent_speaker(lines, Role.PLAYER) or clean_name(chat.player_name)
     lines[0] = _as_it_was_shown(lines[0], player or "You")
@@ -106,7 +106,7 @@ def real_name(name: str) -> str:
     return "" if name in _PLACEHOLDER_NAMES else clean_name(name)
 
 
-def most_frequent_speaker(messages: Iterable[Line | ChatMessage], role: Role) -> str:
+def most_frequent_speaker(messages: Iterable[Line | LoggedMessage], role: Role) -> str:
     counts = Counter(message.speaker for message in messages if message.role is role)
     return max(counts, key=counts.__getitem__, default="")
 
@@ -119,26 +119,26 @@ def _check(chat: Chat) -> None:
         check_takes(number, (*message.earlier_takes, message.text, *message.later_takes))
 
 
-def _hidden_past(messages: Sequence[ChatMessage]) -> int:
+def _hidden_past(messages: Sequence[LoggedMessage]) -> int:
     """How many messages at the start were hidden only to save room. The greeting may have been left in sight."""
-    in_sight = (place for place, message in enumerate(messages) if place and not (message.hidden or message.aside))
+    in_sight = (index for index, message in enumerate(messages) if index and not (message.hidden or message.aside))
     end = next(in_sight, 0)
     hidden = sum(message.hidden and not message.aside for message in messages[:end])
     return end if hidden >= _SHORTEST_HIDDEN_PAST else 0
 
 
-def _insert_summary(messages: list[ChatMessage], earliest: int) -> bool:
+def _insert_summary(messages: list[LoggedMessage], earliest: int) -> bool:
     """Put the app's latest summary among the messages, so that a fork from before it does not know it."""
-    places = [place for place, message in enumerate(messages) if message.summary.strip()]
-    if not places:
+    indexes = [index for index, message in enumerate(messages) if message.summary.strip()]
+    if not indexes:
         return False
-    summary = messages[places[-1]].summary.strip()[: limits.MAX_NOTE_LENGTH]
-    place = min(max(places[-1] + 1, earliest), len(messages) - 1)  # the last message stays the last
-    messages.insert(place, ChatMessage(role=Role.EVENT, text=f"The story so far: {summary}"))
+    summary = messages[indexes[-1]].summary.strip()[: limits.MAX_NOTE_LENGTH]
+    index = min(max(indexes[-1] + 1, earliest), len(messages) - 1)  # the last message stays the last
+    messages.insert(index, LoggedMessage(role=Role.EVENT, text=f"The story so far: {summary}"))
     return True
 
 
-def _cast(messages: Sequence[ChatMessage], leading: str) -> tuple[CastPlace, ...]:
+def _cast(messages: Sequence[LoggedMessage], leading: str) -> tuple[SavedCastMember, ...]:
     """A group chat's characters: the `leading` one, and then the most talkative. A chat with one has no cast."""
     spoken = (one.speaker for one in messages if one.role is Role.CHARACTER and not (one.aside or one.hidden))
     marked = {name: None for message in messages for name in (message.about, message.whisper_to) if name}
@@ -153,11 +153,11 @@ def _cast(messages: Sequence[ChatMessage], leading: str) -> tuple[CastPlace, ...
         if message.joins_as
     }
     # None has the id of a lone character, who stands in if the library has none of them.
-    places = [CastPlace(id=id, name=name) for id, name in enumerate(names, FIRST_CAST_MEMBER + 1)]
-    return tuple(place.model_copy(update=joins.get(place.name)) for place in places)
+    cast = [SavedCastMember(id=id, name=name) for id, name in enumerate(names, FIRST_CAST_MEMBER + 1)]
+    return tuple(saved.model_copy(update=joins.get(saved.name)) for saved in cast)
 
 
-def _line(message: ChatMessage, cast_ids: Mapping[str, int]) -> Line:
+def _line(message: LoggedMessage, cast_ids: Mapping[str, int]) -> Line:
     def cast_id(name: str) -> int:
         return cast_ids.get(clean_name(name), NO_CHARACTER)
 

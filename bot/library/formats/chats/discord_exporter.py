@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, Field
 
-from bot.library.formats.chats.chat import Chat, ChatMessage, Messages, most_frequent_speaker
+from bot.library.formats.chats.chat import Chat, LoggedMessage, Messages, most_frequent_speaker
 from bot.library.formats.fields import Flag, Lenient, Loose, Text, validated
 from bot.library.formats.json_yaml import Document
 from bot.records import Role
@@ -46,11 +46,11 @@ def read(document: Document) -> Chat:
     )
 
 
-def _message(message: _Message) -> ChatMessage:
+def _message(message: _Message) -> LoggedMessage:
     text = message.content
     if message.is_bot and not text:
         text = message.embedded_text
-    return ChatMessage(
+    return LoggedMessage(
         role=Role.CHARACTER if message.is_bot else Role.PLAYER,
         speaker=message.name,
         text=text,

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import Field
 
-from bot.library.formats.chats.chat import Chat, ChatMessage, Messages
+from bot.library.formats.chats.chat import Chat, LoggedMessage, Messages
 from bot.library.formats.fields import Flag, Lenient, Loose, Text, validated
 from bot.library.formats.json_yaml import Document
 from bot.records import Role
@@ -37,18 +37,18 @@ def is_chat(document: Document) -> bool:
 
 def read(document: Document) -> Chat:
     chat = validated(_Chat, document.get("data"), "this RisuAI chat")
-    cuts = [place for place, message in enumerate(chat.message) if message.disabled == _ALL_BEFORE]
+    cuts = [index for index, message in enumerate(chat.message) if message.disabled == _ALL_BEFORE]
     last_cut = max(cuts, default=0)
     messages = [
-        ChatMessage(
+        LoggedMessage(
             role=Role.PLAYER if message.role == "user" else Role.CHARACTER,
             speaker=message.name,
             text=message.data,
-            hidden=bool(message.disabled) or place < last_cut,
+            hidden=bool(message.disabled) or index < last_cut,
             aside=message.is_comment,
             date=message.time,
         )
-        for place, message in enumerate(chat.message)
+        for index, message in enumerate(chat.message)
     ]
     notice = "This chat has lore of its own, which Threadbard does not use."
     return Chat(messages=messages, note=chat.note, notices=(notice,) if chat.lore else ())

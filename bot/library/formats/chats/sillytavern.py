@@ -8,7 +8,7 @@ from pydantic import AliasPath, BeforeValidator, Field
 
 from bot.errors import BadFileError
 from bot.library.formats import limits
-from bot.library.formats.chats.chat import UNUSED_SCENARIO, Chat, ChatMessage, most_frequent_speaker, real_name
+from bot.library.formats.chats.chat import UNUSED_SCENARIO, Chat, LoggedMessage, most_frequent_speaker, real_name
 from bot.library.formats.fields import Flag, Lenient, Loose, Text, as_text, validated
 from bot.library.formats.json_yaml import Document, JsonLines
 from bot.library.formats.story_file import Line, StoryFile
@@ -123,7 +123,7 @@ def _check_message(row: Document, number: int) -> None:
         check_takes(number, [swipe if isinstance(swipe, str) else str(swipe) for swipe in row["swipes"]])
 
 
-def _message(message: _Message, header: _Header) -> ChatMessage:
+def _message(message: _Message, header: _Header) -> LoggedMessage:
     mark = message.mark or _NO_MARK
     if mark.exit is not None:
         role, usual_name = Role.EXIT, ""
@@ -138,7 +138,7 @@ def _message(message: _Message, header: _Header) -> ChatMessage:
     swipes, chosen = message.swipes, message.swipe_id
     if not 0 <= chosen < len(swipes):
         chosen = swipes.index(message.mes) if message.mes in swipes else len(swipes)
-    return ChatMessage(
+    return LoggedMessage(
         role=role,
         speaker="" if role in _SCENE_ROLES else message.name.strip() or usual_name,
         text=message.mes,  # and not the chosen swipe, which an edit may have missed
@@ -171,7 +171,7 @@ def write_chat(story_file: StoryFile, stretch: range) -> bytes:
 def _marks(story_file: StoryFile, stretch: range) -> Iterator[Document]:
     """The fields of a `_CastMark` for each line. One who has left the cast has no name."""
     names = story_file.cast_names
-    joins = {place.joined: place.role for place in story_file.cast}
+    joins = {saved.joined: saved.role for saved in story_file.cast}
     for index in stretch:
         line = story_file.lines[index]
         mark: Document = {}

@@ -2,7 +2,7 @@
 
 from pydantic import AliasChoices, Field
 
-from bot.library.formats.chats.chat import Chat, ChatMessage, Messages
+from bot.library.formats.chats.chat import Chat, LoggedMessage, Messages
 from bot.library.formats.fields import Loose, Text, validated
 from bot.library.formats.json_yaml import Document
 from bot.records import Role
@@ -24,7 +24,7 @@ def read(document: Document) -> Chat:
     messages = []
     for post, reply in validated(_History, document, "this text-generation-webui chat").pairs:
         if post and post != _NO_POST:
-            messages.append(ChatMessage(role=Role.PLAYER, text=post))
+            messages.append(LoggedMessage(role=Role.PLAYER, text=post))
         if reply:
-            messages.append(ChatMessage(role=Role.CHARACTER, text=reply))
+            messages.append(LoggedMessage(role=Role.CHARACTER, text=reply))
     return Chat(messages=messages)

@@ -16,6 +16,8 @@ _FILE_THREAD = ThreadPoolExecutor(max_workers=1, thread_name_prefix="files")
 
 
 class Tasks:
+    """A set of background tasks that can be waited for or cancelled together."""
+
     def __init__(self) -> None:
         self._running: set[asyncio.Task[Any]] = set()
 

@@ -63,7 +63,7 @@ class AttachmentQueries(Queries):
         await self._sql.run_many("UPDATE attachments SET state = ? WHERE id = ?", [(state, id) for id in ids])
 
     async def replace(self, message: int, attachments: Sequence[StoredAttachment]) -> None:
-        """Those that have an id keep it."""
+        """Store exactly these as a message's attachments. Those that have an id keep it."""
         await self._sql.run("DELETE FROM attachments WHERE message = ?", message)
         rows = [asdict(attachment) | {"message": message} for attachment in attachments]
         await self._sql.run_many(insert_into("attachments", f"message, {COLUMNS}"), rows)

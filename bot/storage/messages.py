@@ -111,13 +111,14 @@ class MessageQueries(Queries):
     async def claim_proxied(self, session: str, speaker: str, author: int) -> None:
         """Give a member the proxied posts under that name whose author is unknown, so that erasure reaches them."""
         await self._sql.run(
-            """UPDATE messages INDEXED BY messages_unclaimed SET author = ?1,
-                role = iif((SELECT role FROM players WHERE session = ?2 AND member = ?1) = 'gm', 'figure', role)
-            WHERE session = ?2 AND speaker = ?3 AND author IS NULL AND role = 'player'
+            """UPDATE messages INDEXED BY messages_unclaimed SET author = :author, role = iif(
+                (SELECT role FROM players WHERE session = :session AND member = :author) = 'gm', 'figure', role
+            )
+            WHERE session = :session AND speaker = :speaker AND author IS NULL AND role = 'player'
                 AND EXISTS (SELECT 1 FROM anchors WHERE message = messages.id AND webhook IS NOT NULL)""",
-            author,
-            session,
-            speaker,
+            author=author,
+            session=session,
+            speaker=speaker,
         )
 
     async def recast_past(self, session: Session, player: Player) -> None:

@@ -24,17 +24,18 @@ def slices(rows: Sequence[T]) -> Iterator[Sequence[T]]:
 
 
 class PartialQueries(Queries):
-    """Takes sessions out of sight, and either brings them into sight or deletes them."""
+    """Marks sessions as partial, and later either completes or deletes them."""
 
     async def begin(self, session: str) -> None:
-        """Keep a new session out of sight while it is filled. Only for use within `Store.bulk_work`."""
+        """Hide a new session while it is filled. Only for use within `Store.bulk_work`."""
         await self._sql.run("UPDATE sessions SET is_partial = true WHERE id = ?", session)
 
     async def finish(self, session: str) -> None:
+        """Make a session visible, now that it is complete."""
         await self._sql.run("UPDATE sessions SET is_partial = false WHERE id = ?", session)
 
     async def discard(self, sessions: Sequence[str]) -> None:
-        """Take these out of sight for good, and free their threads and library entries."""
+        """Hide these sessions until they are deleted, and free their threads and library entries."""
         listed = "(SELECT value FROM json_each(?))"
         for statement in (
             f"""UPDATE sessions SET is_partial = true, thread = NULL, world = NULL, attached_worlds = '[]', rules = '[]'

@@ -9,8 +9,8 @@ from bot.records import Actor, Session
 from bot.storage.store import Store, Transaction
 from bot.story.frontend import Frontend, Naming
 from bot.story.permissions import Rank, reload_session, require_session
+from bot.story.prompt.loaded_setup import LoadedSetup
 from bot.story.prompt.loader import StoryLoader
-from bot.story.prompt.story import LoadedSetup
 
 MAX_TITLE_LENGTH = 100
 

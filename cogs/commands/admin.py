@@ -12,7 +12,7 @@ from bot.records import Session, Usage
 from bot.story.daily_limits import DailyLimits
 from bot.story.engine import Engine
 from bot.story.privacy import LEAST_PRUNE_DAYS, OfChannel, OfMember, OfServer, OfSessions, Plan, Target
-from bot.story.prompt.story import LoadedSetup
+from bot.story.prompt.loaded_setup import LoadedSetup
 from bot.text import counted
 from cogs.command_support import completion
 from cogs.command_support.access import actor_of

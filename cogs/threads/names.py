@@ -1,7 +1,7 @@
 """What a session's thread is called."""
 
 from bot.records import Session
-from bot.story.prompt.story import LoadedSetup
+from bot.story.prompt.loaded_setup import LoadedSetup
 from bot.story.titles import display_title
 from bot.text import excerpt
 from cogs.delivery.limits import THREAD_NAME_LENGTH

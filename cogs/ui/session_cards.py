@@ -9,7 +9,7 @@ from bot.settings import BUILTIN_MODEL
 from bot.story.cast.characters import CastCharacter
 from bot.story.frontend import Compacted
 from bot.story.prompt.inspection import Source
-from bot.story.prompt.story import LoadedSetup
+from bot.story.prompt.loaded_setup import LoadedSetup
 from bot.story.sessions.cast import CastListing
 from bot.text import counted
 from cogs.ui.cards import card, fit_lines

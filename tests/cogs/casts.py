@@ -7,23 +7,23 @@ BRAM = {"name": "Bram", "description": "Bram forges coins."}
 CORA = {"name": "Cora", "description": "Cora spies for the duke."}
 
 
-async def open_with_cast(tavern, **options):
+async def open_with_cast(harness, **options):
     """A thread with Mira, who has no portrait, and Bram and Cora, who do."""
     for card in (BRAM, CORA):
-        await tavern.alice.slash(tavern.hall, "character import", file=File("card.png", png_card(card)))
-    thread = await tavern.open(**options)
-    await tavern.alice.slash(thread, "cast add", name="Bram", intro="A sooty smith.")
-    await tavern.alice.slash(thread, "cast add", name="Cora")
+        await harness.alice.slash(harness.hall, "character import", file=File("card.png", png_card(card)))
+    thread = await harness.open(**options)
+    await harness.alice.slash(thread, "cast add", name="Bram", intro="A sooty smith.")
+    await harness.alice.slash(thread, "cast add", name="Cora")
     return thread
 
 
-async def go(tavern, thread, character):
-    """Have that character speak, and return their reply. `tavern.prompt` is then theirs."""
+async def go(harness, thread, character):
+    """Have that character speak, and return their reply. `harness.prompt` is then theirs."""
     before = thread.last
-    await tavern.alice.slash(thread, "go", character=character)
-    return await tavern.reply(thread, after=before)
+    await harness.alice.slash(thread, "go", character=character)
+    return await harness.reply(thread, after=before)
 
 
-async def prompt_of(tavern, thread, character):
-    await go(tavern, thread, character)
-    return tavern.prompt
+async def prompt_of(harness, thread, character):
+    await go(harness, thread, character)
+    return harness.prompt

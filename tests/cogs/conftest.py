@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from cogs.delivery import errors, limits, message_api, streamed_reply
-from tests.cogs.tavern import Tavern
+from tests.cogs.harness import Harness
 from tests.fakes.discord import FakeDiscord
 
 
@@ -30,22 +30,22 @@ def rate_limits():
 
 
 @pytest.fixture
-async def offline_tavern(settings, model, haste, set_limit, rate_limits, caplog):
+async def offline_harness(settings, model, haste, set_limit, rate_limits, caplog):
     """A server whose bot is yet to start. Discord must refuse it nothing but what the test expects."""
     for name in ("BOT", "ADDRESS"):
         set_limit(name, seconds=0.01)
     async with FakeDiscord(limits=rate_limits) as discord:
-        tavern = Tavern(discord, model, settings)
+        harness = Harness(discord, model, settings)
         try:
-            yield tavern
+            yield harness
         finally:
-            await tavern.stop()
-        assert [call.route for call in discord.refused] == tavern.expected_refusals, discord.describe()
+            await harness.stop()
+        assert [call.route for call in discord.refused] == harness.expected_refusals, discord.describe()
         logged = [record.getMessage() for record in caplog.get_records("call") if record.levelname == "ERROR"]
-        assert bool(logged) == tavern.expects_errors, logged
+        assert bool(logged) == harness.expects_errors, logged
 
 
 @pytest.fixture
-async def tavern(offline_tavern, no_lull):
-    await offline_tavern.start()
-    return offline_tavern
+async def harness(offline_harness, no_lull):
+    await offline_harness.start()
+    return offline_harness

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from tests.cogs.tavern import MIRA, json_file
+from tests.cogs.harness import MIRA, json_file
 from tests.fakes.discord import File
 from tests.fakes.model import Reply
 from tests.library.formats.files import picture
@@ -120,7 +120,7 @@ async def _pinned(scene, member, place):
 
 async def _new_reply(scene, member, place):
     if place is scene.thread:
-        _, scene.message = await scene.tavern.play(place, f"More {SECRET}.")
+        _, scene.message = await scene.harness.play(place, f"More {SECRET}.")
 
 
 async def _long_story(scene, member, place):
@@ -133,7 +133,7 @@ async def _journal_line(scene, member, place):
     statement = f"""INSERT OR REPLACE INTO derived (session, kind, first, last, text)
         SELECT session, 'journal', first, last, json_array(json_array('{SECRET}', 'is ripe', last))
         FROM derived WHERE session = '{scene.id}' AND kind = 'chapter' LIMIT 1"""
-    query(database(scene.tavern, scene.tavern.server.id), statement)
+    query(database(scene.harness, scene.harness.server.id), statement)
 
 
 async def _two_takes(scene, member, place):
@@ -149,19 +149,19 @@ async def _undone(scene, member, place):
 
 
 async def _failed(scene, member, place):
-    scene.tavern.model.script.append(Reply(fault="bad_key"))
+    scene.harness.model.script.append(Reply(fault="bad_key"))
     await scene.owner.say(place, "And then?")
     await scene.shown("Retry")
 
 
 async def _writing(scene, member, place):
-    scene.tavern.model.script.append(Reply("She begins to speak, and goes on. " * 3, hold=asyncio.Event(), after=14))
+    scene.harness.model.script.append(Reply("She begins to speak, and goes on. " * 3, hold=asyncio.Event(), after=14))
     await scene.owner.say(place, "And then?")
     await scene.shown("Stop")
 
 
 async def _purged(scene, member, place):
-    await scene.tavern.mod.purge(await scene.tavern.play(place, "And then?"))
+    await scene.harness.mod.purge(await scene.harness.play(place, "And then?"))
     await scene.shown("Restore")
 
 

@@ -23,22 +23,22 @@ async def collections(url):
 
 
 @pytest.mark.settings(embedding_model="openai/vectors")
-async def test_a_move_from_one_shard_to_two(tavern, chroma, tmp_path, caplog):  # noqa: F811
-    discord, model, moved = tavern.discord, tavern.model, tavern.discord.server("Elsewhere")
+async def test_a_move_from_one_shard_to_two(harness, chroma, tmp_path, caplog):  # noqa: F811
+    discord, model, moved = harness.discord, harness.model, harness.discord.server("Elsewhere")
     discord.answer_within = 15
-    players, halls = (tavern.alice, moved.member("Dora")), (tavern.hall, moved.channel())
+    players, halls = (harness.alice, moved.member("Dora")), (harness.hall, moved.channel())
     for player, hall, tree in zip(players, halls, TREES, strict=True):
         await player.slash(hall, "session import", file=chat([f"I bury the lantern under the {tree}.", *voyages(19)]))
         await player.slash(hall.threads[0], "compact")
-        await tavern.settled(hall.threads[0])
+        await harness.settled(hall.threads[0])
 
-    await tavern.restart(shard_count=2, shard_ids=(0,))
+    await harness.restart(shard_count=2, shard_ids=(0,))
     [stray] = [record.getMessage() for record in caplog.records if "belongs to" in record.getMessage()]
     assert f"Server {moved.id} belongs to shard 1" in stray
     await discord.until(lambda: len(discord.calls_to("sync_commands")) == 2)
-    await tavern.stop()
+    await harness.stop()
 
-    states = tavern.settings.state_dir, tmp_path / "second"
+    states = harness.settings.state_dir, tmp_path / "second"
     for pattern in f"servers/{moved.id}.db*", f"vectors/{moved.id}":
         assert pattern in stray
         for path in states[0].glob(pattern):

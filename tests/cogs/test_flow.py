@@ -3,10 +3,10 @@
 from bot.storage.store import Store
 
 
-async def test_a_plain_turn_takes_four_transactions(tavern, monkeypatch):
-    thread = await tavern.open()
-    await tavern.play(thread, "I come in.")
-    session = await tavern.session(thread)
+async def test_a_plain_turn_takes_four_transactions(harness, monkeypatch):
+    thread = await harness.open()
+    await harness.play(thread, "I come in.")
+    session = await harness.session(thread)
     transactions, transaction = [], Store.transaction
 
     def counted(store, guild):
@@ -14,9 +14,9 @@ async def test_a_plain_turn_takes_four_transactions(tavern, monkeypatch):
         return transaction(store, guild)
 
     monkeypatch.setattr(Store, "transaction", counted)
-    await tavern.alice.say(thread, "I sit down.")
-    await tavern.discord.until(lambda: len(tavern.model.calls) == 2)
-    await tavern.bot.engine.replies.idle(session)
+    await harness.alice.say(thread, "I sit down.")
+    await harness.discord.until(lambda: len(harness.model.calls) == 2)
+    await harness.bot.engine.replies.idle(session)
 
     assert "Reroll" in thread.messages[-1].buttons
     assert len(transactions) == 4

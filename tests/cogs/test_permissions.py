@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
+from tests.cogs.harness import MIRA, json_file
 from tests.cogs.permissions import COMMON, ON_THE_SESSION, PLAYERS, SECRET
-from tests.cogs.tavern import MIRA, json_file
 from tests.fakes.discord import File
 from tests.library.formats.files import jsonl
 from tests.storage.disk import holders
@@ -32,42 +32,44 @@ class Scene:
     table_role = "player"  # Bob's
     is_spent = False  # the last attempt was allowed, and may have used up what the next one needs
 
-    def __init__(self, tavern):
-        self.tavern, self.owner, self.extra = tavern, tavern.alice, tavern.server.member("Extra")
-        self.members = dict(zip(ROLES, (tavern.carol, tavern.admin, tavern.bob, tavern.mod, tavern.alice), strict=True))
-        abroad = tavern.discord.server("Abroad")
+    def __init__(self, harness):
+        self.harness, self.owner, self.extra = harness, harness.alice, harness.server.member("Extra")
+        self.members = dict(
+            zip(ROLES, (harness.carol, harness.admin, harness.bob, harness.mod, harness.alice), strict=True)
+        )
+        abroad = harness.discord.server("Abroad")
         self.twins = {
             role: abroad.member(role, same_as=member, manage_guild=role == "admin", manage_threads=role == "moderator")
             for role, member in self.members.items()
         }
         self.places = {
             "other server": abroad.channel(),
-            "other channel": tavern.server.channel(),
-            "channel": tavern.hall,
+            "other channel": harness.server.channel(),
+            "channel": harness.hall,
         }
 
     async def set(self, private):
-        tavern, owner = self.tavern, self.owner
-        await owner.slash(tavern.hall, "character import", file=json_file("ada.json", MIRA | {"name": "Ada"}))
-        await owner.slash(tavern.hall, "world import", file=File("Avalon.txt", b"An island."))
-        await owner.slash(tavern.hall, "lore add", world="Avalon", text="Apples grow here.")
-        await owner.slash(tavern.hall, "rules import", file=File("Aloof.txt", b"Be aloof."))
-        await tavern.open(channel=(ruin := tavern.server.channel("ruin")))
-        await tavern.server.delete_channel(ruin)
-        self.thread = self.places["thread"] = thread = await tavern.open(private=private)
+        harness, owner = self.harness, self.owner
+        await owner.slash(harness.hall, "character import", file=json_file("ada.json", MIRA | {"name": "Ada"}))
+        await owner.slash(harness.hall, "world import", file=File("Avalon.txt", b"An island."))
+        await owner.slash(harness.hall, "lore add", world="Avalon", text="Apples grow here.")
+        await owner.slash(harness.hall, "rules import", file=File("Aloof.txt", b"Be aloof."))
+        await harness.open(channel=(ruin := harness.server.channel("ruin")))
+        await harness.server.delete_channel(ruin)
+        self.thread = self.places["thread"] = thread = await harness.open(private=private)
         for member in self.members.values():
-            await tavern.mod.add(thread, member)
-        self.post, _ = await tavern.play(thread, f"The {SECRET} is buried.")
-        _, self.message = await tavern.play(thread, "I know.", by=tavern.bob)
+            await harness.mod.add(thread, member)
+        self.post, _ = await harness.play(thread, f"The {SECRET} is buried.")
+        _, self.message = await harness.play(thread, "I know.", by=harness.bob)
         await owner.slash(thread, "session settings", note=SECRET)
         await owner.slash(thread, "memory pin", text=SECRET)
-        self.id = (await tavern.session(thread)).id
+        self.id = (await harness.session(thread)).id
 
     async def shown(self, label):
-        await self.tavern.discord.until(lambda: label in self.thread.last.buttons)
+        await self.harness.discord.until(lambda: label in self.thread.last.buttons)
         self.message = self.thread.last
         if label != "Stop":
-            await self.tavern.settled(self.thread)
+            await self.harness.settled(self.thread)
 
     async def attempt(self, row, member, place):
         """All that the member gets to see."""
@@ -83,7 +85,7 @@ class Scene:
                 )
             case "button":
                 before, answer = self.stored(), await member.click(self.message, name)
-                await self.tavern.discord.until(lambda: answer.text or answer.form or self.stored() != before)
+                await self.harness.discord.until(lambda: answer.text or answer.form or self.stored() != before)
         if answer.form:
             answer = await member.submit(answer, self._values(row.fill))
         options = [option for message in answer.messages for option in message.options]
@@ -91,7 +93,7 @@ class Scene:
 
     def stored(self):
         """The story, and the rest of what a member could change."""
-        with closing(sqlite3.connect(self.tavern.settings.state_dir / f"servers/{self.tavern.server.id}.db")) as db:
+        with closing(sqlite3.connect(self.harness.settings.state_dir / f"servers/{self.harness.server.id}.db")) as db:
             return [db.execute(sql, [self.id]).fetchall() for sql in STORY], [db.execute(s).fetchall() for s in REST]
 
     def _values(self, options):
@@ -107,9 +109,9 @@ async def check(scene, row, role, where, private):
     before = scene.stored()
     seen = await scene.attempt(row, member, place)
     if allowed and row.proof is None:
-        await scene.tavern.discord.until(lambda: scene.stored() != before, what=case)
+        await scene.harness.discord.until(lambda: scene.stored() != before, what=case)
     if allowed and where == "thread":
-        await scene.tavern.settled(place)
+        await scene.harness.settled(place)
     after = scene.stored()
 
     if row.proof is not None:
@@ -130,25 +132,25 @@ async def check(scene, row, role, where, private):
     [(COMMON, (*AWAY, "thread"), False), (ON_THE_SESSION, PLACES, False), (ON_THE_SESSION, PLACES, True)],
     ids=["library and server", "public session", "private session"],
 )
-async def test_each_member_can_do_just_what_the_table_says(tavern, rows, places, private):
-    scene = Scene(tavern)
+async def test_each_member_can_do_just_what_the_table_says(harness, rows, places, private):
+    scene = Scene(harness)
     await scene.set(private)
     for row in rows:
         for where, role in itertools.product(["thread"] if row.name.startswith("button") else places, ROLES):
             await check(scene, row, role, where, private)
 
 
-async def test_a_game_master_can_do_just_what_the_table_says(tavern):
-    scene = Scene(tavern)
+async def test_a_game_master_can_do_just_what_the_table_says(harness):
+    scene = Scene(harness)
     await scene.set(private=False)
-    scene.table_role, scene.members["game master"] = "gm", tavern.bob
-    await tavern.alice.slash(scene.thread, "session players add", member=tavern.bob, role="gm")
+    scene.table_role, scene.members["game master"] = "gm", harness.bob
+    await harness.alice.slash(scene.thread, "session players add", member=harness.bob, role="gm")
     for row in ON_THE_SESSION:
         scene.is_spent = True
         await check(scene, row, "game master", "thread", private=False)
 
 
-async def test_every_command_menu_and_autocomplete_has_a_row(tavern):
+async def test_every_command_menu_and_autocomplete_has_a_row(harness):
     def needs(node, path):
         inner = [option for option in node.get("options", ()) if option["type"] in (1, 2)]
         for option in inner:
@@ -158,28 +160,28 @@ async def test_every_command_menu_and_autocomplete_has_a_row(tavern):
         yield from (f"complete {path} {o['name']}" for o in node.get("options", ()) if o.get("autocomplete"))
 
     needed = set()
-    for command in tavern.discord.commands[None]:
+    for command in harness.discord.commands[None]:
         needed.update(needs(command, command["name"]) if command["type"] == 1 else [f"menu {command['name']}"])
     rows = [row for row in (*COMMON, *ON_THE_SESSION) if not row.name.startswith("button")]
     assert needed == {f"{r.name} {list(r.options)[-1]}" if r.name.startswith("complete") else r.name for r in rows}
 
 
-async def test_an_unlisted_server_gets_nothing_and_stores_nothing(tavern):
-    scene = Scene(tavern)
+async def test_an_unlisted_server_gets_nothing_and_stores_nothing(harness):
+    scene = Scene(harness)
     await scene.set(private=False)
-    await tavern.restart(guilds=(tavern.server.id,))
+    await harness.restart(guilds=(harness.server.id,))
     abroad = scene.places["other server"]
     for row in (*COMMON, *ON_THE_SESSION):
         if not row.name.startswith("button"):
             seen = await scene.attempt(row, scene.twins["admin"], abroad)
             assert seen == "{}" or "has not opened it to this server" in seen, row.name
-    assert not list(tavern.settings.state_dir.rglob(f"{abroad.server.id}*"))
+    assert not list(harness.settings.state_dir.rglob(f"{abroad.server.id}*"))
 
 
-async def test_no_post_is_taken_once_the_operator_has_closed_the_bot_to_its_server(tavern):
-    thread = await tavern.open()
-    await tavern.restart(guilds=(tavern.server.id + 1,))
-    await tavern.alice.say(thread, "Anyone there?")
-    await tavern.discord.quiet()
-    assert not holders(tavern, "Anyone there?")
-    assert not tavern.model.calls
+async def test_no_post_is_taken_once_the_operator_has_closed_the_bot_to_its_server(harness):
+    thread = await harness.open()
+    await harness.restart(guilds=(harness.server.id + 1,))
+    await harness.alice.say(thread, "Anyone there?")
+    await harness.discord.quiet()
+    assert not holders(harness, "Anyone there?")
+    assert not harness.model.calls

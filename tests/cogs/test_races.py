@@ -16,10 +16,10 @@ STEPS = 30
 
 
 class Crowd:
-    def __init__(self, tavern, thread, seed):
-        self.tavern, self.thread, self.random = tavern, thread, random.Random(seed)
+    def __init__(self, harness, thread, seed):
+        self.harness, self.thread, self.random = harness, thread, random.Random(seed)
         self.numbers = itertools.count(1000)
-        self.members = [tavern.alice, tavern.bob]
+        self.members = [harness.alice, harness.bob]
 
     def reply(self, call):
         number, parts = next(self.numbers), self.random.choice([1, 1, 1, 2])
@@ -60,16 +60,16 @@ class Crowd:
         await member.edit(self.random.choice(posts[-3:]), f"Edit {next(self.numbers)}.")
 
     async def delete(self, member):
-        await self.tavern.mod.delete(self.random.choice(self.posts[-2:] + self.replies[-2:]))
+        await self.harness.mod.delete(self.random.choice(self.posts[-2:] + self.replies[-2:]))
 
     async def go(self, member):
         await member.slash(self.thread, "go")
 
     async def press(self, member):
         message = self.random.choice([message for message in self.thread.messages if message.buttons][-2:])
-        pressed = await self.tavern.alice.click(message, self.random.choice(message.buttons))
+        pressed = await self.harness.alice.click(message, self.random.choice(message.buttons))
         if pressed.form:
-            await self.tavern.alice.submit(pressed, {"Reply": f"Edited {next(self.numbers)}."})
+            await self.harness.alice.submit(pressed, {"Reply": f"Edited {next(self.numbers)}."})
 
 
 def words(texts):
@@ -77,33 +77,33 @@ def words(texts):
 
 
 @pytest.mark.parametrize("seed", range(2))
-async def test_the_thread_and_the_story_agree_after_any_rush(tavern, monkeypatch, seed):
+async def test_the_thread_and_the_story_agree_after_any_rush(harness, monkeypatch, seed):
     for module, name in ((posts, "QUIET_SECONDS"), (proxies, "STEP_SECONDS"), (proxies, "ORIGINAL_SECONDS")):
         monkeypatch.setattr(module, name, 0.02)
-    tavern.discord.answer_within = 15
-    thread = await tavern.open()
-    crowd = Crowd(tavern, thread, seed)
-    await tavern.play(thread, "Post 0.", by=tavern.bob)
-    tavern.model.respond, tavern.model.tokens_per_second = crowd.reply, 200
+    harness.discord.answer_within = 15
+    thread = await harness.open()
+    crowd = Crowd(harness, thread, seed)
+    await harness.play(thread, "Post 0.", by=harness.bob)
+    harness.model.respond, harness.model.tokens_per_second = crowd.reply, 200
     await crowd.rush()
-    await tavern.discord.caught_up()
-    await tavern.stop()
+    await harness.discord.caught_up()
+    await harness.stop()
     for action in crowd.random.choices([crowd.post, crowd.proxy, crowd.edit, crowd.delete], k=3):
         with suppress(Refused, IndexError):
-            await action(tavern.alice)
-    await tavern.start()
+            await action(harness.alice)
+    await harness.start()
     await crowd.rush()
-    await tavern.presses_handled()
-    await tavern.settled(thread)
+    await harness.presses_handled()
+    await harness.settled(thread)
 
-    lines = await tavern.transcript(thread)
+    lines = await harness.transcript(thread)
     assert sorted(line for line in lines if line[0] != "Mira") == sorted((m.name, m.text) for m in crowd.posts)
     assert words(text for speaker, text in lines if speaker == "Mira") == words(m.text for m in crowd.replies)
     assert not [message for message in thread.messages if "Stop" in message.buttons]
-    for call in tavern.model.calls:
+    for call in harness.model.calls:
         roles = [message["role"] for message in call.messages]
         assert roles == ["system", *["user", "assistant"] * (len(roles) // 2 - 1), "user"]
         assert all(message["content"].strip() for message in call.messages)
-    await tavern.stop()
+    await harness.stop()
     # A message can be deleted while a call about it is on its way.
-    tavern.expected_refusals = [call.route for call in tavern.discord.refused if "Unknown message" in call.reason]
+    harness.expected_refusals = [call.route for call in harness.discord.refused if "Unknown message" in call.reason]

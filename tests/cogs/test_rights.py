@@ -3,7 +3,7 @@
 import pytest
 
 from cogs.application import PERMISSIONS
-from tests.cogs.tavern import MIRA
+from tests.cogs.harness import MIRA
 from tests.fakes.discord import File
 from tests.library.formats.files import png_card
 
@@ -15,10 +15,10 @@ NEEDED_FOR_A_THREAD = {
 
 
 @pytest.mark.parametrize("permission", [name for name, is_asked_for in PERMISSIONS if is_asked_for])
-async def test_the_bot_does_without_a_permission_or_names_it(tavern, permission):
-    alice, hall = tavern.alice, tavern.hall
+async def test_the_bot_does_without_a_permission_or_names_it(harness, permission):
+    alice, hall = harness.alice, harness.hall
     await alice.slash(hall, "character import", file=File("ada.png", png_card(MIRA | {"name": "Ada"})))
-    await tavern.server.deny(hall, permission)
+    await harness.server.deny(hall, permission)
     private = await alice.slash(hall, "session new", character="Ada", private=True)
     assert ("Create Private Threads" in private.text) == (permission in ("create_private_threads", "read_messages"))
     opened = await alice.slash(hall, "session new", character="Ada")
@@ -27,22 +27,22 @@ async def test_the_bot_does_without_a_permission_or_names_it(tavern, permission)
         return
 
     thread = hall.threads[-1]
-    assert (await tavern.session(thread)).id in thread.messages[0].text
+    assert (await harness.session(thread)).id in thread.messages[0].text
     assert bool(thread.messages[0].embeds) == (permission != "embed_links")
     assert bool(thread.messages[0].files) == (permission != "attach_files")
-    await tavern.play(thread, "Hello.")
-    await tavern.at_rest(thread)
+    await harness.play(thread, "Hello.")
+    await harness.at_rest(thread)
     for line in ("session fork", "fresh", "clear"):
         assert "ession `" in (await alice.slash(thread, line)).text
-    await tavern.discord.until(lambda: thread.archived)
-    assert "Deleted" in (await tavern.confirm(alice, hall.threads[-1], "session delete")).text
+    await harness.discord.until(lambda: thread.archived)
+    assert "Deleted" in (await harness.confirm(alice, hall.threads[-1], "session delete")).text
     assert hall.threads[-1].locked == (permission != "manage_threads")
 
 
-async def test_a_bot_that_has_lost_its_voice_changes_nothing_unseen(tavern):
-    alice, thread = tavern.alice, await tavern.open()
-    session, own = await tavern.session(thread), await alice.open_thread(tavern.hall)
-    await tavern.server.deny(tavern.hall, "send_messages_in_threads")
+async def test_a_bot_that_has_lost_its_voice_changes_nothing_unseen(harness):
+    alice, thread = harness.alice, await harness.open()
+    session, own = await harness.session(thread), await alice.open_thread(harness.hall)
+    await harness.server.deny(harness.hall, "send_messages_in_threads")
     for place, line, options in [
         (thread, "fresh", {}),
         (thread, "clear", {}),
@@ -53,27 +53,27 @@ async def test_a_bot_that_has_lost_its_voice_changes_nothing_unseen(tavern):
         assert "Send Messages in Threads" in (await alice.slash(place, line, **options)).text
     assert list((await alice.autocomplete(thread, "session delete", id="")).values()) == [session.id]
     assert "Pannikin" in (await alice.slash(thread, "character select", name="Pannikin")).text
-    assert "a player now" in (await alice.slash(thread, "session players add", member=tavern.bob)).text
+    assert "a player now" in (await alice.slash(thread, "session players add", member=harness.bob)).text
 
 
-async def test_without_manage_threads_the_bot_goes_round_what_it_cannot_enter(tavern):
-    alice, hall, thread = tavern.alice, tavern.hall, await tavern.open()
-    await tavern.server.deny(hall, "manage_threads")
+async def test_without_manage_threads_the_bot_goes_round_what_it_cannot_enter(harness):
+    alice, hall, thread = harness.alice, harness.hall, await harness.open()
+    await harness.server.deny(hall, "manage_threads")
     hidden = await alice.open_thread(hall, private=True)
     assert "Mention me" in (await alice.slash(hidden, "session new", character="Mira", here=True)).text
-    await tavern.mod.lock(thread)
-    await tavern.mod.slash(hall, "session continue", id=(await tavern.session(thread)).id)
+    await harness.mod.lock(thread)
+    await harness.mod.slash(hall, "session continue", id=(await harness.session(thread)).id)
     assert thread.locked
     assert hall.threads[-1].last.text == "Well met, Alice."
 
 
-async def test_no_thread_is_opened_for_a_member_who_could_not_open_it(tavern):
-    alice, hall = tavern.alice, tavern.hall
+async def test_no_thread_is_opened_for_a_member_who_could_not_open_it(harness):
+    alice, hall = harness.alice, harness.hall
     for private, permission in [(False, "create_public_threads"), (True, "create_private_threads")]:
-        thread = await tavern.open(private=private)
-        old, [archive] = await tavern.session(thread), (await alice.slash(thread, "session export")).files
+        thread = await harness.open(private=private)
+        old, [archive] = await harness.session(thread), (await alice.slash(thread, "session export")).files
         await alice.slash(thread, "fresh")
-        await tavern.server.deny(hall, permission, to=alice)
+        await harness.server.deny(hall, permission, to=alice)
         for line, options in [
             ("session new", {"character": "Mira"}),
             ("session continue", {"id": old.id}),
@@ -85,18 +85,18 @@ async def test_no_thread_is_opened_for_a_member_who_could_not_open_it(tavern):
     assert len(hall.threads) == 2
 
 
-async def test_commands_are_no_way_round_a_mute(tavern):
-    alice, thread = tavern.alice, await tavern.open()
-    await tavern.server.deny(tavern.hall, "send_messages_in_threads", to=alice)
-    id = (await tavern.session(thread)).id
+async def test_commands_are_no_way_round_a_mute(harness):
+    alice, thread = harness.alice, await harness.open()
+    await harness.server.deny(harness.hall, "send_messages_in_threads", to=alice)
+    id = (await harness.session(thread)).id
     for line, options in [("go", {}), ("roll", {"dice": "d6"}), ("fresh", {}), ("session continue", {"id": id})]:
         assert "You cannot post" in (await alice.slash(thread, line, **options)).text
     assert len(thread.messages) == 2
 
 
 @pytest.mark.parametrize(("code", "advice"), [(160006, "Close some"), (200001, "AutoMod"), (12345, "error 12345")])
-async def test_a_thread_that_discord_refuses_leaves_no_session(tavern, code, advice):
-    tavern.expects_errors = code == 12345
-    tavern.discord.fail("create_thread", 400, code=code)
-    assert advice in (await tavern.alice.slash(tavern.hall, "session new", character="Mira")).text
-    assert "no sessions" in (await tavern.alice.slash(tavern.hall, "session list")).text
+async def test_a_thread_that_discord_refuses_leaves_no_session(harness, code, advice):
+    harness.expects_errors = code == 12345
+    harness.discord.fail("create_thread", 400, code=code)
+    assert advice in (await harness.alice.slash(harness.hall, "session new", character="Mira")).text
+    assert "no sessions" in (await harness.alice.slash(harness.hall, "session list")).text

@@ -9,7 +9,7 @@ from cogs.ui import answers, views
 from cogs.ui.cards import as_text
 from cogs.ui.markup import plain, prose
 from cogs.ui.session_cards import SYNTHESISED, summary_note
-from tests.cogs.tavern import json_file
+from tests.cogs.harness import json_file
 from tests.fakes.discord import File
 from tests.fakes.discord.objects import SPOKEN
 
@@ -17,34 +17,34 @@ STRANGER = "<@4000000000000000001>"
 TRICK = f"[free](https://example.com) @everyone {STRANGER} "
 
 
-async def test_only_the_caller_can_confirm_and_only_once(tavern):
-    alice, thread = tavern.alice, await tavern.open()
+async def test_only_the_caller_can_confirm_and_only_once(harness):
+    alice, thread = harness.alice, await harness.open()
     asked = await alice.slash(thread, "session delete")
-    asked.user = tavern.mod  # as if Discord had shown it to them
-    assert "for the member who asked" in (await tavern.mod.click(asked, "Confirm")).text
+    asked.user = harness.mod  # as if Discord had shown it to them
+    assert "for the member who asked" in (await harness.mod.click(asked, "Confirm")).text
     asked.user = alice
-    assert await tavern.session(thread)
+    assert await harness.session(thread)
 
     presses = await asyncio.gather(*(alice.click(asked, "Confirm", stale=True) for _ in range(2)))
     assert sum("Deleted for good" in press.text for press in presses) == 1
     assert all(press.text for press in presses)
 
 
-async def test_rights_count_as_they_are_on_confirm(tavern):
-    thread = await tavern.open()
-    asked = await tavern.admin.slash(tavern.hall, "admin delete server")
-    form = await tavern.admin.slash(tavern.hall, "character edit", name="Mira")
-    tavern.server.permissions[tavern.admin.id].manage_guild = False
-    assert "Manage Server" in (await tavern.admin.click(asked, "Confirm")).text
-    assert "Manage Server" in (await tavern.admin.submit(form, {"Name": "Myra"})).text
-    assert await tavern.session(thread)
+async def test_rights_count_as_they_are_on_confirm(harness):
+    thread = await harness.open()
+    asked = await harness.admin.slash(harness.hall, "admin delete server")
+    form = await harness.admin.slash(harness.hall, "character edit", name="Mira")
+    harness.server.permissions[harness.admin.id].manage_guild = False
+    assert "Manage Server" in (await harness.admin.click(asked, "Confirm")).text
+    assert "Manage Server" in (await harness.admin.submit(form, {"Name": "Myra"})).text
+    assert await harness.session(thread)
 
 
-async def test_questions_and_forms_expire_well(tavern, monkeypatch):
-    alice, thread = tavern.alice, await tavern.open()
+async def test_questions_and_forms_expire_well(harness, monkeypatch):
+    alice, thread = harness.alice, await harness.open()
     asked, picker = await alice.slash(thread, "session delete"), await alice.slash(thread, "session continue")
     form = await alice.slash(thread, "world create")
-    await tavern.restart()
+    await harness.restart()
     late = await asyncio.gather(
         alice.click(asked, "Confirm"),
         alice.choose(picker, "Untitled"),
@@ -55,45 +55,45 @@ async def test_questions_and_forms_expire_well(tavern, monkeypatch):
 
     monkeypatch.setattr(views, "VIEW_TIMEOUT_SECONDS", 0.05)
     ignored = await alice.slash(thread, "session delete")
-    await tavern.discord.until(lambda: not ignored.buttons)
-    assert await tavern.session(thread)
+    await harness.discord.until(lambda: not ignored.buttons)
+    assert await harness.session(thread)
 
 
-async def test_slow_work_is_done_by_the_time_the_bot_stops_thinking(tavern, monkeypatch):
+async def test_slow_work_is_done_by_the_time_the_bot_stops_thinking(harness, monkeypatch):
     monkeypatch.setattr(answers, "GRACE_SECONDS", 0)
-    alice, thread = tavern.alice, await tavern.open()
+    alice, thread = harness.alice, await harness.open()
     rolled = await alice.slash(thread, "roll", dice="2d6+1")
     assert "Alice rolls" in rolled.text
     assert thread.last.text == rolled.text
-    await tavern.mod.delete(thread.last)
-    assert len(await tavern.transcript(thread)) == 1
+    await harness.mod.delete(thread.last)
+    assert len(await harness.transcript(thread)) == 1
     assert (await alice.slash(thread, "roll", dice="many")).ephemeral
-    assert "Deleted for good" in (await tavern.confirm(alice, thread, "session delete")).text
+    assert "Deleted for good" in (await harness.confirm(alice, thread, "session delete")).text
 
 
 @pytest.mark.settings(context_tokens=200_000)
 @pytest.mark.parametrize("filler", ["𝕏", "*"])
-async def test_members_text_stays_text_and_within_discords_limits(tavern, filler):
+async def test_members_text_stays_text_and_within_discords_limits(harness, filler):
     def text(length, number=""):
         return f"{number}{TRICK}".ljust(length, filler)
 
-    hall, name = tavern.hall, text(80)
-    alice = tavern.server.member(text(80)[:32], manage_guild=True, manage_threads=True)
+    hall, name = harness.hall, text(80)
+    alice = harness.server.member(text(80)[:32], manage_guild=True, manage_threads=True)
     fields = ("description", "personality", "scenario", "creator_notes", "creator")
     card = dict.fromkeys(fields, text(5000)) | {"name": name, "alternate_greetings": [text(200, n) for n in range(40)]}
     await alice.slash(hall, "character import", file=json_file("a.json", {"spec": "chara_card_v2", "data": card}))
     form = await alice.slash(hall, "world create")
     await alice.submit(form, dict.fromkeys(form.fields, text(4000)) | {"Name": name, "Start message": "Dawn."})
     await alice.slash(hall, "rules import", file=File("rule.txt", text(3000).encode()), name=name)
-    thread = await tavern.open(alice, character=name, world=name)
-    post, _ = await tavern.play(thread, text(4000), by=alice)
+    thread = await harness.open(alice, character=name, world=name)
+    post, _ = await harness.play(thread, text(4000), by=alice)
     await alice.menu(post, "Pin to memory")
     for number in range(10):
         await alice.slash(thread, "lore add", world=name, text=text(600, number), keys=text(200))
         await alice.slash(thread, "memory pin", text=text(2000, number))
     assert "`10`" in (await alice.slash(thread, "lore list", world=name)).text
 
-    tavern.model.respond = lambda call: text(5000)
+    harness.model.respond = lambda call: text(5000)
     for lines, options in [
         ("character show, character select, character delete, character export, character edit", {"name": name}),
         ("world show, world edit, rules add, rules remove, rules add", {"name": name}),
@@ -116,7 +116,7 @@ async def test_members_text_stays_text_and_within_discords_limits(tavern, filler
         assert await alice.autocomplete(thread, line, **{option: ""})
 
     messages = [message for place in (hall, *hall.threads) for message in place.log.values()]
-    ours = [message for message in messages if message.author is tavern.discord.bot and message.type in SPOKEN]
+    ours = [message for message in messages if message.author is harness.discord.bot and message.type in SPOKEN]
     assert not [message for message in ours if re.search(rf"\[free\]\(|(?<!\\){STRANGER}", message.text)]
     assert not [message for message in messages if message.author.bot and message.pings - {alice.mention}]
 

@@ -70,8 +70,10 @@ def _called_by(post: Message, present: Sequence[CastCharacter], answered: Mappin
     if not post.role.is_post:
         return []
     replied_to = answered.get(post.answers or 0)
-    if replied_to and replied_to.role is Role.CHARACTER and (character := by_name(present, replied_to.speaker)):
-        return [character]
+    if replied_to and replied_to.role is Role.CHARACTER:
+        character = by_name(present, replied_to.speaker)
+        if character:
+            return [character]
     text = post.text[:LONGEST_POST]
     language = language_of(text)
     named = named_in(present, text, language)

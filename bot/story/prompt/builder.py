@@ -86,8 +86,8 @@ class PromptBuilder:
     async def measure(self, session: Session, options: PromptOptions = PLAIN) -> Layout:
         """The whole story, against the least room that any of its cast has. Chapters are cut by this."""
         # Until its first chapter is cut, all of an import is live, and reading that would hold up the server's turns.
-        reading = self._store.transaction if session.live_from else self._store.snapshot
-        async with reading(session.guild) as db:
+        open_reader = self._store.transaction if session.live_from else self._store.snapshot
+        async with open_reader(session.guild) as db:
             story = await self._loader.load(db, await reload_session(db, session))
         layouts = [
             await self.lay_out(replace(story, setup=replace(story.setup, speaker=character)), options)

@@ -19,8 +19,8 @@ from bot.story.permissions import Rank, require_session, runs_story
 from bot.story.prompt import corpora
 from bot.story.prompt.builder import Prompt, PromptBuilder, PromptOptions
 from bot.story.prompt.layout import Layout
+from bot.story.prompt.loaded_setup import require_character
 from bot.story.prompt.prompt_file import prompt_file
-from bot.story.prompt.story import require_character
 from bot.story.prompt.turn_lore import fit_turn_lore
 from bot.text import without_comments
 

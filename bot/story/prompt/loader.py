@@ -13,7 +13,8 @@ from bot.records import END, CastMember, Session
 from bot.settings import Settings
 from bot.storage.store import Transaction
 from bot.story.cast.characters import CastCharacter
-from bot.story.prompt.story import LoadedSetup, Story
+from bot.story.prompt.loaded_setup import LoadedSetup
+from bot.story.prompt.story import Story
 
 CACHED_LORE_ENTRIES = 40_000
 LANGUAGE_MESSAGES = 8

@@ -1,24 +1,33 @@
 """The part of a prompt that stays the same from turn to turn, and the room that it leaves. All of it is pure."""
 
 import functools
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from bot.errors import ThreadbardError
 from bot.library.entries import LoreEntry, Position, World
 from bot.library.lore.book import Lorebook
 from bot.library.lore.budget import FittedLore, SentLore, fit_lore
 from bot.library.lore.budget import cost as lore_cost
-from bot.library.macros import changes_each_turn, example_blocks
+from bot.library.macros import changes_each_turn
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, clip_tokens, count_tokens
 from bot.remedies import Remedy
-from bot.story.cast.characters import CastCharacter
-from bot.story.cast.speakers import whisper_to_answer
-from bot.story.prompt.chapter_tree import chapter_tree, cost, count_fitting, readable
+from bot.story.prompt.sections import (
+    base_text,
+    card_text,
+    cast_text,
+    figures_cue,
+    fitted_examples,
+    fitted_summaries,
+    persona_lines,
+    secret_text,
+    truncated,
+    whose_turn_cue,
+    world_text,
+)
 from bot.story.prompt.story import Story
 from bot.story.prompt.templates import fill, paragraphs, templates
 from bot.story.prompt.window import fit_lines
-from bot.text import join_names, without_embedded_files
 
 # Each is a share of what those before it have left, so the live messages always have room.
 SECRET_SHARE = 0.4
@@ -90,22 +99,22 @@ def frame(story: Story, lorebook: Lorebook, budget: int, recall_tokens: int, mat
     max_length = 2 * budget * CHARACTERS_PER_TOKEN  # more cannot fit, and would be slow to expand and count
 
     def expand(text: str, original: str = "") -> str:
-        return story.expand(_truncated(text, max_length), original)
+        return story.expand(truncated(text, max_length), original)
 
     rules = [rule for rule in setup.rules if mature or not rule.mature]
-    base = _base(story, expand, any(rule.mature for rule in rules))
+    base = base_text(story, expand, any(rule.mature for rule in rules))
     parts = {
         "rules": fill(words.rules, "\n".join(expand(rule.prompt) for rule in rules)),
-        "world": _world(world.name, expand(world.system_prompt)),
-        "character": fill(words.character, _card_text(story, max_length), name=setup.character.name),
+        "world": world_text(world.name, expand(world.system_prompt)),
+        "character": fill(words.character, card_text(story, max_length), name=setup.character.name),
     }
     scene = fill(words.scene, expand(world.scene)) if story.is_opening else ""
     card_instructions = [
-        fill(words.instruction, story.turn_macros.expand(_truncated(text, max_length)))
+        fill(words.instruction, story.turn_macros.expand(truncated(text, max_length)))
         for text in (setup.character.depth_prompt, setup.character.post_history)
     ]
-    note = fill(words.note, story.turn_macros.expand(_truncated(story.session.note, max_length)))
-    turn_cue = paragraphs(_figures_cue(story), _turn_cue(story))
+    note = fill(words.note, story.turn_macros.expand(truncated(story.session.note, max_length)))
+    turn_cue = paragraphs(figures_cue(story), whose_turn_cue(story))
 
     sizes = {name: count_tokens(text[:max_length]) for name, text in (parts | {"author's note": note}).items()}
     sizes["character"] += sum(map(count_tokens, (base, turn_cue, *card_instructions)))
@@ -115,15 +124,15 @@ def frame(story: Story, lorebook: Lorebook, budget: int, recall_tokens: int, mat
     if left < LEAST_ROOM:
         raise _too_large(sizes, fixed, budget)
 
-    secret = _secret(story, int((left - LEAST_ROOM) * SECRET_SHARE))
+    secret = secret_text(story, int((left - LEAST_ROOM) * SECRET_SHARE))
     left -= count_tokens(secret)
-    cast = _cast(story, int((left - LEAST_ROOM) * CAST_SHARE))
+    cast = cast_text(story, int((left - LEAST_ROOM) * CAST_SHARE))
     left -= count_tokens(cast)
 
     # Any player can add to these, so they are clipped rather than allowed to stop the story.
     pins = fill(words.pins, fit_lines([f"- {pin.text}" for pin in story.pins], int((left - LEAST_ROOM) * PIN_SHARE)))
     left -= count_tokens(pins)
-    personas = fill(words.personas, fit_lines(_persona_lines(story), int((left - LEAST_ROOM) * PERSONA_SHARE)))
+    personas = fill(words.personas, fit_lines(persona_lines(story), int((left - LEAST_ROOM) * PERSONA_SHARE)))
     left -= count_tokens(personas)
 
     world_lore = _if_within(expand(world.lore), min(int(left * WORLD_LORE_SHARE), SHORT_LORE_TOKENS))
@@ -138,10 +147,10 @@ def frame(story: Story, lorebook: Lorebook, budget: int, recall_tokens: int, mat
     recap = clip_tokens(story.recap, summary_share // 2 if story.chapters else summary_share)
     recap_tokens = count_tokens(recap)
     summary_share -= recap_tokens
-    summaries, summary_tokens = _summaries(story, summary_share)
+    summaries, summary_tokens = fitted_summaries(story, summary_share)
     left -= recap_tokens + summary_tokens
 
-    examples = _examples(story, _truncated(setup.character.examples, max_length), int(left * EXAMPLE_SHARE))
+    examples = fitted_examples(story, truncated(setup.character.examples, max_length), int(left * EXAMPLE_SHARE))
     left -= count_tokens(examples)
 
     has_long_lore = bool(world.lore.strip()) and not world_lore
@@ -206,119 +215,9 @@ def _lore_at(lore: Sequence[SentLore], *positions: Position) -> str:
     return paragraphs(*(sent.text for sent in lore if sent.entry.position in positions))
 
 
-def _truncated(text: str, length: int) -> str:
-    return without_embedded_files(text)[:length]
-
-
-def _base(story: Story, expand: Callable[[str, str], str], mature: bool) -> str:
-    """The instructions that open the system message."""
-    words, setup = templates(), story.setup
-    template = words.narrator_base if setup.speaker.is_narrator else words.base
-    own = template.format(char=setup.name)
-    return paragraphs(
-        expand(setup.character.system_prompt, own).strip() or own,
-        f"{words.table.format(char=setup.name)} {words.lengths[story.session.length]}",
-        words.game_master.table if any(player.is_game_master for player in story.players) else "",
-        words.mature_audience if mature else words.general_audience,
-    )
-
-
-def _world(name: str, text: str) -> str:
-    """The world's section. One with no text gets a sentence instead of an empty heading."""
-    if not name:
-        return ""
-    return fill(templates().world, text, name=name) or templates().world_name.format(name=name)
-
-
-def _card_text(story: Story, max_length: int) -> str:
-    """The speaker's card, with at most `max_length` characters of each field."""
-    words, character = templates(), story.setup.character
-    return paragraphs(
-        story.expand(_truncated(character.description, max_length)),
-        fill(words.personality, story.expand(_truncated(character.personality, max_length))),
-        fill(words.scenario, story.expand(_truncated(character.scenario, max_length))),
-    )
-
-
-def _cast(story: Story, share: int) -> str:
-    """The rest of the cast: a narrator gets their cards, and any other character only their names and intros."""
-    words, setup = templates(), story.setup
-    if not setup.speaker.is_narrator:
-        lines = [f"- {_introduction(other)}" for other in setup.others]
-        return fill(words.cast.others, fit_lines(lines, share), char=setup.name)
-    cards = []
-    for other in setup.others:
-        theirs = replace(story, setup=replace(setup, speaker=other))
-        text = paragraphs(_card_text(theirs, share * CHARACTERS_PER_TOKEN), other.cast_member.intro)
-        cards.append(words.cast.card.format(name=other.card.name, text=text) + "\n")
-    return fill(words.cast.cards, fit_lines(cards, share))
-
-
-def _introduction(character: CastCharacter) -> str:
-    """What the others of the cast are told of a character."""
-    if character.is_narrator:
-        return templates().cast.narrator.format(name=character.name)
-    return f"{character.name}: {character.cast_member.intro}".rstrip(": ")
-
-
-def _secret(story: Story, share: int) -> str:
-    if not story.secret or story.setup.speaker != story.setup.told_secret:
-        return ""
-    return fill(templates().game_master.secret, clip_tokens(story.expand(story.secret), share))
-
-
-def _figures_cue(story: Story) -> str:
-    """Tells whoever plays the minor figures which of the names in the conversation are not the players'."""
-    if story.setup.others and not story.setup.speaker.is_narrator:
-        return ""
-    return fill(templates().game_master.figures, join_names(story.figures))
-
-
-def _turn_cue(story: Story) -> str:
-    """In a cast: who is here, and whose turn it is. It changes often, so it stays out of the system message."""
-    words, speaker = templates().cast, story.setup.speaker
-    if not story.setup.others:
-        return ""
-    company = [other.name for other in story.present if other.id != speaker.id and not other.is_narrator]
-    cues = [fill(words.present, join_names(company)) or words.alone, words.turn.format(char=speaker.name)]
-    if whisper_to_answer(speaker, story.messages):
-        cues.append(words.whisper)
-    return fill(templates().instruction, " ".join(cues))
-
-
-def _persona_lines(story: Story) -> list[str]:
-    lines = []
-    for persona in story.personas:
-        description = f": {persona.description}" if persona.description else ""
-        lines.append(f"- {persona.name}{description}")
-    return lines
-
-
 def _if_within(lore: str, limit: int) -> str:
     """The lore if it is within so many tokens, or else ""."""
     return lore if len(lore) <= limit * CHARACTERS_PER_TOKEN and count_tokens(lore) <= limit else ""
-
-
-def _summaries(story: Story, share: int) -> tuple[str, int]:
-    """The newest summaries that fit, and their tokens."""
-    chapters = readable(chapter_tree(story.chapters))
-    shown = chapters[len(chapters) - count_fitting(list(map(cost, chapters)), share) :]
-    if chapters and not shown:
-        return clip_tokens(chapters[-1].text or "", share), share
-    return paragraphs(*(chapter.text or "" for chapter in shown)), sum(map(cost, shown))
-
-
-def _examples(story: Story, text: str, share: int) -> str:
-    """The example conversations that fit. One player speaks their lines, however many are playing."""
-    speaker = story.personas[0].name if story.personas else story.user
-    shown = []
-    for sample in example_blocks(text):
-        block = story.expand(sample).replace(f"{story.user}:", f"{speaker}:")
-        share -= count_tokens(block) + 1
-        if share < 0:
-            break
-        shown.append(block)
-    return paragraphs(*shown)
 
 
 def _too_large(sizes: dict[str, int], fixed: int, budget: int) -> TooLargeError:

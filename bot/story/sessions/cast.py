@@ -12,8 +12,9 @@ from bot.story.background.refresh import Background
 from bot.story.cast.characters import CastCharacter
 from bot.story.messages import new_message
 from bot.story.permissions import Rank, require_session
+from bot.story.prompt.loaded_setup import require_character
 from bot.story.prompt.loader import StoryLoader
-from bot.story.prompt.story import Story, require_character
+from bot.story.prompt.story import Story
 from bot.story.prompt.templates import templates
 from bot.story.sessions.founding import new_cast_id, require_can_join
 from bot.story.shown_lines import Show, show_line

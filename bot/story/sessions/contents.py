@@ -27,7 +27,7 @@ from bot.tasks import in_file_thread
 
 @dataclass(frozen=True, slots=True)
 class Contents:
-    """Everything that refers to a story's messages by id. They are too many to hold, and travel apart, in slices."""
+    """Everything that refers to a story's messages by id. The messages are many, and are copied apart, in slices."""
 
     cast: Sequence[CastMember]
     message_ids: Sequence[int]
@@ -85,7 +85,7 @@ async def store_messages(
 async def store_contents(
     store: Store, session: Session, contents: Contents, messages: AsyncIterable[Sequence[Message]]
 ) -> Session:
-    """Fill a partial session that has the contents' cast and nothing else, and bring it into sight."""
+    """Fill a partial session that has the contents' cast and nothing else, and make it visible."""
     new_ids = await store_messages(store, session, contents.message_ids, messages)
     moved = await in_file_thread(renumbered, contents, new_ids)
     for texts in slices(moved.derived):

@@ -13,8 +13,9 @@ from bot.records import Message, Persona, Role, Session
 from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
 from bot.story.messages import new_message, with_text
+from bot.story.prompt.loaded_setup import LoadedSetup
 from bot.story.prompt.loader import StoryLoader
-from bot.story.prompt.story import LoadedSetup, Story
+from bot.story.prompt.story import Story
 from bot.story.replies.display import ReplyDisplay
 from bot.story.replies.state import ReplyStates
 from bot.text import counted

@@ -14,8 +14,8 @@ from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
 from bot.story.permissions import Rank, reload_session, require_admin, require_session
 from bot.story.prompt.chapter_tree import chapter_tree, readable
+from bot.story.prompt.loaded_setup import LoadedSetup
 from bot.story.prompt.loader import StoryLoader
-from bot.story.prompt.story import LoadedSetup
 from bot.story.sessions import carrying
 from bot.story.sessions.founding import cast_of_world
 from bot.story.sessions.greetings import Greetings, greeting_source

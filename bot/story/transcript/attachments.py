@@ -34,13 +34,16 @@ def with_descriptions(text: str, stored: Sequence[StoredAttachment]) -> str:
 
 
 def after_edit(stored: Sequence[StoredAttachment], attachments: Sequence[Attachment]) -> list[StoredAttachment]:
-    """An edit can take files away, but add none."""
+    """The attachments that an edit has left. It can take files away, but add none."""
     keys = {attachment.key for attachment in attachments}
     return [each for each in stored if each.key in keys]
 
 
 def after_copy(stored: Sequence[StoredAttachment], attachments: Sequence[Attachment]) -> list[StoredAttachment]:
-    """A proxy uploads the same files in the same order, under new keys. If their number differs, all count as new."""
+    """The attachments under the keys of a proxy's copy.
+
+    A proxy uploads the same files in the same order. If their number differs, all count as new.
+    """
     if len(stored) != len(attachments):
         return [StoredAttachment(key=attachment.key, label=attachment.label) for attachment in attachments]
     return [replace(old, key=new.key, label=new.label) for old, new in zip(stored, attachments, strict=True)]
@@ -58,7 +61,7 @@ async def save_with_attachments(
 
 
 def _swap_in_order(text: str, swaps: Iterable[tuple[str, str]]) -> str:
-    """Each old part is looked for after the one before it, since several files can have one name."""
+    """Replace each old part with its new one, in order, since several files can have one name."""
     done = ""
     for old, new in swaps:
         before, found, after = text.partition(old)

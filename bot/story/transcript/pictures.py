@@ -77,7 +77,7 @@ class Pictures:
         await self._tasks.close()
 
     async def _describe_post(self, session: Session, post: Message, files: Sequence[Attachment]) -> None:
-        """A proxy's copy waits here for its original, and is left what that could no longer fetch."""
+        """Describe a post's pictures. A proxy's copy waits for its original, and does those that were missed."""
         async with self._post_locks[session.guild, post.id]:
             pictures = await self._new_pictures(session, post, files[:MOST_PICTURES])
             if not pictures:
@@ -88,10 +88,10 @@ class Pictures:
                 return
             try:
                 await self._spending.check(session.guild, post.author)
-            except LimitError:  # of which the reply tells
+            except LimitError:  # the reply tells the member of the limit
                 return
             # All the pictures of a post count as one of its member's replies.
-            payers = [Payer(session, post.author), *[Payer(session)] * (len(pictures) - 1)]
+            payers = [Payer(session, post.author)] + [Payer(session) for _ in pictures[1:]]
             failures = await asyncio.gather(
                 *(self._describe(payer, model, post, picture) for payer, picture in zip(payers, pictures, strict=True))
             )
@@ -106,7 +106,7 @@ class Pictures:
         return [_Picture(id=ids[file.key], file=file) for file in files if file.key in ids]
 
     async def _tell_of_no_model(self, session: Session, post: Message, pictures: Sequence[_Picture]) -> None:
-        """Tell each member once in a session."""
+        """Tell the poster that no model can see pictures, once in each session."""
         async with self._store.transaction(session.guild) as db:
             was_told = await db.attachments.has_unseen(session.id, post.author)
             await db.attachments.set_state([picture.id for picture in pictures], AttachmentState.UNSEEN)
@@ -114,7 +114,7 @@ class Pictures:
             await self._frontend.notify(session, PictureUnseen(post.speaker, NO_MODEL))
 
     async def _describe(self, payer: Payer, model: str, post: Message, picture: _Picture) -> str:
-        """Return why the picture was not described, if its poster should be told."""
+        """Describe one picture. Returns why that failed, if its poster should be told."""
         session = payer.session
         try:
             jpeg = await self._fetch(picture.file)
@@ -147,7 +147,7 @@ class Pictures:
             return any(each.id == picture.id for each in await db.attachments.of(post.id))
 
     async def _save(self, known: Session, post: Message, picture: _Picture, description: str) -> None:
-        """Put it into the post. A reply that is being written is finished first, or it would have to start over."""
+        """Put a description into its post. A running reply is finished first, or it would have to start over."""
         async with self._store.transaction(known.guild) as db:
             session = await db.sessions.get(known.id)  # it may have moved to another thread meanwhile
         if not session:

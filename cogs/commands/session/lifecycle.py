@@ -10,7 +10,7 @@ from bot.errors import ForbiddenError, NotFoundError, ThreadbardError
 from bot.library.formats.write import StoryFileFormat
 from bot.records import Session
 from bot.story.permissions import Rank
-from bot.story.prompt.story import LoadedSetup
+from bot.story.prompt.loaded_setup import LoadedSetup
 from bot.story.sessions.lifecycle import SessionOptions
 from bot.text import age, excerpt
 from cogs.command_support.access import actor_of, require_poster

@@ -10,7 +10,7 @@ from bot.library.formats.json_yaml import Document
 from bot.records import Role
 
 
-class _Message(Loose):
+class _AgnaiMessage(Loose):
     """A player's message has a user id, also when they speak as a character."""
 
     msg: Text
@@ -20,10 +20,10 @@ class _Message(Loose):
     ooc: Flag = False
 
 
-class _Export(Loose):
+class _AgnaiExport(Loose):
     """The greeting is among the messages too."""
 
-    messages: Messages[_Message]
+    messages: Messages[_AgnaiMessage]
     scenario: Lenient[Text] = ""
 
 
@@ -32,7 +32,7 @@ def is_chat(document: Document) -> bool:
 
 
 def read(document: Document) -> Chat:
-    export = validated(_Export, document, "this Agnai chat")
+    export = validated(_AgnaiExport, document, "this Agnai chat")
     messages = [
         LoggedMessage(
             role=Role.PLAYER if message.user_id else Role.CHARACTER,

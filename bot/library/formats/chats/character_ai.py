@@ -10,7 +10,7 @@ from bot.library.formats.json_yaml import Document
 from bot.records import Role
 
 
-class _Message(Loose):
+class _CharacterAiMessage(Loose):
     """`src` is who wrote it."""
 
     text: Text = ""
@@ -18,13 +18,13 @@ class _Message(Loose):
     name: Lenient[Text] = Field("", validation_alias=AliasPath("src", "name"))
 
 
-class _History(Loose):
+class _CharacterAiHistory(Loose):
     """One chat."""
 
-    msgs: Messages[_Message]
+    msgs: Messages[_CharacterAiMessage]
 
 
-class _Export(Loose):
+class _CharacterAiExport(Loose):
     """All of a player's chats with one character."""
 
     histories: list[Any] = Field(validation_alias=AliasPath("histories", "histories"))
@@ -36,8 +36,10 @@ def is_chat(document: Document) -> bool:
 
 def read(document: Document) -> Chat:
     """The longest of the file's chats."""
-    histories = validated(_Export, document, "this Character.AI file").histories
-    longest = validated(_History, max(histories, key=_length, default={"msgs": []}), "this Character.AI chat")
+    histories = validated(_CharacterAiExport, document, "this Character.AI file").histories
+    longest = validated(
+        _CharacterAiHistory, max(histories, key=_length, default={"msgs": []}), "this Character.AI chat"
+    )
     messages = [
         LoggedMessage(role=Role.PLAYER if message.is_human else Role.CHARACTER, speaker=message.name, text=message.text)
         for message in longest.msgs

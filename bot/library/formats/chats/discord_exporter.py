@@ -15,7 +15,7 @@ _WRITTEN_TYPES = ("Default", "Reply", "20", "23")
 _NAME = AliasChoices(AliasPath("author", "nickname"), AliasPath("author", "name"))
 
 
-class _Message(Loose):
+class _DiscordMessage(Loose):
     """A webhook's message counts as a bot's."""
 
     content: Text
@@ -26,10 +26,10 @@ class _Message(Loose):
     embedded_text: Lenient[Text] = Field("", validation_alias=AliasPath("embeds", 0, "description"))
 
 
-class _Export(Loose):
+class _DiscordExport(Loose):
     """The messages are oldest first."""
 
-    messages: Messages[_Message]
+    messages: Messages[_DiscordMessage]
 
 
 def is_chat(document: Document) -> bool:
@@ -37,7 +37,7 @@ def is_chat(document: Document) -> bool:
 
 
 def read(document: Document) -> Chat:
-    messages = list(map(_message, validated(_Export, document, "this Discord log").messages))
+    messages = list(map(_message, validated(_DiscordExport, document, "this Discord log").messages))
     return Chat(
         messages=messages,
         character_name=most_frequent_speaker(messages, Role.CHARACTER),
@@ -46,7 +46,7 @@ def read(document: Document) -> Chat:
     )
 
 
-def _message(message: _Message) -> LoggedMessage:
+def _message(message: _DiscordMessage) -> LoggedMessage:
     text = message.content
     if message.is_bot and not text:
         text = message.embedded_text

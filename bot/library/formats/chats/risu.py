@@ -12,7 +12,7 @@ from bot.records import Role
 _ALL_BEFORE = "allBefore"  # hides a message and every earlier one
 
 
-class _Message(Loose):
+class _RisuMessage(Loose):
     """`role` is `user` or `char`."""
 
     role: str
@@ -26,7 +26,7 @@ class _Message(Loose):
 class _Chat(Loose):
     """What the file holds under `data`."""
 
-    message: Messages[_Message]
+    message: Messages[_RisuMessage]
     note: Lenient[Text] = ""
     lore: Any = Field(None, alias="localLore")
 

@@ -46,7 +46,7 @@ class _CastMark(Loose):
     whisper_to: str | None = None
 
 
-class _Message(Loose):
+class _SillyTavernMessage(Loose):
     """Any other line. `mes` is the chosen one of the `swipes`."""
 
     mes: _Take = ""
@@ -76,7 +76,7 @@ def read(file: IO[bytes]) -> Chat:
     messages = []
     for row in _rows(file):
         if "mes" in row:
-            messages.append(_message(validated(_Message, row, "a message"), header))
+            messages.append(_message(validated(_SillyTavernMessage, row, "a message"), header))
         else:
             header = validated(_Header, row, "this chat's header")
     return Chat(
@@ -123,7 +123,7 @@ def _check_message(row: Document, number: int) -> None:
         check_takes(number, [swipe if isinstance(swipe, str) else str(swipe) for swipe in row["swipes"]])
 
 
-def _message(message: _Message, header: _Header) -> LoggedMessage:
+def _message(message: _SillyTavernMessage, header: _Header) -> LoggedMessage:
     mark = message.mark or _NO_MARK
     if mark.exit is not None:
         role, usual_name = Role.EXIT, ""

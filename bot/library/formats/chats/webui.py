@@ -10,7 +10,7 @@ from bot.records import Role
 _NO_POST = "<|BEGIN-VISIBLE-CHAT|>"  # stands before the greeting
 
 
-class _History(Loose):
+class _WebUiHistory(Loose):
     """The file has each pair twice. Its `visible` copy is escaped for a web page, so it is passed over."""
 
     pairs: Messages[tuple[Text, Text]] = Field(validation_alias=AliasChoices("internal", "data"))
@@ -22,7 +22,7 @@ def is_chat(document: Document) -> bool:
 
 def read(document: Document) -> Chat:
     messages = []
-    for post, reply in validated(_History, document, "this text-generation-webui chat").pairs:
+    for post, reply in validated(_WebUiHistory, document, "this text-generation-webui chat").pairs:
         if post and post != _NO_POST:
             messages.append(LoggedMessage(role=Role.PLAYER, text=post))
         if reply:

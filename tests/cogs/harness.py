@@ -14,7 +14,9 @@ from tests.fakes.discord import File
 MIRA = {"name": "Mira", "description": "{{char}} keeps the inn.", "first_mes": "Well met, {{user}}."}
 
 
-class Tavern:
+class Harness:
+    """Starts the bot against a fake Discord and a fake model, and plays as its members."""
+
     def __init__(self, discord, model, settings):
         self.discord, self.model = discord, model
         self.settings = settings.model_copy(update={"discord_token": SecretStr(discord.token)})

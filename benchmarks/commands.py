@@ -10,6 +10,7 @@ as long as preparing the stories.
 """
 
 import asyncio
+import io
 import json
 import shutil
 import statistics
@@ -19,6 +20,8 @@ from collections.abc import Awaitable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from PIL import Image
 
 from benchmarks.archive import CHANNELS, GUILD, OWNER, VAST, copy_of, offline
 from benchmarks.bench import PATIENCE, Bench, chat_file, open_bench, parser, table
@@ -79,6 +82,8 @@ class Tour:
         await self._autocompletions()
         await self._library()
         await self._story()
+        await self._corrections()
+        await self._cast()
         await self._sessions()
         await self._deletions()
         if missed := {f"/{line}" for line, _ in _commands(self.bench.discord.commands[None])} - self.times.keys():
@@ -113,6 +118,14 @@ class Tour:
         known, asked = len(message.versions), await self.player.click(message, label)
         await self.bench.discord.until(lambda: message.deleted or message.versions[known])
         self._note(label, (time.monotonic() if message.deleted else message.versions[known].at) - asked.at)
+
+    async def _press_for_reply(self, label: str) -> None:
+        """A button in the story, whose answer is a new reply."""
+        message = await self._button(label)
+        asked = await self.player.click(message, label)
+        reply = await self.bench.discord.until(lambda: [m for m in self.thread.messages if m.id > message.id][-1])
+        self._note(label, reply.versions[0].at - asked.at)
+        await self.bench.discord.quiet(EDIT_PACE)
 
     async def _button(self, label: str) -> Message:
         await self.bench.discord.quiet(EDIT_PACE)
@@ -155,11 +168,17 @@ class Tour:
             await self.slash(f"{kind} select", name=name)
             await self.confirm(f"{kind} delete", name="Copy")
         await self.slash("lore add", world=WORLD, text="The mill burned down.", keys="mill")
+        await self.slash("lore show", world=WORLD, entry="2")
+        await self.submit(await self.slash("lore edit", world=WORLD, entry="2"), "/lore edit", "The mill stands.")
+        for line in "lore attach", "lore detach":
+            await self.slash(line, world="Overdue at Berth Nine")
+        await self.slash("character portrait", name="Made", picture=_picture())
         await self.confirm("lore remove", world=WORLD, entry="2")
         await self.slash(
             "rules import", file=File("terse.json", json.dumps({"name": "Terse", "prompt": "Hush."}).encode())
         )
-        for line in "rules add", "rules remove":
+        await self.slash("rules create")
+        for line in "rules show", "rules add", "rules remove":
             await self.slash(line, name="Terse")
         await self.confirm("rules delete", name="Terse")
         listings = {"lore list": {"world": WORLD}}
@@ -169,16 +188,41 @@ class Tour:
 
     async def _story(self) -> None:
         await self.slash("persona set", name="Wren")
+        await self.slash("persona use", name="Wren")
+        await self.slash("persona list")
+        await self.slash("session secret", text="The ferryman is the king.")
         await self.slash("memory pin", text="The ferry leaves at nine.")
         await self.slash("memory search", query=self.bench.prose.text(5))
         for line in "help", "model", "session info", "memory list", "persona show", "persona clear", "rules clear":
             await self.slash(line)
         await self.slash("memory unpin", pin=await self._choice("memory unpin", "pin"))
         await self.slash("session settings", length="short")
-        await self.slash("roll", dice="2d6+1")
+        await self.slash("persona delete", name="Wren")
+        await self.slash("roll", dice="2d20kh1+5 stealth")
+        await self._press_for_reply("Go on")
+        await self.slash("reroll", direction="Let it rain.")
+        await self._button("Previous")
         await self._timed("/recap", self.guest.slash(self.thread, "recap"))
         await self.slash("compact")
         await self.confirm("memory forget", message=await self._choice("memory forget", "message"))
+
+    async def _corrections(self) -> None:
+        await self.slash("memory prompt")
+        await self.submit(
+            await self.click(await self.slash("memory chapters"), "Edit", "summary"), "summary", "Wren won."
+        )
+        await self.click(await self.slash("memory chapters"), "Rewrite", "summary")
+        await self.slash("journal set", subject="Wren", text="Has 5 crowns.")
+        await self.slash("journal show")
+        await self.slash("journal show", subject="Wren")
+        await self.bench.discord.quiet(1)  # until the last chapter has its journal lines
+        await self.slash("journal remove", line=await self._choice("journal remove", "line"))
+
+    async def _cast(self) -> None:
+        for line in "cast add", "cast leave", "cast enter":
+            await self.slash(line, name="Pannikin")
+        await self.slash("cast list")
+        await self.slash("cast remove", name="Pannikin")
 
     async def _sessions(self) -> None:
         for format in "markdown", "sillytavern", "archive":
@@ -194,9 +238,9 @@ class Tour:
         for line in "add", "owner":
             await self.slash(f"session players {line}", member=self.guest)
         await self.slash("session players owner", member=self.player)
+        await self._timed("/session leave", self.guest.slash(self.thread, "session leave"))
         await self.slash("session players remove", member=self.guest)
         await self.bench.turn(Seat(self.player, self.thread))
-        # A fork is indexed afresh, which slows all that follows.
         await self._timed("Fork from here", self.player.menu(await self._button("Edit"), "Fork from here"))
         await self.slash("session fork")
         await self.slash("fresh", carry=True)
@@ -216,6 +260,13 @@ class Tour:
     async def _choice(self, line: str, option: str) -> object:
         """The last on offer."""
         return list((await self.player.autocomplete(self.thread, line, **{option: ""})).values())[-1]
+
+
+def _picture() -> File:
+    """As large as a phone's photo."""
+    file = io.BytesIO()
+    Image.effect_noise((4000, 3000), 20).save(file, "JPEG")
+    return File("photo.jpg", file.getvalue())
 
 
 def _commands(tree: list[Mapping[str, Any]], path: str = "") -> Iterator[tuple[str, list[Mapping[str, Any]]]]:

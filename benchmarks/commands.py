@@ -190,7 +190,8 @@ class Tour:
         await self.slash("persona set", name="Wren")
         await self.slash("persona use", name="Wren")
         await self.slash("persona list")
-        await self.slash("session secret", text="The ferryman is the king.")
+        for secret in "The ferryman is the king.", "-":
+            await self.slash("session secret", text=secret)
         await self.slash("memory pin", text="The ferry leaves at nine.")
         await self.slash("memory search", query=self.bench.prose.text(5))
         for line in "help", "model", "session info", "memory list", "persona show", "persona clear", "rules clear":
@@ -228,7 +229,8 @@ class Tour:
         for format in "markdown", "sillytavern", "archive":
             await self.slash("session export", format=format)
         await self.slash("session import", file=chat_file(100), shows="You can play now")
-        for line in "session new", "admin usage", "admin limits", "privacy export":
+        await self.slash("session new", character="Narrator")
+        for line in "admin usage", "admin limits", "privacy export":
             await self.slash(line)
         await self.slash("admin prune", days=7)
         picker = await self.slash("session continue")

@@ -28,8 +28,9 @@ def choose_speakers(
     whispers = [post for post in unanswered if post.whisper_to is not None]
     open_posts = [post for post in unanswered if post.whisper_to is None]
     listeners = [character for post in whispers for character in present if hears_whisper(character, post)]
-    called = [character for post in open_posts for character in _called_by(post, present, answered)]
-    callers = {post.author for post in open_posts if _called_by(post, present, answered)}
+    calls = [(post, _called_by(post, present, answered)) for post in open_posts]
+    called = [character for _, characters in calls for character in characters]
+    callers = {post.author for post, characters in calls if characters}
     if called and any(post.author not in callers for post in open_posts):  # the others' posts need an answer too
         called += [character for character in present if character.is_narrator]
     speakers = _distinct([*listeners, *called])[: max(MOST_SPEAKERS, len(_distinct(listeners)))]
@@ -67,7 +68,7 @@ def whisper_to_answer(character: CastCharacter, messages: Sequence[Message]) -> 
 
 def _called_by(post: Message, present: Sequence[CastCharacter], answered: Mapping[int, Message]) -> list[CastCharacter]:
     """The character whose message the post replies to; or else those it names, the addressed before the others."""
-    if not post.role.is_post:
+    if not post.role.is_post or len(present) < 2:  # someone who is alone in the scene answers without being called
         return []
     replied_to = answered.get(post.answers or 0)
     if replied_to and replied_to.role is Role.CHARACTER:

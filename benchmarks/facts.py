@@ -3,8 +3,9 @@
     python -m benchmarks.facts write SHEET [--only ferry vault]
     python -m benchmarks.facts score [SHEET]
 
-`write` gives the six chapters of `facts_data/chapters.yaml` to the real engine, and saves the summaries and journal
-lines that it stores. The model is the one that the environment sets, as for the bot: a hosted one costs twelve calls.
+`write` gives the twelve chapters of `facts_data/chapters.yaml` to the real engine, and saves the summaries and journal
+lines that it stores. The model is the one that the environment sets, as for the bot: a hosted one costs 24 calls.
+Even one that the bot finds too small is asked for a journal.
 
 Someone then reads the sheet and sets its labels to true or false, since matching words cannot tell who gave what to
 whom. A fact is kept if the text says it, or plainly implies it, of the right people, and does not contradict it
@@ -19,6 +20,7 @@ import asyncio
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from unittest import mock
 
 import yaml
 from pydantic import BaseModel
@@ -29,6 +31,7 @@ from bot.library.formats.story_file import Line, Span, StoryFile
 from bot.records import Role
 from bot.sentences import sentences
 from bot.settings import Settings
+from bot.story.summaries import summariser
 from tests.story.game import Game, actor
 
 DATA = Path(__file__).with_name("facts_data")
@@ -89,7 +92,7 @@ async def unlabelled(game: Game, chapter: Chapter) -> Labels:
 async def write(sheet: Path, only: Sequence[str]) -> None:
     chapters = map(Chapter.model_validate, yaml.safe_load((DATA / "chapters.yaml").read_bytes()))
     entries = []
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, mock.patch.object(summariser, "JOURNAL_BILLIONS", 0):
         async with Game(Settings(state_dir=Path(folder), journal=True)) as game:
             for chapter in chapters:
                 if not only or chapter.name in only:

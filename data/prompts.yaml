@@ -64,7 +64,7 @@ summariser: >-
 material: |-
   {text}
 
-  {who} Keep every injury, secret, debt, promise and plan, with names, places and amounts, and say who has each thing at the end. Leave out scenery, gestures and jokes. Write short, plain sentences. Use at most {words} words.
+  {who} Keep every injury, secret, debt, promise and plan, with names, places and amounts, and say who has each thing at the end. Leave out scenery, gestures and jokes. Write short, plain sentences, with no dialogue. Use at most {words} words.
 
   {brief} Write in {language}.
 briefs:
@@ -107,7 +107,7 @@ game_master:
 
 # The journal. Each line of the material starts with its number.
 # Any word about the lines or their order makes a small model retell them one by one, and without the sample line
-# it often drops the form.
+# it often drops the form. More samples, or a worked example, make it retell those as part of the story.
 journal:
   keeper: >-
     You keep the journal of a roleplay: the lasting facts that its text establishes. You are exact about who did what,

@@ -1,4 +1,4 @@
-# Six short chapters, and the facts that were planted in them. A language model wrote both: the key is model-labelled.
+# Twelve short chapters, and the facts that were planted in them. A language model wrote both: the key is model-labelled.
 # Each message is `speaker: text`. The speakers under `players` are played by people, and the other one by the bot.
 # The wording of the prompts was tuned on the chapters that are not held out.
 
@@ -66,7 +66,7 @@
     - Urrutia's ship docks on Friday.
 
 - name: station
-  held_out: true
+  held_out: false
   players: [Juno]
   character: Kestrel
   messages:
@@ -87,7 +87,7 @@
     - Kestrel has the pistol now.
 
 - name: manor
-  held_out: true
+  held_out: false
   players: [Hale, Prudence]
   character: Narrator
   messages:
@@ -108,7 +108,7 @@
     - They mean to call on Doctor Voss at noon tomorrow.
 
 - name: pass
-  held_out: true
+  held_out: false
   players: [Jorin]
   character: Hedda
   messages:
@@ -127,3 +127,129 @@
     - Jorin broke two ribs.
     - Hedda is the robber chief's daughter.
     - Jorin has the hunting horn now.
+
+- name: gulch
+  held_out: true
+  players: [Cass]
+  character: Eldon
+  messages:
+    - 'Cass: I walk into the livery with my saddle over my shoulder and half the desert on my coat. "The Rudd brothers stole my mare. Folks say you can track."'
+    - 'Eldon: *I lean on the pitchfork and spit.* "Folks say I wrestled a bear, too, and I never did. But you''ll have your mare back by sundown, and that''s a promise." *I take my spyglass off its nail and saddle two mules.*'
+    - 'Cass: We follow the creek bed until I smell smoke. "Let me see that." I take the spyglass off him and crawl up the ridge for a look at their camp.'
+    - 'Eldon: *A rifle cracks, and the bullet goes clean through your left calf.* "Stay down!" *I slip round through the mesquite, cut the picket line and come back leading your mare, with the sun still a hand above the hills.*'
+    - 'Cass: I knot my bandana round the leg, cussing, and hug her neck. "One of them yelled Marshal when he saw you. What was that about?"'
+    - 'Eldon: *I watch a buzzard turn over the rocks.* "I was a marshal once, till I hanged an innocent man. Nobody in town has heard that, and I''d thank you to leave it so."'
+    - 'Cass: "They won''t hear it from me." I count eighteen dollars into his hat for the day''s work, and hold out the spyglass.'
+    - 'Eldon: *I take the money, but push the glass back at you.* "Keep it, my eyes are going anyhow. And steer clear of Alkali Wells on Monday. The Rudds mean to rob the stage there." *I boost you into the saddle.*'
+  facts:
+    - Eldon got Cass's mare back.
+    - Cass has the spyglass now.
+    - Cass was shot in the calf.
+    - Eldon once hanged an innocent man.
+    - Cass paid Eldon eighteen dollars.
+    - The Rudd brothers plan to rob the stage on Monday.
+
+- name: motel
+  held_out: true
+  players: [Dev, Marcy]
+  character: Narrator
+  messages:
+    - 'Narrator: The sign of the Blue Heron Motel buzzes over an empty lot. The night clerk, Mr Pruitt, slides a master key across the desk. "The music box in room nine has been playing for three days. I can''t go in there."'
+    - 'Dev: I take the key and switch on my camcorder. "We''ll make it stop, man, I promise. Ten to one it''s raccoons."'
+    - 'Marcy: "Raccoons. Winding a music box." I roll my eyes, wait for Dev to unlock the door, and go in first. What do I see?'
+    - 'Narrator: Wet footprints cross the ceiling. The box is turning on the dresser. As Marcy reaches for it the mirror bursts, and a shard lays her forehead open. Blood runs into her eyes.'
+    - 'Dev: "Nope, nope, hold this!" I shove the camcorder at Marcy, knock the box to the floor and stamp on it until it quits. Then I lock the room behind us and hang the key round my neck.'
+    - 'Narrator: For the first time you can hear the crickets. Pruitt stands by the ice machine, grey in the face. "You did it. But she''ll find another way. I drowned my wife in that bathtub. Everyone thinks she moved to Tucson."'
+    - 'Marcy: I zip the camcorder into my backpack and back away, very slowly. "Dev. Car. We''re going to see Father Okafor first thing in the morning."'
+    - 'Narrator: The engine catches on the third try. Behind you the sign flickers out, one letter at a time, and a light comes on in room nine.'
+  facts:
+    - Dev stopped the music box.
+    - Marcy has the camcorder now.
+    - Dev has the master key.
+    - Marcy's forehead was cut.
+    - Pruitt drowned his wife.
+    - They plan to see Father Okafor in the morning.
+
+- name: encore
+  held_out: true
+  players: [Theo]
+  character: Roxanne
+  messages:
+    - 'Theo: I burst into the diner just before closing, guitar case banging on the door. "My van died and I''m on at the Foxhole at eleven. Please tell me you drove today."'
+    - 'Roxanne: *I finish wiping the counter and untie my apron.* "Breathe, rock star. I''ll get you there before eleven, cross my heart. Load your stuff." *The pie case hums, and somebody has left the ball game on.*'
+    - 'Theo: I heave the amp into her trunk and the lid slams down on my thumb. Yep, that''s dislocated. "I''m fine," I squeak. "Also, uh, the club wants ninety bucks up front for the sound guy."'
+    - 'Roxanne: *I sigh and peel ninety dollars off my tips.* "A loan. I want it back on payday." *I pull out into traffic. A hit by Velvet Moth comes on the radio, and I snap it off.*'
+    - 'Theo: "Whoa. What, did you date the drummer or something?" She''s shivering, the heater is busted, so at the red light I put my leather jacket round her shoulders.'
+    - 'Roxanne: "Never dated a drummer in my life." *I drum on the wheel.* "I''m Velvet Moth, okay? That''s me under the mask. Not even my sister knows." *I pull up at the Foxhole at ten to eleven.* "Told you I''d make it."'
+    - 'Theo: I just stare at her for a second. "Okay. Wow. Not a word, I swear. Keep the jacket, it looks better on you. Are you coming in?"'
+    - 'Roxanne: *I turn up the collar and shake my head.* "Too many cameras. But bring your demo to Larkspur Studio on Thursday, and I''ll meet you there." *A bus hisses past, and I ease out after it.*'
+  facts:
+    - Roxanne got Theo to the Foxhole in time.
+    - Theo dislocated his thumb.
+    - Theo owes Roxanne ninety dollars.
+    - Roxanne has the leather jacket now.
+    - Roxanne is Velvet Moth.
+    - They are to meet at Larkspur Studio on Thursday.
+
+- name: reef
+  held_out: true
+  players: [Nkechi, Gannet]
+  character: Narrator
+  messages:
+    - 'Narrator: The Fair Petrel lies becalmed off the Widow''s Teeth, her sails hanging like washing. Captain Sorrel paces the deck. His cabin boy, Pip, went out to the old wreck at dawn and has not come back.'
+    - 'Nkechi: "We''ll have him aboard before the tide turns, Captain. On my oath." I stick my cutlass through my sash and climb down into the jolly boat.'
+    - 'Gannet: I take the oars. "Mermaids got him, mark my words. They like them skinny." When we reach the wreck I hop over the side and wade in.'
+    - 'Narrator: Pip is perched on the stump of the mast, sunburnt and sulking. Something stirs in the flooded hold, and a moray sinks its teeth deep into Gannet''s thigh. Where it was coiled lies a little tin box.'
+    - 'Nkechi: "Catch, and keep it, you need it more than I do!" I throw Gannet my cutlass. While he hacks at the thing I grab the box and get the boy into the boat. Anything inside?'
+    - 'Narrator: Seven black pearls, which go into Nkechi''s pouch. The eel slides away. On the row back, Pip tugs at your sleeves. "I was hiding. I''m the Governor''s son, and I ran away. Not a soul on the ship knows."'
+    - 'Gannet: "And I''m too busy bleeding to tell them." I lean on the cutlass like a cane and push him up the ladder. "Your boy, Captain, and the tide not turned yet."'
+    - 'Narrator: Sorrel cuffs Pip, then hugs him. A breath of wind stirs the topsails at last. "Get that leg bound," he says. "We sail for Port Amity at moonrise."'
+  facts:
+    - Nkechi and Gannet brought Pip back to the ship.
+    - Gannet has the cutlass now.
+    - Gannet was bitten by a moray eel.
+    - Nkechi has seven black pearls.
+    - Pip is the Governor's son.
+    - The ship is to sail for Port Amity at moonrise.
+
+- name: glacier
+  held_out: true
+  players: [Sunniva]
+  character: Mateo
+  messages:
+    - 'Sunniva: I cycle through the airlock of the relay tower and pull off my helmet. "Eight hours across the ice. I need to get a message to my brother on Mars, and the colony net is down."'
+    - 'Mateo: *I take my boots off the console.* "The dish is frozen solid. Chip it free, and you have my word that your message goes out tonight." *Jupiter fills the window behind me, striped and enormous.*'
+    - 'Sunniva: I hand him the data crystal, borrow his plasma torch and climb the mast. My glove heater dies halfway up. By the time the dish swings loose, three of my fingers are frostbitten.'
+    - 'Mateo: *I sit you down with your hand in a bowl of warm water, slot the crystal and hit the switch. The board goes green.* "Sent, and Mars confirms." *I pop the crystal out and tuck it back into your chest pocket.*'
+    - 'Sunniva: "Thank you." I give him his torch back with my good hand. "So what really killed the net? In the canteen they''re saying aliens."'
+    - 'Mateo: *I clip the torch to my belt and do not laugh.* "No aliens. I sabotaged it myself, so the company couldn''t call in its strikebreakers. You are the only one I have told."'
+    - 'Sunniva: I let that sink in while the pipes tick. "I never heard it. Listen, my suit won''t make it home. Can you spare any oxygen?"'
+    - 'Mateo: *I hook up the hose and watch the needle climb.* "That''s two full tanks you owe me. No hurry." *Outside, a geyser throws glitter across the stars.*'
+  facts:
+    - Mateo sent Sunniva's message to her brother.
+    - Sunniva's fingers were frostbitten.
+    - Sunniva has the data crystal back.
+    - Mateo has the plasma torch back.
+    - Mateo sabotaged the colony net.
+    - Sunniva owes Mateo two tanks of oxygen.
+
+- name: orangerie
+  held_out: true
+  players: [Aliénor]
+  character: Gaspard
+  messages:
+    - 'Aliénor: Je quitte le bal en douce et je rejoins le chambellan dans l''orangerie. « Mon frère part aux galères demain. Il me faut sa grâce, signée par la reine. »'
+    - 'Gaspard: *Je cueille une feuille et la froisse entre mes doigts.* « Vous l''aurez avant minuit, je vous le jure. Mais ce sera deux cents louis. » *Au loin, les violons attaquent un menuet.*'
+    - 'Aliénor: « Je vous paierai après les vendanges. » Je détache mon collier d''émeraudes et le lui laisse en gage. Puis je l''attends dans le noir, persuadée qu''il est allé chercher la garde.'
+    - 'Gaspard: *Je reviens seul, à onze heures, et je vous remets la grâce signée.* « Chose promise. » *Soudain, un homme masqué surgit des orangers, vous plante son stylet dans l''épaule gauche et s''enfuit par la terrasse.*'
+    - 'Aliénor: J''étouffe un cri et je glisse le papier dans mon corsage avant de le tacher. Ça saigne beaucoup. « C''est vous qu''il visait, n''est-ce pas ? Un mari jaloux ? »'
+    - 'Gaspard: *Je presse ma cravate sur la plaie.* « Si seulement. J''espionne pour le roi d''Espagne depuis six ans. Personne à la cour ne doit l''apprendre. »'
+    - 'Aliénor: « Je me tairai. » Je me relève en m''appuyant au mur. « Je porterai la grâce à la forteresse de Brévane dès l''aube. Et mon collier ? »'
+    - 'Gaspard: *Je tapote ma poche.* « Il reste avec moi jusqu''au dernier louis, madame. » *Les premières fusées du feu d''artifice éclatent au-dessus du grand bassin.*'
+  facts:
+    - Gaspard got Aliénor the pardon for her brother.
+    - Aliénor owes Gaspard two hundred louis.
+    - Gaspard has the emerald necklace now.
+    - Aliénor was stabbed in the shoulder.
+    - Gaspard spies for the King of Spain.
+    - Aliénor means to take the pardon to the fortress of Brévane at dawn.

@@ -12,6 +12,7 @@ from typing import Any, Self
 from bot.llm import builtin_files
 from bot.llm.failures import AttemptError, Fault
 from bot.llm.finish import read_finish
+from bot.llm.request import Request
 from bot.llm.stream import Delta
 from bot.settings import is_builtin
 
@@ -19,6 +20,8 @@ log = logging.getLogger(__name__)
 
 # The worker lives on after these, as they are the request's fault.
 REQUEST_FAULTS = (Fault.OVERFLOW, Fault.BAD_REQUEST, Fault.CANNOT_SEE)
+# With a penalty for repeating words, a summary misspells names and puts "leg" for "chest".
+NO_PENALTIES = {"repetition_penalty": 1.0, "dry_multiplier": 0.0}
 
 
 def runs_here() -> bool:
@@ -59,11 +62,14 @@ class BuiltinEngine:
             finally:
                 self._send(None)
 
-    async def stream(self, arguments: Mapping[str, Any]) -> AsyncGenerator[Delta]:
-        """Write a reply, from a route's arguments. Raises only AttemptError."""
+    async def stream(self, request: Request, arguments: Mapping[str, Any]) -> AsyncGenerator[Delta]:
+        """Write a reply, from a route's arguments for the request. Raises only AttemptError."""
         job = {name: arguments[name] for name in ("messages", "max_tokens", "temperature") if name in arguments}
+        job |= arguments["extra_body"]
+        if request.restates_prompt:
+            job |= NO_PENALTIES
         self._idle = False
-        self._send(job | arguments["extra_body"])
+        self._send(job)
         finish = None
         while not finish:
             event = await self._receive()

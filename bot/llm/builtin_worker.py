@@ -30,6 +30,7 @@ SAMPLING = {
     "dry_multiplier": 0.8,
     "dry_allowed_length": 8,
 }
+EIGHT_BIT_BILLIONS = 4.5  # of parameters; a larger model gets four bits a weight, to fit in memory
 LONGEST_WORDS = 500  # characters of the engine's error text
 
 Event = dict[str, Any]
@@ -107,9 +108,9 @@ def _serve(repo: str, jobs: queue.SimpleQueue[Any], *, quantised: bool) -> Itera
 
 
 def _quantisation(config: dict[str, Any]) -> str:
-    """Four bits a weight spoil a small model, which has little memory to save anyway."""
+    """Eight bits a weight where memory allows. Four are less exact, no quicker, and take twice as long to load."""
     billions = billions_in_config(config.get("text_config", config))
-    return "Q8_0" if billions and billions < 1 else "Q4K"
+    return "Q8_0" if billions and billions < EIGHT_BIT_BILLIONS else "Q4K"
 
 
 def _event_of(chunk: Any) -> Event:

@@ -155,7 +155,7 @@ class Models:
             arguments = route.arguments(request, allowance)
             call = ModelCall(route, request, allowance, on_text)
             try:
-                return await self._run(call, route, arguments, on_usage)
+                return await self._run(call, route, request, arguments, on_usage)
             except AttemptError as error:
                 route.learn_from_refusal(error, arguments)
                 if error.fault is Fault.OVERFLOW:
@@ -170,12 +170,12 @@ class Models:
                 raise
 
     async def _run(
-        self, call: ModelCall, route: Route, arguments: dict[str, object], on_usage: OnUsage | None
+        self, call: ModelCall, route: Route, request: Request, arguments: dict[str, object], on_usage: OnUsage | None
     ) -> Completion:
         async with AsyncExitStack() as stack:
             if is_builtin(route.name):
                 engine = await stack.enter_async_context(self._engine(route.name).reserved())
-                stream = engine.stream(arguments)
+                stream = engine.stream(request, arguments)
             else:
                 stream = stream_completion(arguments)
             try:

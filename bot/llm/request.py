@@ -32,6 +32,7 @@ class Request:
     turns: Sequence[ChatMessage]
     max_tokens: int
     temperature: float | None = None
+    restates_prompt: bool = False  # as a summary does, so that repeating the prompt's words must cost nothing
 
     @property
     def has_pictures(self) -> bool:

@@ -63,6 +63,12 @@ def journal_turns(messages: Sequence[Message], context: RequestContext, *, limit
     return _turns(wording.keeper, context, language, request)
 
 
+def is_sample_line(line: str) -> bool:
+    """Whether a line of an answer has the fact of the request's sample, which happened in no story."""
+    samples = [sample.split("|") for sample in templates().journal.request.splitlines() if sample.count("|") == 2]
+    return any(fact.strip() in line for _, fact, number in samples if number.strip().isdecimal())
+
+
 def instruction_tokens() -> int:
     """The room that either request takes beside its material. It is counted, as the operator may have reworded it."""
     wording = templates()

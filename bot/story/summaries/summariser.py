@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot.errors import UnusableAnswerError
 from bot.llm.failures import Fault, ProviderError
 from bot.llm.models import Models
-from bot.llm.request import Completion, Request
+from bot.llm.request import ChatMessage, Completion, Request
 from bot.llm.tokens import CHARACTERS_PER_TOKEN, count_tokens
 from bot.records import Message, Session
 from bot.settings import Settings
@@ -21,6 +21,7 @@ from bot.story.summaries.requests import (
     Material,
     RequestContext,
     instruction_tokens,
+    is_sample_line,
     journal_turns,
     quoted,
     summary_turns,
@@ -31,7 +32,7 @@ TOKENS_PER_WORD = 3  # of the material, for each word of its summary
 WINDOW_PER_WORD = 40  # so that several summaries fit in their share of a small window too
 ANSWER_TOKENS = 2000  # far more than is asked for, because a reasoning model thinks within them
 TEMPERATURE = 0.2
-JOURNAL_BILLIONS = 2.5  # of parameters, below which a model keeps no journal
+JOURNAL_BILLIONS = 6  # of parameters, below which a model keeps no journal; see `benchmarks.facts`
 UNUSABLE = {Fault.BLANK, Fault.FILTERED, Fault.ONLY_REASONING}  # asking again would only cost again
 
 ADVICE = "Try again, or have the operator set THREADBARD_SUMMARY_MODEL."
@@ -82,8 +83,7 @@ class Summariser:
         context = await self._context(session)
         turns = summary_turns(material, context, brief, limit=limit, words=max(words, FEWEST_WORDS))
         for name in dict.fromkeys([model, self._settings.fallback_model or model]):
-            request = Request(name, turns, max_tokens=_answer_tokens(window), temperature=TEMPERATURE)
-            completion = await self._ask(payer, request)
+            completion = await self._ask(payer, _request(name, turns, window))
             if not completion.cut_off and not is_refusal(completion.text, text):
                 return completion.text.strip()
             payer = replace(payer, member=None)  # it is one of their replies, however many models are asked
@@ -106,15 +106,15 @@ class Summariser:
         return "\n".join(texts)
 
     async def list_facts(self, payer: Payer, messages: Sequence[Message]) -> str:
-        """Ask for the journal lines of some messages. A last line that was cut off is left out of the answer."""
+        """Ask for the journal lines of some messages. The answer lacks a line that was cut off or is the sample."""
         session = payer.session
         window = await self._window(session)
         turns = journal_turns(messages, await self._context(session), limit=_material_tokens(window))
-        request = Request(self.model(session), turns, max_tokens=_answer_tokens(window), temperature=TEMPERATURE)
-        completion = await self._ask(payer, request)
+        completion = await self._ask(payer, _request(self.model(session), turns, window))
+        lines = completion.text.split("\n")
         if completion.cut_off:
-            return completion.text.rpartition("\n")[0]
-        return completion.text
+            lines.pop()
+        return "\n".join(line for line in lines if not is_sample_line(line))
 
     async def _ask(self, payer: Payer, request: Request) -> Completion:
         try:
@@ -135,6 +135,10 @@ class Summariser:
             audience=templates().mature_audience if is_mature else templates().general_audience,
             narrators={name for character in setup.cast if character.is_narrator for name in character.names},
         )
+
+
+def _request(model: str, turns: Sequence[ChatMessage], window: int) -> Request:
+    return Request(model, turns, max_tokens=_answer_tokens(window), temperature=TEMPERATURE, restates_prompt=True)
 
 
 def _material_tokens(window: int) -> int:

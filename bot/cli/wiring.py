@@ -30,6 +30,7 @@ from bot.story.prompt.loader import StoryLoader
 from bot.story.prompt.templates import read_templates, using_templates
 from bot.story.prompt.window import Windows
 from bot.story.replies.display import ReplyDisplay
+from bot.story.replies.preloader import Preloader
 from bot.story.replies.queue import ReplyQueue
 from bot.story.replies.rounds import RoundLines
 from bot.story.replies.slots import ReplySlots
@@ -144,7 +145,8 @@ def _assemble(
     background = background_class(store, memory, prompts, trimming, compaction, catch_up)
     slots = ReplySlots(1 if all(map(is_builtin, settings.listed_models)) else REPLIES_AT_ONCE)
     writer = ReplyWriter(store, frontend, display, loader, prompts, trimming, spending, slots, background, inspection)
-    replies = ReplyQueue(store, loader, reply_states, display, writer, spending, RoundLines(store, frontend))
+    round_lines, preloader = RoundLines(store, frontend), Preloader(frontend, loader, prompts, models)
+    replies = ReplyQueue(store, loader, reply_states, display, writer, spending, round_lines, preloader)
     on_change = OnChange(store, frontend, reply_states, replies, background, titles)
     deletions = Deletions(store, on_change)
     greetings = Greetings(store, loader, reply_states, display)
@@ -152,7 +154,7 @@ def _assemble(
     setups = Setups(settings, store, catalog, loader, replies)
     erasure_log, reserve = ErasureLog(state.erasures), Reserve(state.reserve)
     privacy = Privacy(store, catalog, memory, reply_states, replies, background, on_change, erasure_log, reserve)
-    sessions = SessionLifecycle(store, catalog, loader, setups, recaps, greetings, models)
+    sessions = SessionLifecycle(store, catalog, loader, setups, recaps, greetings)
     describer = Describer(settings, loader, models, spending)
     pictures = Pictures(store, frontend, describer, spending, reply_states, on_change)
     return Engine(

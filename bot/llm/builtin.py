@@ -44,13 +44,17 @@ class BuiltinEngine:
         self._worker: asyncio.subprocess.Process | None = None
         self._idle = False
 
-    async def preload(self) -> None:
-        """Load the model, unless it has yet to be downloaded. A failure is left for the first call to explain."""
-        if self._worker or not await asyncio.to_thread(builtin_files.find_downloaded, self._repo):
+    async def preload(self, request: Request, arguments: Mapping[str, Any]) -> None:
+        """Run a request only so that the engine caches its prompt, unless the model is busy or yet to be downloaded.
+
+        A failure is left for the first call to explain.
+        """
+        is_downloaded = await asyncio.to_thread(builtin_files.find_downloaded, self._repo)
+        if self._lock.locked() or not is_downloaded:
             return
         with contextlib.suppress(AttemptError):
-            async with self._lock:
-                await self._wait_until_idle()
+            async with self.reserved(), contextlib.aclosing(self.stream(request, arguments)) as deltas:
+                await anext(deltas)
 
     @contextlib.asynccontextmanager
     async def reserved(self) -> AsyncIterator[Self]:

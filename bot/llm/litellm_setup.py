@@ -6,7 +6,10 @@ import logging
 import os
 import threading
 import warnings
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from bot.llm.finish import Finish, read_finish
@@ -18,7 +21,10 @@ SWITCHES = {"LITELLM_MODE": "PRODUCTION", "LITELLM_OFFLINE_MODE": "true", "LITEL
 # These quote prompts and replies, at every level.
 LOGGERS = ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy", "openai")
 
+SentRequest = tuple[Any, Any]  # httpx's transport and request
+
 _loading = threading.Lock()
+_sent_requests: ContextVar[list[SentRequest] | None] = ContextVar("sent_requests", default=None)
 
 
 class _FinishReasons(dict[str, str]):
@@ -34,6 +40,17 @@ def load() -> Any:
         return _load()
 
 
+@contextmanager
+def recording_requests() -> Iterator[list[SentRequest]]:
+    """The HTTP requests that litellm makes for this task within the block."""
+    sent: list[SentRequest] = []
+    token = _sent_requests.set(sent)
+    try:
+        yield sent
+    finally:
+        _sent_requests.reset(token)
+
+
 @functools.cache
 def _load() -> Any:
     os.environ.update(SWITCHES)
@@ -42,9 +59,11 @@ def _load() -> Any:
     use_bundled_tables()
     import litellm
     from litellm.litellm_core_utils import core_helpers
+    from litellm.llms.custom_httpx.aiohttp_transport import LiteLLMAiohttpTransport
     from litellm.llms.custom_httpx.http_handler import get_ssl_configuration
 
     core_helpers._FINISH_REASON_MAP = _FinishReasons(core_helpers._FINISH_REASON_MAP)  # type: ignore[misc,assignment]
+    _record_requests_of(LiteLLMAiohttpTransport)
     # Embeddings take this in place of `max_retries=0`.
     litellm.DEFAULT_MAX_RETRIES = 0  # type: ignore[attr-defined]
     litellm.suppress_debug_info = True
@@ -58,6 +77,18 @@ def _load() -> Any:
     with ThreadPoolExecutor(1) as thread:
         thread.submit(asyncio.run, _make_mock_call(litellm)).result()
     return litellm
+
+
+def _record_requests_of(transport_class: Any) -> None:
+    send = transport_class.handle_async_request
+
+    async def record_and_send(transport: Any, request: Any) -> Any:
+        sent = _sent_requests.get()
+        if sent is not None:
+            sent.append((transport, request))
+        return await send(transport, request)
+
+    transport_class.handle_async_request = record_and_send
 
 
 async def _make_mock_call(litellm: Any) -> None:

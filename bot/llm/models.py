@@ -12,7 +12,8 @@ from bot.llm.attempt import ModelCall
 from bot.llm.builtin import BuiltinEngine
 from bot.llm.failures import AttemptError, Fault, ProviderError, diagnose
 from bot.llm.model_info import find_builtin_route, find_route
-from bot.llm.request import Completion, Request
+from bot.llm.request import ChatMessage, Completion, Request
+from bot.llm.request_cache import RequestCache
 from bot.llm.retries import with_retries
 from bot.llm.route import Route
 from bot.llm.servers import check_addresses, connection_options
@@ -20,7 +21,6 @@ from bot.llm.stream import stream_completion
 from bot.llm.tokens import count_tokens
 from bot.records import Usage
 from bot.settings import Settings, is_builtin
-from bot.tasks import Tasks
 
 OnText = Callable[[str], object]
 OnUsage = Callable[[Usage], object]
@@ -43,7 +43,7 @@ class Models:
         self._routes: dict[str, Route] = {}
         self._lookups: dict[str, asyncio.Task[Route]] = {}
         self._engines: dict[str, BuiltinEngine] = {}
-        self._preloads = Tasks()
+        self._request_cache = RequestCache()
         self._used_litellm = False
 
     def warm_up(self) -> None:
@@ -52,10 +52,12 @@ class Models:
         if not all(map(is_builtin, self._settings.chat_models)):
             litellm_setup.load()
 
-    def preload(self, model: str) -> None:
-        """Start loading a built-in model that has been downloaded, ahead of its first call. Others need nothing."""
-        if is_builtin(model):
-            self._preloads.start(self._engine(model).preload())
+    async def preload(self, request: Request) -> None:
+        """Have a built-in model load, and read the turns that the next request is expected to open with."""
+        turns = [*request.turns[:-1], ChatMessage("user", "…")]
+        opening = dataclasses.replace(request, turns=turns, max_tokens=1)
+        route = await self._route(request.model)
+        await self._engine(request.model).preload(opening, route.arguments(opening, reasoning_allowance=0))
 
     async def window(self, model: str) -> int:
         """The tokens that prompt and reply may take together. It shrinks if an overflow shows that it was too large."""
@@ -102,7 +104,6 @@ class Models:
         return vectors
 
     async def close(self) -> None:
-        await self._preloads.close()
         for engine in self._engines.values():
             await engine.close()
         if self._used_litellm:
@@ -177,7 +178,7 @@ class Models:
                 engine = await stack.enter_async_context(self._engine(route.name).reserved())
                 stream = engine.stream(request, arguments)
             else:
-                stream = stream_completion(arguments)
+                stream = stream_completion(arguments, self._request_cache)
             try:
                 return await call.run(stream, self._settings.model_timeout)
             finally:

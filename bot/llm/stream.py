@@ -4,15 +4,17 @@ OpenAI's and Ollama's protocols are read beneath litellm's parsers. Those cost m
 they lose what matters here: the true finish reason, a closing `[DONE]`, and the tags around reasoning.
 """
 
+import copy
 import json
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing
+from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass
 from typing import Any
 
 from bot.llm import litellm_setup
 from bot.llm.failures import StreamError, diagnose
 from bot.llm.finish import FINISH_BY_WORD, Finish, read_finish
+from bot.llm.request_cache import CachedRequest, RequestCache
 
 
 @dataclass(slots=True)
@@ -25,30 +27,69 @@ class Delta:
     usage: dict[str, Any] | None = None  # in OpenAI's shape
 
 
-async def stream_completion(arguments: dict[str, Any]) -> AsyncGenerator[Delta]:
+async def stream_completion(arguments: dict[str, Any], cache: RequestCache) -> AsyncGenerator[Delta]:
     """Make the call. Raises only AttemptError. Closing the generator hangs up, which stops the billing."""
-    litellm = litellm_setup.load()
     streaming = False
     try:
-        async with await litellm.acompletion(**arguments) as wrapper, aclosing(_choose_reader(wrapper)) as deltas:
-            async for delta in deltas:
+        async with AsyncExitStack() as stack:
+            cached = cache.get(arguments)
+            if cached:
+                reader = await _call_again(stack, cached, arguments)
+            else:
+                reader = await _call_litellm(stack, cache, arguments)
+            async for delta in await stack.enter_async_context(aclosing(reader)):
                 streaming = True
                 yield delta
     except Exception as error:
         raise diagnose(error, streaming=streaming) from None
 
 
-def _choose_reader(wrapper: Any) -> AsyncGenerator[Delta]:
-    from litellm.llms.ollama.chat.transformation import OllamaChatCompletionResponseIterator
+async def _call_litellm(stack: AsyncExitStack, cache: RequestCache, arguments: dict[str, Any]) -> AsyncGenerator[Delta]:
+    messages = copy.deepcopy(arguments["messages"])  # litellm may change them in place
+    with litellm_setup.recording_requests() as sent:
+        wrapper = await litellm_setup.load().acompletion(**arguments | {"messages": messages})
+    await stack.enter_async_context(wrapper)
+    lines = _openai_lines(wrapper)
+    if not lines:
+        return _choose_reader(wrapper)
+    if sent:
+        cache.add(arguments, *sent[-1])
+    return _read_openai(lines)
+
+
+async def _call_again(stack: AsyncExitStack, cached: CachedRequest, arguments: dict[str, Any]) -> AsyncGenerator[Delta]:
+    """A refusal raises what it would have raised through litellm, which knows each provider's wording."""
+    from litellm.llms.base_llm.chat.transformation import BaseLLMException
+
+    response = await cached.send(arguments["messages"])
+    stack.push_async_callback(response.aclose)
+    if response.is_success:
+        return _read_openai(_lines(response.aiter_bytes()))
+    await response.aread()
+    try:
+        raise BaseLLMException(response.status_code, response.text, response.headers, response=response)
+    except BaseLLMException as refusal:  # litellm raises its own error, which must have this one as its context
+        raise litellm_setup.load().exception_type(cached.body["model"], refusal, cached.provider) from refusal
+
+
+def _openai_lines(wrapper: Any) -> AsyncIterator[str] | None:
+    """The stream's lines, if it is in OpenAI's protocol."""
     from litellm.llms.openai.chat.gpt_transformation import OpenAIChatCompletionStreamingHandler
     from litellm.llms.openrouter.chat.transformation import OpenRouterChatCompletionStreamingHandler
     from openai import AsyncStream
 
     stream = wrapper.completion_stream
     if isinstance(stream, AsyncStream):
-        return _read_openai(_lines(stream.response.aiter_bytes()))
+        return _lines(stream.response.aiter_bytes())
     if isinstance(stream, OpenAIChatCompletionStreamingHandler | OpenRouterChatCompletionStreamingHandler):
-        return _read_openai(stream.streaming_response)
+        return stream.streaming_response
+    return None
+
+
+def _choose_reader(wrapper: Any) -> AsyncGenerator[Delta]:
+    from litellm.llms.ollama.chat.transformation import OllamaChatCompletionResponseIterator
+
+    stream = wrapper.completion_stream
     if isinstance(stream, OllamaChatCompletionResponseIterator):
         return _read_ollama(stream.streaming_response)
     return _read_wrapper(wrapper)

@@ -65,9 +65,8 @@ async def test_a_named_model_loads_ahead_and_stands_in_with_its_options(make_mod
     models = make_models(fallback_model=name, model_options={name: {"max_tokens": 5}})
     await asyncio.to_thread(fetch_model, repo_of(name))
     caplog.set_level(logging.INFO, "bot.llm.builtin")
-    models.preload(name)
-    while "Loading the built-in model" not in caplog.text:  # noqa: ASYNC110
-        await asyncio.sleep(0.01)
+    await models.preload(ask(name, [ChatMessage("system", "Be brief."), *QUESTION]))
+    assert "Loading the built-in model" in caplog.text
 
     await server.stop()
     reply = await models.complete(ask(turns=QUESTION, max_tokens=12, temperature=0))

@@ -77,7 +77,10 @@ class PromptBuilder:
 
     async def build(self, session: Session, options: PromptOptions = PLAIN, speaker: int | None = None) -> Prompt:
         """The prompt that this cast member would get now, or else the one who would reply next."""
-        story = await self.read(session)
+        return await self.build_from(await self.read(session), options, speaker)
+
+    async def build_from(self, story: Story, options: PromptOptions, speaker: int | None = None) -> Prompt:
+        """Like `build`, for a story that has been read."""
         asked_for = [character for character in story.setup.cast if character.id == speaker]
         next_up = choose_speakers(story.present, story.messages, story.unanswered, story.answered)
         character = [*asked_for, *next_up, story.setup.speaker][0]

@@ -15,6 +15,7 @@ from bot.story.permissions import Rank, require_message, require_session, runs_s
 from bot.story.prompt.loader import StoryLoader
 from bot.story.prompt.story import require_present
 from bot.story.replies.display import ReplyDisplay
+from bot.story.replies.preloader import Preloader
 from bot.story.replies.rounds import RoundLines
 from bot.story.replies.state import ReplyAttempt, ReplyRequest, ReplyState, ReplyStates
 from bot.story.replies.writer import ReplyWriter
@@ -51,6 +52,7 @@ class ReplyQueue:
         writer: ReplyWriter,
         spending: Spending,
         round_lines: RoundLines,
+        preloader: Preloader,
     ) -> None:
         self._store = store
         self._loader = loader
@@ -59,6 +61,7 @@ class ReplyQueue:
         self._writer = writer
         self._spending = spending
         self._round_lines = round_lines
+        self._preloader = preloader
         self._runners = Tasks()
         self._round_reviews = Tasks()
         # For a reroll's or a retry's direction. That is not part of the story, so it is not stored.
@@ -171,6 +174,7 @@ class ReplyQueue:
 
     async def present(self, session: Session) -> None:
         """Show the greeting, or the latest reply, in a thread that the session has just entered."""
+        self._preloader.start(session)
         state = self._reply_states.of(session)
         async with state.reply_lock:
             await self._display.recover(session)
@@ -192,6 +196,7 @@ class ReplyQueue:
             await self._round_reviews.wait()
 
     async def close(self) -> None:
+        await self._preloader.close()
         await self._round_reviews.close()
         await self._runners.close()
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from bot.errors import ThreadbardError
 from bot.library.catalog import Catalog
 from bot.library.shared_files import NARRATOR
-from bot.llm.models import Models
 from bot.records import FIRST_CAST_MEMBER, Actor, CastMember, Kind, Message, Role, Session, Setup
 from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
@@ -95,7 +94,6 @@ class SessionLifecycle:
         setups: Setups,
         recaps: Recaps,
         greetings: Greetings,
-        models: Models,
     ) -> None:
         self._store = store
         self._catalog = catalog
@@ -103,7 +101,6 @@ class SessionLifecycle:
         self._setups = setups
         self._recaps = recaps
         self._greetings = greetings
-        self._models = models
 
     async def get(self, actor: Actor, rank: Rank, id: str | None = None) -> Session:
         async with self._store.transaction(actor.guild) as db:
@@ -156,7 +153,6 @@ class SessionLifecycle:
         session = await self._unstored(db, actor, options)
         await db.sessions.add(session)
         await seat_member(db, session, actor.id, actor.name)
-        self._preload_model(session)
         return session
 
     async def resume(self, actor: Actor, id: str) -> Session:
@@ -164,7 +160,6 @@ class SessionLifecycle:
             session = await require_session(db, actor, Rank.PLAYER, id)
             await db.sessions.touch(session.id, session.asked_by)
             await db.sessions.select(actor, session.setup)
-        self._preload_model(session)
         return session
 
     async def fresh(self, actor: Actor, *, carry: bool = False) -> Session:
@@ -181,16 +176,11 @@ class SessionLifecycle:
             if sources:
                 await require_standing(db, sources)
                 await carrying.carry(db, await self._loader.load(db, old), session, recaps)
-        self._preload_model(session)
         return session
 
     async def _refresh_unknown_names(self, actor: Actor, options: SessionOptions) -> None:
         await self._catalog.refresh_if_unknown(actor.guild, Kind.CHARACTER, options.character)
         await self._catalog.refresh_if_unknown(actor.guild, Kind.WORLD, options.world)
-
-    def _preload_model(self, session: Session) -> None:
-        """Load a built-in model while the player reads, since that takes seconds."""
-        self._models.preload(self._loader.model(session.setup.model))
 
     async def _unstored(self, db: Transaction, actor: Actor, options: SessionOptions) -> Session:
         """A session that is not stored yet. Its world brings its own cast, unless the options name a character."""

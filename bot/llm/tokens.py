@@ -11,11 +11,13 @@ from bot.llm.token_tables import use_bundled_tables
 
 CHARACTERS_PER_TOKEN = 4  # no token is trusted to hold more, so this many characters for each one always suffice
 SLICE = 20_000  # the tokenizer overflows its stack on a long enough run of one character, so it is fed in slices
+CACHED_LENGTHS = 20_000
 
 LEAST_MEASURED_TOKENS = 500  # a shorter prompt says little about a rate
 HIGHEST_RATE = 5.0
 
 _BEYOND_ENGLISH = regex.compile(r"(?V1)\A(?:[\x00-\x7f\P{L}]*+\p{L}){8}")  # eight letters that English lacks
+_lengths: dict[int, int] = {}  # by the text's hash
 
 
 def count_tokens(text: str) -> int:
@@ -26,8 +28,19 @@ def count_tokens(text: str) -> int:
 def tokenized_length(text: str) -> int:
     """The text's tokens by o200k, which is as thrifty with other scripts as today's large models are.
 
-    For English, cl100k gives nearly the same count and litellm has it loaded, so an English bot is spared 70 MiB.
+    Most of a prompt is counted again at every turn, so counts are cached. The cache holds no text.
     """
+    key = hash(text)
+    length = _lengths.get(key)
+    if length is None:
+        if len(_lengths) >= CACHED_LENGTHS:
+            _lengths.clear()
+        length = _lengths[key] = _tokenize(text)
+    return length
+
+
+def _tokenize(text: str) -> int:
+    """For English, cl100k gives nearly the same count and litellm has it loaded, so an English bot is spared 70 MiB."""
     is_english = text.isascii() or not _BEYOND_ENGLISH.match(text)
     encode = _encoding("cl100k_base" if is_english else "o200k_base").encode_ordinary
     return sum(len(encode(text[start : start + SLICE])) for start in range(0, len(text), SLICE))

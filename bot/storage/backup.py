@@ -10,7 +10,8 @@ from pathlib import Path
 
 import aiosqlite
 
-from bot.storage.database import Database, Row, Sql
+from bot.storage.connection import Connection
+from bot.storage.database import BUSY_SECONDS, Database, Row, Sql
 from bot.storage.failures import BUSY, DAMAGED, NEWER, DamagedError, UnwritableError
 
 log = logging.getLogger(__name__)
@@ -57,10 +58,11 @@ class _ExistingDatabase(Database):
         async with self.transaction() as sql:
             await sql.run("PRAGMA journal_mode = DELETE")
 
-    async def _connect(self) -> aiosqlite.Connection:
+    async def _connect(self) -> Connection:
         if not self.path.stat().st_size:  # opening it would delete its log
             raise self._error(DAMAGED)
-        connection = await aiosqlite.connect(f"{self.path.absolute().as_uri()}?mode=rw", uri=True)
+        connection = Connection(self.path, BUSY_SECONDS, must_exist=True)
+        await connection
         connection.row_factory = Row
         try:
             await Sql(connection).value("PRAGMA user_version")  # the first read is what opens the log

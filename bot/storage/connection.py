@@ -4,14 +4,16 @@ Ordinarily each statement is handed to the connection's thread, and its result t
 While many replies stream, a turn takes milliseconds, and as a server's transactions run one at a time, a hundred posts
 would queue for seconds behind statements that take microseconds.
 
-So a short read runs on the loop itself, and the loop waits a moment for anything else. A read that turns out to be
-long is abandoned and handed to the thread, and whatever is slow there goes on in the background as usual.
+So short reads, and writes that are declared small, run on the loop itself. A read that turns out to be long is handed
+to the thread after all. The loop waits a moment for what the thread does, and anything slower goes on in the
+background as usual.
 """
 
 import asyncio
 import sqlite3
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,36 +22,84 @@ import aiosqlite
 
 BLOCKING_WAIT_SECONDS = 0.001
 SHORT_READ_STEPS = 5000  # of SQLite's virtual machine: some 200 messages, in under a millisecond
+LOG_PAGES = 1000  # SQLite's default: a commit that leaves more in the log copies them to the file
+NEARLY_FULL_LOG_BYTES = (LOG_PAGES - 100) * 4096
 
 
 class Connection(aiosqlite.Connection):
-    """A connection that waits briefly for each result. Its cursors come back closed, so use `execute_fetchall`."""
+    """A connection that waits briefly for each result. Use `rows` and `run_many`, which need no cursor."""
 
-    def __init__(self, path: Path, busy_seconds: float) -> None:
+    def __init__(self, path: Path, busy_seconds: float, *, must_exist: bool = False) -> None:
+        database = f"{path.absolute().as_uri()}?mode=rw" if must_exist else path
         connector = partial(
-            sqlite3.connect, path, isolation_level="IMMEDIATE", timeout=busy_seconds, check_same_thread=False
+            sqlite3.connect,
+            database,
+            timeout=busy_seconds,
+            isolation_level="IMMEDIATE",
+            check_same_thread=False,
+            uri=must_exist,
         )
         super().__init__(connector, iter_chunk_size=64)
+        self.writes_are_small = False
+        self._busy_seconds = busy_seconds
+        self._log = Path(f"{path.resolve()}-wal")
         self._last_call: Future[Any] | None = None
 
-    async def execute_fetchall(self, sql: str, parameters: Any = None) -> Iterable[sqlite3.Row]:  # type: ignore[override]
-        is_thread_idle = self._last_call is not None and self._last_call.done()
-        if is_thread_idle and sql.startswith("SELECT"):
-            rows = self._read_if_short(sql, parameters)
+    async def rows(self, statement: str, values: Any) -> list[sqlite3.Row]:
+        if self._is_thread_idle and statement.startswith("SELECT"):
+            rows = self._read_if_short(statement, values)
             if rows is not None:
                 return rows
-        return await super().execute_fetchall(sql, parameters)
+        elif self._may_write_here():
+            return self._conn.execute(statement, values).fetchall()
+        return list(await self.execute_fetchall(statement, values))
 
-    def _read_if_short(self, sql: str, parameters: Any) -> list[sqlite3.Row] | None:
+    async def run_many(self, statement: str, rows: Iterable[Any]) -> None:
+        if self._may_write_here():
+            self._conn.executemany(statement, rows).close()
+        else:
+            await self.executemany(statement, rows)
+
+    async def commit(self) -> None:
+        if self.writes_are_small and self._is_thread_idle and self._can_commit_without_sync():
+            self._conn.commit()
+        else:
+            await super().commit()
+
+    @property
+    def _is_thread_idle(self) -> bool:
+        return self._last_call is not None and self._last_call.done()
+
+    def _read_if_short(self, statement: str, values: Any) -> list[sqlite3.Row] | None:
         # SQLite counts a statement's steps over all its runs, so the first report can come at any time.
-        reports = iter([False, False, True])
-        self._conn.set_progress_handler(reports.__next__, SHORT_READ_STEPS // 2)
+        should_abandon = iter([False, False, True])
+        self._conn.set_progress_handler(should_abandon.__next__, SHORT_READ_STEPS // 2)
         try:
-            return self._conn.execute(sql, parameters or ()).fetchall()
-        except sqlite3.OperationalError:  # if it was not the handler's doing, the thread meets it again
+            return self._conn.execute(statement, values).fetchall()
+        except sqlite3.OperationalError as error:
+            if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_INTERRUPT:
+                raise
             return None
         finally:
             self._conn.set_progress_handler(None, 0)
+
+    def _may_write_here(self) -> bool:
+        """Whether a write can be made on the loop. It takes the write lock, unless that means waiting for it."""
+        if not (self.writes_are_small and self._is_thread_idle):
+            return False
+        if not self.in_transaction:
+            self._conn.execute("PRAGMA busy_timeout = 0").close()
+            with suppress(sqlite3.OperationalError):  # the thread tries again, and waits
+                self._conn.execute("BEGIN IMMEDIATE").close()
+            self._conn.execute(f"PRAGMA busy_timeout = {int(self._busy_seconds * 1000)}").close()
+        return self.in_transaction
+
+    def _can_commit_without_sync(self) -> bool:
+        """SQLite waits for the disk only to start its log, and to copy a full one to the database.
+
+        A full log keeps its size until it has started again.
+        """
+        return 0 < self._log.stat().st_size < NEARLY_FULL_LOG_BYTES
 
     async def _execute(self, fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         """Run a call on the connection's thread. All that aiosqlite does there passes through here."""

@@ -12,7 +12,7 @@ from typing import Any
 import aiosqlite
 
 from bot.errors import StorageError
-from bot.storage.connection import Connection
+from bot.storage.connection import LOG_PAGES, Connection
 from bot.storage.failures import BUSY, DAMAGED, FULL, NEWER, REASONS_BY_CODE, UNWRITABLE, DamagedError, UnwritableError
 from bot.tasks import uninterrupted
 
@@ -21,25 +21,25 @@ Row = sqlite3.Row
 MIGRATIONS = Path(__file__).with_name("migrations")
 PRAGMAS = """
     PRAGMA journal_mode = WAL;
+    PRAGMA journal_size_limit = 0;
     PRAGMA synchronous = NORMAL;
     PRAGMA foreign_keys = ON;
     PRAGMA secure_delete = ON;
 """
 BUSY_SECONDS = 5  # how long to wait for another program, such as a backup
-LOG_PAGES = 1000  # SQLite's default: a commit that leaves more in the log copies them to the file
 
 
 class Sql:
-    """Statements within a transaction. Each is a single trip to the connection's thread.
+    """Statements within a transaction. Each is at most one trip to the connection's thread.
 
     Values are given in order for `?`, or by keyword for `:name`. Rows are read by their columns' names.
     """
 
-    def __init__(self, connection: aiosqlite.Connection) -> None:
+    def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
     async def rows(self, statement: str, /, *values: object, **named: object) -> list[Row]:
-        return list(await self._connection.execute_fetchall(statement, named or values))
+        return await self._connection.rows(statement, named or values)
 
     async def row(self, statement: str, /, *values: object, **named: object) -> Row | None:
         """The first row, if there is one."""
@@ -58,13 +58,14 @@ class Sql:
         await self.rows(statement, *values, **named)
 
     async def run_many(self, statement: str, rows: Iterable[Sequence[object] | Mapping[str, object]]) -> None:
-        await self._connection.executemany(statement, rows)
+        await self._connection.run_many(statement, rows)
 
 
-def insert_into(table: str, columns: str) -> str:
+def insert_into(table: str, columns: str, *, or_replace: bool = False) -> str:
     """An INSERT of those comma-separated columns, whose values are given under their names."""
     names = [column.strip() for column in columns.split(",")]
-    return f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join(f':{name}' for name in names)})"
+    verb = "INSERT OR REPLACE" if or_replace else "INSERT"
+    return f"{verb} INTO {table} ({', '.join(names)}) VALUES ({', '.join(f':{name}' for name in names)})"
 
 
 def to_json(values: Sequence[object]) -> str | None:
@@ -90,14 +91,18 @@ class Database:
         self.path = path
         self._schema = schema
         self._lock = asyncio.Lock()
-        self._connection: aiosqlite.Connection | None = None
+        self._connection: Connection | None = None
         self._snapshots = 0
         self._owes_checkpoint = False
 
     @asynccontextmanager
-    async def transaction(self) -> AsyncIterator[Sql]:
-        """Commit the block's statements, or roll them back. One runs at a time, so none saves another's work."""
+    async def transaction(self, *, is_small: bool = False) -> AsyncIterator[Sql]:
+        """Commit the block's statements, or roll them back. One runs at a time, so none saves another's work.
+
+        One that `is_small` writes only a few rows, however large the database is, which lets it run sooner.
+        """
         async with self._connected() as connection:
+            connection.writes_are_small = is_small
             try:
                 yield Sql(connection)
                 if connection.in_transaction:
@@ -105,6 +110,8 @@ class Database:
             except BaseException:
                 await uninterrupted(connection.rollback())
                 raise
+            finally:
+                connection.writes_are_small = False
 
     @asynccontextmanager
     async def snapshot(self) -> AsyncIterator[Sql]:
@@ -155,7 +162,7 @@ class Database:
             await uninterrupted(self._disconnect())
 
     @asynccontextmanager
-    async def _connected(self) -> AsyncIterator[aiosqlite.Connection]:
+    async def _connected(self) -> AsyncIterator[Connection]:
         async with self._lock:
             with self._explained():
                 yield self._connection or await uninterrupted(self._open())
@@ -183,11 +190,11 @@ class Database:
         async with self.transaction() as sql:
             await sql.run(f"PRAGMA wal_autocheckpoint = {LOG_PAGES}")
 
-    async def _open(self) -> aiosqlite.Connection:
+    async def _open(self) -> Connection:
         self._connection = await self._connect()
         return self._connection
 
-    async def _connect(self) -> aiosqlite.Connection:
+    async def _connect(self) -> Connection:
         try:
             if not self.path.exists():
                 await self._create()
@@ -195,7 +202,8 @@ class Database:
                 raise self._error(DAMAGED)
         except OSError as error:
             raise self._error(UNWRITABLE) from error
-        connection = await Connection(self.path, BUSY_SECONDS)
+        connection = Connection(self.path, BUSY_SECONDS)
+        await connection
         connection.row_factory = Row
         try:
             version = await Sql(connection).value("PRAGMA user_version")
@@ -262,7 +270,7 @@ async def begin_reading(sql: Sql) -> None:
     await sql.run("PRAGMA user_version")  # the first read is what fixes the moment
 
 
-async def _empty_log(connection: aiosqlite.Connection) -> bool:
+async def _empty_log(connection: Connection) -> bool:
     """Empty the write-ahead log. False if it is being read, since waiting would hold up every transaction."""
     sql = Sql(connection)
     await sql.run("PRAGMA busy_timeout = 0")

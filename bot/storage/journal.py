@@ -30,13 +30,13 @@ class SheetQueries(Queries):
 
     async def save(self, session: str, sheets: Iterable[Sheet]) -> None:
         """Store each in the place of its subject's last one."""
-        statement = insert_into("sheets", f"session, {SHEET_COLUMNS}")
+        statement = insert_into("sheets", f"session, {SHEET_COLUMNS}", or_replace=True)
         rows = [
             asdict(sheet)
             | {"session": session, "witnesses": witnesses_column(sheet.witnesses), "writers": to_json(sheet.writers)}
             for sheet in sheets
         ]
-        await self._sql.run_many(statement.replace("INSERT", "INSERT OR REPLACE"), rows)
+        await self._sql.run_many(statement, rows)
 
     async def delete(self, session: str, key: str) -> None:
         await self._sql.run("DELETE FROM sheets WHERE session = ? AND key = ?", session, key)

@@ -75,13 +75,13 @@ class Ledger:
 
     async def begin(self, call: Call) -> None:
         """Record a running call, so that it still counts if the process dies."""
-        async with self._database.transaction() as sql:
+        async with self._database.transaction(is_small=True) as sql:
             statement = "INSERT INTO calls (id, day, guild, member, tokens) VALUES (?, ?, ?, ?, ?)"
             await sql.run(statement, call.id, call.day, call.guild, call.member, call.tokens)
 
     async def finish(self, call: Call, usages: Sequence[Usage], *, answered: bool) -> None:
         """Replace a running call with what it used."""
-        async with self._database.transaction() as sql:
+        async with self._database.transaction(is_small=True) as sql:
             await sql.run("DELETE FROM calls WHERE id = ?", call.id)
             await sql.run_many(
                 """INSERT INTO usage (day, guild, model, prompt_tokens, completion_tokens, cached_tokens, cost)

@@ -93,9 +93,9 @@ class Store:
         return sorted(int(path.stem) for path in self._folder.glob("*.db") if path.stem.isdecimal())
 
     @asynccontextmanager
-    async def transaction(self, guild: int) -> AsyncIterator[Transaction]:
-        """A transaction. They do not nest, and nothing slow belongs in one."""
-        async with self._use(guild) as database, database.transaction() as sql:
+    async def transaction(self, guild: int, *, is_small: bool = False) -> AsyncIterator[Transaction]:
+        """A transaction. They do not nest, and nothing slow belongs in one. A small one writes only a few rows."""
+        async with self._use(guild) as database, database.transaction(is_small=is_small) as sql:
             db = Transaction(guild, sql)
             deferred = self._deferred.pop(guild, [])
             try:

@@ -140,8 +140,12 @@ class RateLimiter:
     def _dispatch(self) -> None:
         self._dispatch_is_due = False
         self._queue.sort(key=lambda ticket: (ticket.priority, ticket.turn))
+        full: set[Window] = set()  # one that has refused a call will refuse those that wait behind it
         for ticket in self._queue:
-            if not ticket.permit.done() and all(window.admits(ticket.priority) for window in ticket.windows):
+            if ticket.permit.done() or not full.isdisjoint(ticket.windows):
+                continue
+            full.update(window for window in ticket.windows if not window.admits(ticket.priority))
+            if full.isdisjoint(ticket.windows):
                 self._last_turn[ticket.priority] = max(self._last_turn[ticket.priority], ticket.turn)
                 ticket.permit.set_result(Permit(self, ticket.windows))
         self._queue = [ticket for ticket in self._queue if not ticket.permit.done()]

@@ -85,6 +85,7 @@ class Proxies:
 
     def __init__(self) -> None:
         self._originals: TTLCache[int, Original] = TTLCache(2000, MEMORY_SECONDS)
+        self._likely_proxied: TTLCache[int, Original] = TTLCache(2000, MEMORY_SECONDS)  # among those
         self._copies: TTLCache[int, Copy] = TTLCache(500, MEMORY_SECONDS)
         self._reproxy_commands: TTLCache[int, discord.Message] = TTLCache(500, MEMORY_SECONDS)  # by thread
 
@@ -99,6 +100,7 @@ class Proxies:
         seconds = 0.0
         if has_copy or last_was_proxied or self._expects_earlier_copy(message):
             seconds = STEP_SECONDS
+            self._likely_proxied[message.id] = original
         original.copy_expected_until = time.monotonic() + seconds
         self._originals[message.id] = original
         return seconds
@@ -186,7 +188,7 @@ class Proxies:
         now = time.monotonic()
         return any(
             original.message.author == message.author and original.message.channel.id == message.channel.id
-            for original in self._originals.values()
+            for original in self._likely_proxied.values()
             if original.copy_expected_until > now and not original.deleted
         )
 

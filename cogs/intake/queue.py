@@ -19,12 +19,14 @@ from cogs.delivery.sender import Sender
 from cogs.intake.catch_up import CatchUp, Progress
 from cogs.intake.dispatch import POST_TYPES, Dispatcher
 from cogs.intake.old_messages import OldMessageChecks
+from cogs.intake.pacer import Pacer
 from cogs.intake.past_reader import PastReader, may_have_posts
 from cogs.threads.operations import DiscordThreads
 
 log = logging.getLogger(__name__)
 
 MOVED_NOTICE_SECONDS = 10  # at least, between two notices in one thread that its story has moved
+POST_SECONDS = 0.003  # about what it takes to get a post to the model
 
 
 @dataclass(slots=True)
@@ -56,6 +58,7 @@ class Intake:
         self._caught_up: LRUCache[int, _CaughtUp] = LRUCache(20_000)
         self._told_of_move: TTLCache[int, bool] = TTLCache(1000, MOVED_NOTICE_SECONDS)
         self._started = _now_as_id()
+        self._pacer = Pacer(POST_SECONDS)
 
     def start_at(self, thread: discord.Thread) -> None:
         """Note that a session enters this thread now, so that it has missed no posts here."""
@@ -127,6 +130,7 @@ class Intake:
             return
         thread = message.channel.id
         async with self._locks[thread]:
+            await self._pacer.wait()
             if self._is_plain_post(message):
                 await self._receive_plain_post(guild, message)
                 return

@@ -45,14 +45,15 @@ def under_roll() -> discord.ui.View:
 def under_reply(message: Message) -> discord.ui.View:
     """The buttons under the latest finished reply."""
     version = ReplyVersion.of(message)
+    details = astuple(version)
     items: list[discord.ui.Item[Any]] = [
-        StoryButton(label, *astuple(version)) for label in ("Reroll", "Continue", "Edit", "Undo")
+        StoryButton(label, *details) for label in ("Reroll", "Continue", "Edit", "Undo")
     ]
     if version.takes > 1:
         items += [
-            StoryButton("Previous", *astuple(version), row=1),
+            StoryButton("Previous", *details, row=1),
             discord.ui.Button(label=f"{version.take + 1} of {version.takes}", custom_id="take", disabled=True, row=1),
-            StoryButton("Next", *astuple(version), row=1),
+            StoryButton("Next", *details, row=1),
         ]
     return view_of(*items)
 

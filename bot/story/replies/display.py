@@ -61,7 +61,7 @@ class ReplyDisplay:
             if was:
                 await self.show_stored(session, message.id)
             raise
-        async with self._store.transaction(session.guild) as db:
+        async with self._store.transaction(session.guild, is_small=True) as db:
             was_deleted = not await db.drafts.of(session.id)
             await db.drafts.close(session.id)
             before = await db.anchors.of(await db.messages.last_reply(session.id, message.id), session.thread)

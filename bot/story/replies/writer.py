@@ -103,7 +103,7 @@ class ReplyWriter:
         if attempt.interrupted:
             return
         try:
-            async with self._store.transaction(known.guild) as db:
+            async with self._store.transaction(known.guild, is_small=True) as db:
                 session = await db.sessions.get(known.id)
                 if not session or session.thread is None:
                     return
@@ -200,7 +200,7 @@ class ReplyWriter:
             message = replace(beginning.message, speaker=speaker, state=MessageState.LIVE)
             message = with_text(message, joined(message.text, attempt.text))
         next_speakers = () if attempt.stopped else beginning.next_speakers
-        async with self._store.transaction(session.guild) as db:
+        async with self._store.transaction(session.guild, is_small=True) as db:
             if not await db.derived.stand(beginning.sources) or not await db.drafts.mark_saved(session.id):
                 attempt.interrupted = True
                 return None

@@ -43,7 +43,7 @@ class Posts:
 
     async def receive(self, guild: int, post: Post) -> Message | None:
         """Store a post and ask for the reply. Table talk, and the posts of those who may not play, give None."""
-        async with self._store.transaction(guild) as db:
+        async with self._store.transaction(guild, is_small=True) as db:
             session = await db.sessions.of_thread(post.thread)
             if not session or session.thread != post.thread:
                 return None

@@ -23,7 +23,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -150,11 +150,23 @@ class Turn:
         )
 
 
+def _plain_words(count: int) -> Iterable[str]:
+    return itertools.islice(itertools.cycle(PROSE.split()), count)
+
+
 class Table:
     """Plays rounds against one bot. Numbers in the posts and replies tie each post to its call and its text."""
 
-    def __init__(self, bot: Threadbard | Peer, discord: FakeDiscord, model: FakeModel) -> None:
+    def __init__(
+        self,
+        bot: Threadbard | Peer,
+        discord: FakeDiscord,
+        model: FakeModel,
+        reply: Callable[[int], Iterable[str]] = _plain_words,
+    ) -> None:
+        """`reply` makes up so many words."""
         self.bot, self.discord, self.model = bot, discord, model
+        self._reply = reply
         self.turns: list[Turn] = []
         model.respond = self._respond
 
@@ -162,7 +174,7 @@ class Table:
         number = len(self.model.calls)
         if seen := re.findall(r"\bDoor(\d+)\b", call.prompt):
             self.turns[max(map(int, seen))].calls[number] = call
-        words = itertools.islice(itertools.cycle(PROSE.split()), TOKENS - 2)
+        words = self._reply(TOKENS - 2)
         return " ".join([f"Start{number}", *words, f"End{number}."])
 
     async def seat(self, load: Load) -> list[Seat]:
@@ -221,14 +233,14 @@ async def measure(bot: Threadbard | Peer, load: Load) -> Figures:
             seats = await table.seat(load)
             if not all(await table.play(seats[:1])):
                 raise RuntimeError(f"{bot.name} does not answer.\n{discord.describe()}\n{process.output}")
-            figures = await _under_load(table, seats, load, process)
+            figures = await under_load(table, seats, load, process)
             refusals = Counter(f"{call.route or call.line}: {call.reason}" for call in discord.refused)
             for problem, count in (refusals + Counter(f"blocked: {host}" for host in process.blocked)).items():
                 print(f"{bot.name}, set-up included: {count} x {problem}", file=sys.stderr)
             return figures
 
 
-async def _under_load(table: Table, seats: Sequence[Seat], load: Load, process: BotProcess) -> Figures:
+async def under_load(table: Table, seats: Sequence[Seat], load: Load, process: BotProcess) -> Figures:
     memory = []
 
     async def rounds() -> list[Timing | None]:

@@ -15,6 +15,7 @@ from bot.llm.tokens import count_tokens
 from bot.records import Usage
 
 USAGE_TIMEOUT_SECONDS = 2  # how long a finished reply waits for its token counts
+TIMER_PRECISION = 0.01
 FAULT_BY_FINISH = {
     None: Fault.CUT,
     Finish.FAILED: Fault.CUT,
@@ -43,7 +44,6 @@ class ModelCall:
 
     async def run(self, stream: AsyncGenerator[Delta], timeout: float) -> Completion:
         """Raises AttemptError, or whatever `on_text` raises. `timeout` is the longest wait for new text."""
-        now = asyncio.get_running_loop().time
         answered = False
         # litellm's own timeout is reset by keep-alive comments.
         timer = asyncio.timeout(timeout)
@@ -56,7 +56,7 @@ class ModelCall:
                     self._take(delta)
                     if (delta.text or delta.reasoning or delta.finish) and not timer.expired():
                         wait = min(timeout, USAGE_TIMEOUT_SECONDS) if self._finish else timeout
-                        timer.reschedule(now() + wait)
+                        _extend(timer, wait)
                     if self._overran():
                         self._finish = Finish.TOKEN_LIMIT
                         break
@@ -121,3 +121,10 @@ class ModelCall:
             raise AttemptError(Fault.ONLY_REASONING if cut_off else Fault.BLANK)
         self._show(text)
         return Completion(text, cut_off=cut_off)
+
+
+def _extend(timer: asyncio.Timeout, seconds: float) -> None:
+    """Have the timer end in about so many seconds. Moving it for every token would cost more than reading that."""
+    deadline = asyncio.get_running_loop().time() + seconds
+    if abs(deadline - (timer.when() or 0)) > seconds * TIMER_PRECISION:
+        timer.reschedule(deadline)

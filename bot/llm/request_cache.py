@@ -65,7 +65,8 @@ class RequestCache:
             transport=transport,
             url=request.url,
             headers={name: value for name, value in request.headers.items() if name != "content-length"},
-            extensions=request.extensions,
+            # The call has a timer of its own, and this one would be set anew for every token.
+            extensions={**request.extensions, "timeout": request.extensions["timeout"] | {"read": None}},
             body=body,
         )
 

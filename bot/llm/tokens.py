@@ -8,16 +8,16 @@ import regex
 import tiktoken
 
 from bot.llm.token_tables import use_bundled_tables
+from bot.text_cache import TextCache
 
 CHARACTERS_PER_TOKEN = 4  # no token is trusted to hold more, so this many characters for each one always suffice
 SLICE = 20_000  # the tokenizer overflows its stack on a long enough run of one character, so it is fed in slices
-CACHED_LENGTHS = 20_000
 
 LEAST_MEASURED_TOKENS = 500  # a shorter prompt says little about a rate
 HIGHEST_RATE = 5.0
 
 _BEYOND_ENGLISH = regex.compile(r"(?V1)\A(?:[\x00-\x7f\P{L}]*+\p{L}){8}")  # eight letters that English lacks
-_lengths: dict[int, int] = {}  # by the text's hash
+_lengths = TextCache[int](20_000)  # most of a prompt is counted again at every turn
 
 
 def count_tokens(text: str) -> int:
@@ -26,17 +26,8 @@ def count_tokens(text: str) -> int:
 
 
 def tokenized_length(text: str) -> int:
-    """The text's tokens by o200k, which is as thrifty with other scripts as today's large models are.
-
-    Most of a prompt is counted again at every turn, so counts are cached. The cache holds no text.
-    """
-    key = hash(text)
-    length = _lengths.get(key)
-    if length is None:
-        if len(_lengths) >= CACHED_LENGTHS:
-            _lengths.clear()
-        length = _lengths[key] = _tokenize(text)
-    return length
+    """The text's tokens by o200k, which is as thrifty with other scripts as today's large models are."""
+    return _lengths.get(text, _tokenize)
 
 
 def _tokenize(text: str) -> int:

@@ -2,13 +2,14 @@
 
 import asyncio
 import importlib
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from pathlib import Path
 
 from bot.llm.tokens import count_tokens
 from bot.memory import ranking
 from bot.memory.corpus import Conversation, Corpus, Passage, Recalled
 from bot.memory.corpus_cache import CorpusCache
+from bot.memory.index import ChunkIndex
 from bot.memory.query import read_queries
 from bot.memory.term_files import TermFiles
 from bot.memory.vectors.backends import Address
@@ -16,12 +17,14 @@ from bot.memory.vectors.embedders import Provider, embedder_for
 from bot.memory.vectors.indexing import Indexer, Progress
 from bot.memory.vectors.search import VectorSearch, log_fallback
 from bot.memory.vectors.store import VectorStore
-from bot.memory.worker import Worker
+from bot.memory.worker import Arguments, Result, Worker
 from bot.settings import Settings
+
+SMALL_INDEX_ROWS = 10_000
 
 
 class Memory:
-    """Serves every corpus of this process. Its work runs in threads, and indexing waits for turns."""
+    """Serves every corpus of this process. Its long work runs in threads, and indexing waits for turns."""
 
     def __init__(self, folder: Path, settings: Settings, models: Provider) -> None:
         self._worker = Worker("recall", threads=3)  # reading one vast story must not hold up the others
@@ -31,6 +34,8 @@ class Memory:
         self._store = VectorStore(folder, settings.chroma_url, self._embedder.name)
         self._vector_search = VectorSearch(self._embedder, self._store)
         self._indexer = Indexer(self._embedder, self._store, self._vector_search, self._wait_for_recalls)
+        # Recalls take turns, or in a crowd each would end as late as the last.
+        self._slots = asyncio.Semaphore(self._embedder.concurrent_searches)
         self._recalls: set[asyncio.Task[list[Recalled]]] = set()
 
     async def recall(
@@ -43,7 +48,7 @@ class Memory:
         """
         if budget <= 0:
             return []
-        task = asyncio.create_task(self._recall(corpus, conversation, budget, visible))
+        task = asyncio.create_task(self._recall_in_turn(corpus, conversation, budget, visible))
         self._recalls.add(task)
         task.add_done_callback(self._recalls.discard)
         return await task
@@ -51,9 +56,10 @@ class Memory:
     async def prepare(self, corpus: Corpus, conversation: Conversation) -> None:
         """Call when a reply is finished and the corpus is indexed. The next recall then embeds only the new posts."""
         cached = self._corpora.get(corpus.guild, corpus.name)
-        if cached.indexed.chunks:
-            queries = await self._worker.run(cached.queries.read, conversation, cached.indexed.chunks)
-            await self._wait_for_recalls()
+        await self._wait_for_recalls()
+        index = cached.indexed.chunks
+        if index:
+            queries = await self._run_on(index, cached.queries.read, conversation, index)
             await self._vector_search.prepare(cached.vectors, [query.gist for query in queries])
 
     async def search(self, corpus: Corpus, recent: Sequence[Passage], text: str, limit: int) -> list[Passage]:
@@ -114,6 +120,12 @@ class Memory:
         self._term_files.close()
         await self._store.close()
 
+    async def _recall_in_turn(
+        self, corpus: Corpus, conversation: Conversation, budget: int, visible: Container[int] | None
+    ) -> list[Recalled]:
+        async with self._slots:
+            return await self._recall(corpus, conversation, budget, visible)
+
     async def _recall(
         self, corpus: Corpus, conversation: Conversation, budget: int, visible: Container[int] | None
     ) -> list[Recalled]:
@@ -124,11 +136,17 @@ class Memory:
             index = await self._worker.run(indexed.visible_part, visible)
         if not index:
             return []
-        queries = await self._worker.run(cached.queries.read, conversation, index)
+        queries = await self._run_on(index, cached.queries.read, conversation, index)
         among = None if index is indexed.chunks else index.digests
         nearest = await self._vector_search.nearest(cached.vectors, [query.gist for query in queries], among)
         later_messages = len(conversation.earlier) + len(conversation.posts)
-        return await self._worker.run(ranking.recall, index, queries, nearest, budget, later_messages)
+        return await self._run_on(index, ranking.recall, index, queries, nearest, budget, later_messages)
+
+    async def _run_on(self, index: ChunkIndex, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        """Work on a small index takes a few milliseconds, and twice that in a thread that vies for the interpreter."""
+        if len(index) <= SMALL_INDEX_ROWS:
+            return job(*arguments)
+        return await self._worker.run(job, *arguments)
 
     async def _wait_for_recalls(self) -> None:
         """Wait for those that are under way now."""

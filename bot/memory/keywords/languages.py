@@ -1,7 +1,7 @@
 """Tells a text's language by its commonest words, so that nobody has to set it."""
 
 import functools
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import regex
 import stopwordsiso
@@ -51,10 +51,11 @@ def language_of(text: str) -> str:
     One short sentence is often too little to go by, so pass several messages where there are some.
     """
     votes: defaultdict[str, float] = defaultdict(float)
-    for word in _WORD.findall(text[:SAMPLE_CHARACTERS].lower()):
-        languages = _languages_by_stop_word().get(word, ())
+    languages_by_word = _languages_by_stop_word()
+    for word, count in Counter(_WORD.findall(text[:SAMPLE_CHARACTERS].lower())).items():
+        languages = languages_by_word.get(word, ())
         for language in languages:
-            votes[language] += 1 + 1 / len(languages)  # a word that few languages share counts for more
+            votes[language] += count * (1 + 1 / len(languages))  # a word that few languages share counts for more
     return max([ENGLISH, *votes], key=lambda language: votes[language])
 
 

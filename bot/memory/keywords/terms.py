@@ -1,5 +1,6 @@
 """Turns text into search terms: the hashes of its words' stems."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from zlib import crc32
@@ -10,15 +11,18 @@ from numpy.typing import NDArray
 
 from bot.memory.keywords.languages import ENGLISH, stop_words
 from bot.memory.keywords.word_forms import UNSPACED, Stemming
+from bot.text_cache import TextCache
 
 Terms = NDArray[np.uint32]
 
 TERM_BYTES = 4
 VERSION = 2  # raise it when a text's terms change, as they are kept on disk
+CACHED_WORDS = 40_000
 
 _NEGATION = regex.compile(r"(?i)\b[a-z]{1,6}n['’]t\b")  # removed whole, as Don and a haven are worth finding
 _ALPHABETIC = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _HAN = regex.compile(r"\p{Han}")
+_packed_words: defaultdict[str, TextCache[bytes]] = defaultdict(lambda: TextCache(CACHED_WORDS))  # by language
 
 
 class KnownTerms(NamedTuple):
@@ -38,6 +42,7 @@ class Vocabulary:
     def __init__(self, language: str) -> None:
         self._stemming = Stemming(language)
         self._packed: dict[str, bytes] = {}
+        self._known_words = _packed_words[language]
 
     def terms(self, text: str) -> Terms:
         """In the text's order."""
@@ -47,9 +52,11 @@ class Vocabulary:
         """The terms in the form in which they are kept."""
         words = text.split()
         for word in set(words).difference(self._packed):
-            hashes = (crc32(stem.encode()) for stem in self._stems(word))
-            self._packed[word] = b"".join(term.to_bytes(TERM_BYTES, "little") for term in hashes)
+            self._packed[word] = self._known_words.get(word, self._pack_word)
         return b"".join([self._packed[word] for word in words])
+
+    def _pack_word(self, word: str) -> bytes:
+        return b"".join(crc32(stem.encode()).to_bytes(TERM_BYTES, "little") for stem in self._stems(word))
 
     def _stems(self, text: str) -> Iterator[str]:
         for word in self._stemming.words(_NEGATION.sub("", text)):

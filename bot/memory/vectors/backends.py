@@ -48,6 +48,10 @@ class FolderBackend:
     def has(self, address: Address) -> bool:
         return self._path(address).exists()
 
+    def is_sealed(self, address: Address) -> bool:
+        """Whether its index is on the disk as it was last written."""
+        return is_intact(self._path(address))
+
     def is_empty(self) -> bool:
         return not any(self._root.glob("*/*"))
 

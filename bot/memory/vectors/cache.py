@@ -27,7 +27,7 @@ class VectorCopy:
     def __init__(self, digests: Sequence[str], rounded: NDArray[np.int8]) -> None:
         self.digests = digests
         self.rounded = rounded
-        self._lengths = np.linalg.norm(rounded.astype(np.float32), axis=1).clip(min=TINY)
+        self._lengths = np.sqrt(np.einsum("vd,vd->v", rounded, rounded, dtype=np.float32)).clip(min=TINY)
 
     @classmethod
     def of(cls, digests: Sequence[str], vectors: Matrix) -> Self:

@@ -82,6 +82,8 @@ class LocalEmbedder:
 
     def understands(self, text: str) -> bool:
         """To this model all texts in another script look alike, and that likeness would bury the keywords."""
+        if text.isascii():
+            return text.lower() != text.upper()  # it has a letter
         return 2 * len(_LATIN.findall(text)) > len(_LETTER.findall(text))
 
     def load(self) -> "tuple[Tokenizer, Any]":

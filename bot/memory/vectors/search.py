@@ -15,7 +15,7 @@ from bot.memory.vectors.store import VectorStore
 
 log = logging.getLogger(__name__)
 
-SEARCH_TIMEOUT_SECONDS = 1.5  # counted once a search has its turn: a queue that moves is no reason to give up
+SEARCH_TIMEOUT_SECONDS = 1.5  # counted once a recall has its turn: a queue that moves is no reason to give up
 LONGEST_PAUSE_SECONDS = 60
 # While more texts than this are being embedded, a search would wait behind their writes, and would miss them all.
 LARGEST_BACKLOG = 200
@@ -27,7 +27,6 @@ class VectorSearch:
     def __init__(self, embedder: Embedder, store: VectorStore) -> None:
         self._embedder = embedder
         self._store = store
-        self._slots = asyncio.Semaphore(embedder.concurrent_searches)
         self._failing_since: float | None = None
         self._paused_until = 0.0
 
@@ -39,20 +38,19 @@ class VectorSearch:
         state.needs_check = bool(texts)  # until vectors have answered
         if not texts or state.backlog > LARGEST_BACKLOG:
             return {}
-        async with self._slots:
-            began = time.monotonic()
-            if began < self._paused_until:
-                log_fallback("vectors failed a moment ago")
-                return {}
-            try:
-                async with asyncio.timeout(SEARCH_TIMEOUT_SECONDS):
-                    return await self._search(state, texts, among)
-            except Exception as error:
-                log_fallback(error)
-                state.queries.clear()
-                if not isinstance(error, StorageError | LimitError):  # quick, and may concern one server alone
-                    self._pause(began)
-                return {}
+        began = time.monotonic()
+        if began < self._paused_until:
+            log_fallback("vectors failed a moment ago")
+            return {}
+        try:
+            async with asyncio.timeout(SEARCH_TIMEOUT_SECONDS):
+                return await self._search(state, texts, among)
+        except Exception as error:
+            log_fallback(error)
+            state.queries.clear()
+            if not isinstance(error, StorageError | LimitError):  # quick, and may concern one server alone
+                self._pause(began)
+            return {}
 
     async def prepare(self, state: VectorState, texts: Sequence[str]) -> None:
         """Embed now what the next search is likely to ask for."""

@@ -1,6 +1,5 @@
 """Each corpus's vectors in Chroma, named by their chunks' digests. No text is stored."""
 
-import asyncio
 import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -61,7 +60,7 @@ class VectorStore:
         """For each query, the nearest vectors of those whose digests are `among`, or of all."""
         copy = self._copies.get(address)
         if copy and copy.dimensions == queries.shape[1]:
-            return await asyncio.to_thread(copy.nearest, queries, NEAREST, among)
+            return copy.nearest(queries, NEAREST, among)
         return await self._run(self._nearest, address, queries, among)
 
     async def get(self, address: Address, digests: Sequence[str]) -> dict[str, Matrix]:
@@ -164,6 +163,9 @@ class VectorStore:
         return dict(zip(held["ids"], np.asarray(held["embeddings"], np.float32), strict=True))
 
     def _retain(self, address: Address, digests: Collection[str]) -> set[str]:
+        copy = self._copies.get(address)
+        if copy and set(copy.digests) == set(digests) and self._folders.is_sealed(address):
+            return set(digests)  # as after a start, when opening every story's database would hold up the turns
         with suppress(_DamagedError), self._dropping_damage(address):
             collection = self._find(address) if digests else None
             if not collection:

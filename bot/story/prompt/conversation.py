@@ -92,8 +92,9 @@ def _text(story: Story, message: Message, previous: Message | None) -> str:
         return fill(templates().event, message.text)
     if message.role is Role.CHARACTER and message.speaker in story.setup.speaker.names:
         return message.text
-    if message.role.is_post:
-        message = replace(message, text=attributed(message.text, message.speaker))
+    text = attributed(message.text, message.speaker) if message.role.is_post else message.text
+    if text != message.text:
+        message = replace(message, text=text)
     return without_labels(_under_name(story, message, previous))
 
 

@@ -13,6 +13,7 @@ LABEL_TOKENS = 25  # at most, around a marked line's text
 MARKED_ROLES = (Role.ROLL, Role.NARRATION, Role.EXIT, Role.ENTRANCE)
 
 _BRACKETS = "[\\[［【]"
+_BRACKET = re.compile(_BRACKETS)
 _LINE_BEFORE_BRACKET = re.compile(rf"(?<=[\n\r\u2028\u2029])(?=[^\w\n]{{0,8}}{_BRACKETS})")
 
 
@@ -23,6 +24,8 @@ def marked(message: Message) -> str:
 
 def without_labels(text: str) -> str:
     """The text with a round bracket wherever a square one would begin a marked line."""
+    if not _BRACKET.search(text):
+        return text
     openings = {template.partition("{text}")[0] for template in _templates_by_role().values()}
     labels = [r"\W+".join(re.findall(r"\w+", opening)) for opening in sorted(openings)]
     return re.sub(rf"(?i){_BRACKETS}(?=\W{{0,8}}(?:{'|'.join(filter(None, labels))}))", "(", text)
@@ -30,6 +33,8 @@ def without_labels(text: str) -> str:
 
 def attributed(text: str, speaker: str) -> str:
     """A post's text with its speaker's name before each later line that begins with a bracket."""
+    if not _BRACKET.search(text):
+        return text
     return _LINE_BEFORE_BRACKET.sub(lambda _: f"{speaker}: ", text)
 
 

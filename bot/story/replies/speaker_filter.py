@@ -8,6 +8,8 @@ import regex
 
 from bot.story.replies import speech
 
+LONGEST_LABEL = 400  # characters: a name, a remark in brackets, and markup
+
 _AROUND_NAME = "*_:： \t"
 _FENCES = ("```", "~~~")
 # What follows a name in a nickname or a proxy's name: a system tag, pronouns or an emoji.
@@ -75,6 +77,8 @@ class SpeakerFilter:
         return text.lstrip()
 
     def _may_become_label(self, lines: Sequence[str]) -> bool:
+        if len(lines[-1]) > LONGEST_LABEL:
+            return False
         names = self._other_names
         if len(lines) == 1:
             names = names | self._own_names

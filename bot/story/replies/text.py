@@ -16,6 +16,8 @@ _CLOSING_MARK = re.compile(r"[,;:!?)\]”’»]|\.(?!\.)")
 
 def with_names(text: str, *, char: str, user: str, finished: bool) -> str:
     """Fill in `{{user}}` and `{{char}}`, which models copy from the cards that they were trained on."""
+    if "{" not in text:
+        return text
     names = {"char": char, "user": user}
     text = _NAME_MACRO.sub(lambda macro: names[macro[1].casefold()], text)
     if finished:

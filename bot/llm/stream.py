@@ -82,7 +82,8 @@ def _openai_lines(wrapper: Any) -> AsyncIterator[str] | None:
     if isinstance(stream, AsyncStream):
         return _lines(stream.response.aiter_bytes())
     if isinstance(stream, OpenAIChatCompletionStreamingHandler | OpenRouterChatCompletionStreamingHandler):
-        return stream.streaming_response
+        lines: AsyncIterator[str] = stream.streaming_response
+        return lines
     return None
 
 

@@ -27,6 +27,7 @@ PRAGMAS = """
     PRAGMA secure_delete = ON;
 """
 BUSY_SECONDS = 5  # how long to wait for another program, such as a backup
+LARGEST_REBUILD_IN_MEMORY = 128 * 2**20  # bytes; through a temporary file it takes half as long again
 
 
 class Sql:
@@ -141,13 +142,15 @@ class Database:
         Transactions wait while the database is rebuilt in the log, but not while that is copied to the file.
         """
         await self.checkpoint()  # gives the log's room back first, in case the disk is nearly full
+        fits_in_memory = self.path.stat().st_size <= LARGEST_REBUILD_IN_MEMORY
         try:
             async with self.transaction() as sql:
                 await sql.run("PRAGMA wal_autocheckpoint = 0")
+                await sql.run(f"PRAGMA temp_store = {'MEMORY' if fits_in_memory else 'FILE'}")
                 await sql.run("VACUUM")
             await self._copy_log()
         finally:
-            await uninterrupted(self._resume_checkpoints())
+            await uninterrupted(self._restore_pragmas())
         deadline = time.monotonic() + BUSY_SECONDS
         while not await self.checkpoint():
             if self._snapshots:  # unlike another program's reading, ours is sure to end
@@ -186,9 +189,10 @@ class Database:
         async with self._second_connection() as sql:
             await sql.run("PRAGMA wal_checkpoint(PASSIVE)")
 
-    async def _resume_checkpoints(self) -> None:
+    async def _restore_pragmas(self) -> None:
         async with self.transaction() as sql:
             await sql.run(f"PRAGMA wal_autocheckpoint = {LOG_PAGES}")
+            await sql.run("PRAGMA temp_store = DEFAULT")
 
     async def _open(self) -> Connection:
         self._connection = await self._connect()

@@ -9,9 +9,9 @@ async def test_a_plain_turn_takes_four_transactions(harness, monkeypatch):
     session = await harness.session(thread)
     transactions, transaction = [], Store.transaction
 
-    def counted(store, guild):
+    def counted(store, guild, **options):
         transactions.append(guild)
-        return transaction(store, guild)
+        return transaction(store, guild, **options)
 
     monkeypatch.setattr(Store, "transaction", counted)
     await harness.alice.say(thread, "I sit down.")

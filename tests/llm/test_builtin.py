@@ -2,6 +2,7 @@ import asyncio
 import json
 import logging
 import sys
+from dataclasses import replace
 
 import pytest
 from pydantic import ValidationError
@@ -104,3 +105,12 @@ async def test_a_model_that_the_engine_cannot_run(models, monkeypatch, tmp_path,
 def test_half_a_name_stops_the_start(name):
     with pytest.raises(ValidationError, match="builtin/OWNER/NAME"):
         Settings(summary_model=name)
+
+
+@pytest.mark.timeout(600)
+async def test_a_request_that_restates_its_prompt_is_free_to_repeat_words(make_models):
+    pytest.importorskip("mistralrs")
+    models = make_models(model_options={"builtin": {"repetition_penalty": 50}})
+    question = ask("builtin", QUESTION, max_tokens=8, temperature=0)
+    assert "capital of France" not in (await models.complete(question)).text
+    assert "capital of France" in (await models.complete(replace(question, restates_prompt=True))).text

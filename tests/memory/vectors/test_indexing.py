@@ -55,8 +55,25 @@ async def test_damage_is_survived_and_mended(open_memory, folder, name, damage):
     damage(next(folder.rglob(name)))
     second = open_memory()
     assert SWORD in texts(await ask(second, past, "Where is the sword?", 100))
-    assert await index(second, past) == 10
+    await second.index(past)
     assert SWORD in texts(await ask(second, past, PARAPHRASE, 100))
+
+    longer = corpus([*story(10), Passage(99, "Ann", "Alas.")])
+    await second.index(longer)
+    await second.close()
+    third = open_memory()
+    assert await index(third, longer) == 0
+    assert SWORD in texts(await ask(third, longer, PARAPHRASE, 100))
+
+
+async def test_a_start_opens_no_database_for_a_story_whose_copy_is_complete(open_memory):
+    past, first = corpus(story(10)), open_memory()
+    await first.index(past)
+    await first.close()
+    second = open_memory()
+    assert SWORD in texts(await ask(second, past, PARAPHRASE, 100))
+    assert await index(second, past) == 0
+    assert not second._store._folders._open
 
 
 async def test_a_copy_in_memory_follows_its_index(memory):

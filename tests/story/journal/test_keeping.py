@@ -43,6 +43,14 @@ async def test_it_costs_one_call_a_chapter_which_reads_only_that_chapters_messag
     assert sum(usage.prompt_tokens for usage in statement.today if usage.model == "openai/fake") == words_sent
 
 
+async def test_the_requests_sample_line_never_enters_a_story_that_has_its_names(game, model):
+    answer = "1. Ada | Ada gave Bo her lamp and nine shillings. | 1\nAda | Ada met Bo. | 1"
+    model.respond = lambda call: answer if is_journal(call) else keeping(call)
+    session = await game.start()
+    await chapter(game, session, "Ada meets Bo.")
+    assert [line.fact for line in (await story(game, session)).journal_lines] == ["Ada met Bo."]
+
+
 async def test_its_lines_leave_all_but_the_last_turn_of_a_prompt_as_it_is(game):
     await game.restart(journal=False)
     session = await game.start()
@@ -126,12 +134,12 @@ async def test_a_chapter_that_gets_no_answer_is_not_paid_for_again_and_holds_up_
     assert len(journal_calls(model)) == asked
 
 
-@pytest.mark.settings(model="openai/tiny-1b")
+@pytest.mark.settings(model="openai/tiny-3b")
 async def test_it_is_off_for_a_small_model_and_a_members_text_still_counts(game, model):
     session = await game.start()
     await chapter(game, session, "The garnet is zq1.")
     assert not journal_calls(model)
-    assert await status(game, session) == "It is off, because openai/tiny-1b is too small to keep one truthfully."
+    assert await status(game, session) == "It is off, because openai/tiny-3b is too small to keep one truthfully."
     await write(game, session, "Alice", "Limps.")
     assert "Alice: Limps." in await prompt(game, session)
 

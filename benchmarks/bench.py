@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import io
 import itertools
 import json
 import re
@@ -10,6 +11,7 @@ from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from PIL import Image
 from platformdirs import user_cache_path
 
 from benchmarks.archive import OWNER, offline
@@ -119,6 +121,13 @@ def chat_file(messages: int) -> File:
         for line in Prose("import").story(messages)
     ]
     return File("chat.jsonl", "\n".join(map(json.dumps, rows)).encode())
+
+
+def picture() -> File:
+    """As large as a phone's photo."""
+    file = io.BytesIO()
+    Image.effect_noise((4000, 3000), 20).save(file, "JPEG")
+    return File("photo.jpg", file.getvalue())
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:

@@ -10,7 +10,6 @@ as long as preparing the stories.
 """
 
 import asyncio
-import io
 import json
 import shutil
 import statistics
@@ -21,10 +20,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
-
 from benchmarks.archive import CHANNELS, GUILD, OWNER, VAST, copy_of, offline
-from benchmarks.bench import PATIENCE, Bench, chat_file, open_bench, parser, table
+from benchmarks.bench import PATIENCE, Bench, chat_file, open_bench, parser, picture, table
 from benchmarks.prose import Prose
 from benchmarks.turns import Figures, Seat, Threadbard
 from bot.library.entries import Character, LoreEntry, World
@@ -172,7 +169,7 @@ class Tour:
         await self.submit(await self.slash("lore edit", world=WORLD, entry="2"), "/lore edit", "The mill stands.")
         for line in "lore attach", "lore detach":
             await self.slash(line, world="Overdue at Berth Nine")
-        await self.slash("character portrait", name="Made", picture=_picture())
+        await self.slash("character portrait", name="Made", picture=picture())
         await self.confirm("lore remove", world=WORLD, entry="2")
         await self.slash(
             "rules import", file=File("terse.json", json.dumps({"name": "Terse", "prompt": "Hush."}).encode())
@@ -262,13 +259,6 @@ class Tour:
     async def _choice(self, line: str, option: str) -> object:
         """The last on offer."""
         return list((await self.player.autocomplete(self.thread, line, **{option: ""})).values())[-1]
-
-
-def _picture() -> File:
-    """As large as a phone's photo."""
-    file = io.BytesIO()
-    Image.effect_noise((4000, 3000), 20).save(file, "JPEG")
-    return File("photo.jpg", file.getvalue())
 
 
 def _commands(tree: list[Mapping[str, Any]], path: str = "") -> Iterator[tuple[str, list[Mapping[str, Any]]]]:

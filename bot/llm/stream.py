@@ -33,9 +33,8 @@ async def stream_completion(arguments: dict[str, Any], cache: RequestCache) -> A
     try:
         async with AsyncExitStack() as stack:
             cached = cache.get(arguments)
-            if cached:
-                reader = await _call_again(stack, cached, arguments)
-            else:
+            reader = await _call_again(stack, cached, arguments) if cached else None
+            if not reader:
                 reader = await _call_litellm(stack, cache, arguments)
             async for delta in await stack.enter_async_context(aclosing(reader)):
                 streaming = True
@@ -52,24 +51,28 @@ async def _call_litellm(stack: AsyncExitStack, cache: RequestCache, arguments: d
     lines = _openai_lines(wrapper)
     if not lines:
         return _choose_reader(wrapper)
-    if sent:
-        cache.add(arguments, *sent[-1])
+    if len(sent) == 1:  # it was neither redirected nor tried again
+        cache.add(arguments, *sent[0])
     return _read_openai(lines)
 
 
-async def _call_again(stack: AsyncExitStack, cached: CachedRequest, arguments: dict[str, Any]) -> AsyncGenerator[Delta]:
-    """A refusal raises what it would have raised through litellm, which knows each provider's wording."""
+async def _call_again(
+    stack: AsyncExitStack, cached: CachedRequest, arguments: dict[str, Any]
+) -> AsyncGenerator[Delta] | None:
+    """None after a redirect. A failure raises what it would have through litellm, which knows each provider's words."""
     from litellm.llms.base_llm.chat.transformation import BaseLLMException
 
-    response = await cached.send(arguments["messages"])
-    stack.push_async_callback(response.aclose)
-    if response.is_success:
-        return _read_openai(_lines(response.aiter_bytes()))
-    await response.aread()
     try:
-        raise BaseLLMException(response.status_code, response.text, response.headers, response=response)
-    except BaseLLMException as refusal:  # litellm raises its own error, which must have this one as its context
-        raise litellm_setup.load().exception_type(cached.body["model"], refusal, cached.provider) from refusal
+        response = await cached.send(arguments["messages"])
+        stack.push_async_callback(response.aclose)
+        if response.is_error:
+            await response.aread()
+            raise BaseLLMException(response.status_code, response.text, response.headers, response=response)
+    except Exception as error:
+        raise litellm_setup.load().exception_type(cached.body["model"], error, cached.provider) from error
+    if response.is_redirect:
+        return None
+    return _read_openai(_lines(response.aiter_bytes()))
 
 
 def _openai_lines(wrapper: Any) -> AsyncIterator[str] | None:

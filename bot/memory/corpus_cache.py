@@ -1,13 +1,13 @@
 """What is held in memory of the corpora that are in play."""
 
 import asyncio
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
-from bot.memory.corpus import Annotation, Corpus, Passage
+from bot.memory.corpus import Corpus
 from bot.memory.indexed_corpus import IndexedCorpus
 from bot.memory.keywords.terms import KnownTerms
 from bot.memory.query import QueryCache
@@ -18,7 +18,6 @@ from bot.memory.vectors.state import VectorState
 from bot.memory.worker import Worker
 
 CACHED_CHUNKS = 60_000  # about a kilobyte each
-SHORT_CORPUS_CHARACTERS = 300_000  # some 10 ms of work
 
 
 @dataclass
@@ -59,7 +58,7 @@ class CorpusCache:
             if cached.version != corpus.version:
                 passages, annotations = await corpus.load(), await corpus.load_annotations()
                 known = await self._known_terms(cached)
-                cached.indexed = await self._index(passages, annotations, known)
+                cached.indexed = await self._worker.run(IndexedCorpus, passages, annotations, known)
                 cached.queries = QueryCache()
                 cached.version = corpus.version
             if not cached.vectors.erased:
@@ -81,14 +80,6 @@ class CorpusCache:
                 del self._alive[address]
                 self._lately_used.pop(address, None)
         await self._files.erase(guild, addresses)
-
-    async def _index(
-        self, passages: Sequence[Passage], annotations: Sequence[Annotation], known: KnownTerms
-    ) -> IndexedCorpus:
-        """A short story that has been stemmed before takes less time than threads lose in vying for the interpreter."""
-        if known.by_digest and sum(len(passage.text) for passage in passages) <= SHORT_CORPUS_CHARACTERS:
-            return IndexedCorpus(passages, annotations, known)
-        return await self._worker.run(IndexedCorpus, passages, annotations, known)
 
     async def _known_terms(self, cached: CachedCorpus) -> KnownTerms:
         """From its last version, or else from its file, or else from the corpus that it was forked from."""

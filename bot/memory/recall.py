@@ -34,7 +34,7 @@ class Memory:
         self._store = VectorStore(folder, settings.chroma_url, self._embedder.name)
         self._vector_search = VectorSearch(self._embedder, self._store)
         self._indexer = Indexer(self._embedder, self._store, self._vector_search, self._wait_for_recalls)
-        # Recalls take turns, or in a crowd each would end as late as the last.
+        # Recalls take turns, or in a crowd each would end as late as the last. Reading a corpus holds no slot.
         self._slots = asyncio.Semaphore(self._embedder.concurrent_searches)
         self._recalls: set[asyncio.Task[list[Recalled]]] = set()
 
@@ -48,7 +48,7 @@ class Memory:
         """
         if budget <= 0:
             return []
-        task = asyncio.create_task(self._recall_in_turn(corpus, conversation, budget, visible))
+        task = asyncio.create_task(self._recall(corpus, conversation, budget, visible))
         self._recalls.add(task)
         task.add_done_callback(self._recalls.discard)
         return await task
@@ -120,12 +120,6 @@ class Memory:
         self._term_files.close()
         await self._store.close()
 
-    async def _recall_in_turn(
-        self, corpus: Corpus, conversation: Conversation, budget: int, visible: Container[int] | None
-    ) -> list[Recalled]:
-        async with self._slots:
-            return await self._recall(corpus, conversation, budget, visible)
-
     async def _recall(
         self, corpus: Corpus, conversation: Conversation, budget: int, visible: Container[int] | None
     ) -> list[Recalled]:
@@ -136,11 +130,12 @@ class Memory:
             index = await self._worker.run(indexed.visible_part, visible)
         if not index:
             return []
-        queries = await self._run_on(index, cached.queries.read, conversation, index)
         among = None if index is indexed.chunks else index.digests
-        nearest = await self._vector_search.nearest(cached.vectors, [query.gist for query in queries], among)
         later_messages = len(conversation.earlier) + len(conversation.posts)
-        return await self._run_on(index, ranking.recall, index, queries, nearest, budget, later_messages)
+        async with self._slots:
+            queries = await self._run_on(index, cached.queries.read, conversation, index)
+            nearest = await self._vector_search.nearest(cached.vectors, [query.gist for query in queries], among)
+            return await self._run_on(index, ranking.recall, index, queries, nearest, budget, later_messages)
 
     async def _run_on(self, index: ChunkIndex, job: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
         """Work on a small index takes a few milliseconds, and twice that in a thread that vies for the interpreter."""

@@ -1,6 +1,8 @@
 """A call that repeats a request of litellm's cannot be told from one that litellm makes."""
 
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer as Front
 
 from bot.errors import ModelError
 from bot.llm import litellm_setup
@@ -74,3 +76,25 @@ async def test_ending_early_hangs_up(models, server):
         await models.complete(ask(), stop_reading)
     await server.calls[1].closed.wait()
     assert not server.calls[1].finished
+
+
+@pytest.mark.parametrize("redirects_from", [0, 1])
+async def test_a_server_that_redirects_is_followed(make_models, server, redirects_from):
+    async def answer(request):
+        if len(server.calls) >= redirects_from:
+            raise web.HTTPPermanentRedirect(f"{server.url}/chat/completions")
+        return await server._chat(request)
+
+    app = web.Application()
+    app.router.add_post("/chat/completions", answer)
+    async with Front(app, host="127.0.0.1") as front:
+        models = make_models(api_base=str(front.make_url("/")))
+        server.script += ["One.", "Two.", "Three."]
+        assert [(await models.complete(ask())).text for _ in range(3)] == ["One.", "Two.", "Three."]
+
+
+async def test_a_server_that_has_gone_is_unreachable(models, server):
+    await models.complete(ask())
+    await server.stop()
+    with pytest.raises(ModelError, match="could not be reached"):
+        await models.complete(ask())

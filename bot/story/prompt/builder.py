@@ -72,7 +72,9 @@ class PromptBuilder:
 
     async def read(self, session: Session, before: int = END) -> Story:
         """The whole story as it is now, up to that message."""
-        async with self._store.transaction(session.guild) as db:
+        # Until its first chapter is cut, all of an import is live, and reading that would hold up the server's turns.
+        open_reader = self._store.transaction if session.live_from else self._store.snapshot
+        async with open_reader(session.guild) as db:
             return await self._loader.load(db, await reload_session(db, session), before)
 
     async def build(self, session: Session, options: PromptOptions = PLAIN, speaker: int | None = None) -> Prompt:
@@ -88,10 +90,7 @@ class PromptBuilder:
 
     async def measure(self, session: Session, options: PromptOptions = PLAIN) -> Layout:
         """The whole story, against the least room that any of its cast has. Chapters are cut by this."""
-        # Until its first chapter is cut, all of an import is live, and reading that would hold up the server's turns.
-        open_reader = self._store.transaction if session.live_from else self._store.snapshot
-        async with open_reader(session.guild) as db:
-            story = await self._loader.load(db, await reload_session(db, session))
+        story = await self.read(session)
         layouts = [
             await self.lay_out(replace(story, setup=replace(story.setup, speaker=character)), options)
             for character in story.setup.cast

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -293,3 +294,14 @@ async def test_a_failed_download_is_logged_and_leaves_keywords(memory, folder, m
     with pytest.raises(ModelError):
         await memory.index(corpus(story()))
     assert SWORD in texts(await ask(memory, corpus(story()), "Where is the sword?", 100))
+
+
+async def test_stories_that_are_slow_to_read_hold_up_no_other(memory):
+    async def never():
+        await asyncio.Event().wait()
+
+    slow = [replace(corpus(story()), name=f"slow-{number}", load=never) for number in range(40)]
+    stuck = [asyncio.create_task(ask(memory, past, "Where is the sword?", 100)) for past in slow]
+    await asyncio.wait(stuck, timeout=0.01)
+    assert SWORD in texts(await ask(memory, corpus(story()), "Where is the sword?", 100))
+    await cancel(*stuck)

@@ -49,7 +49,7 @@ TOUR = (
     *("/lore edit 2 text:The mill stands.", "/lore remove 2\ny", "/lore attach The Eighth Carriage"),
     *("/lore detach The Eighth Carriage", "/world select The Eighth Carriage", "/world delete Atlas\ny"),
     *("/rules list", "/rules create Terse prompt:Hush.", "/rules import curt.json", "/rules show Terse"),
-    *("/rules add Terse", "/rules remove Terse", "/rules clear", "/rules delete Terse\ny", "/help", "/clear"),
+    *("/rules add Terse", "/rules remove Terse", "/rules clear", "/help", "/clear"),
     *("/session list", "/session export", "/session fork", "/fresh carry", "/reset", "/session new"),
     *("/session import chat.jsonl", "/session continue {session}", "/session delete\ny"),
 )

@@ -58,7 +58,7 @@ class CorpusCache:
             if cached.version != corpus.version:
                 passages, annotations = await corpus.load(), await corpus.load_annotations()
                 known = await self._known_terms(cached)
-                cached.indexed = await self._worker.run(IndexedCorpus, passages, annotations, known)
+                cached.indexed = await self._worker.run(IndexedCorpus, passages, annotations, known, cached.indexed)
                 cached.queries = QueryCache()
                 cached.version = corpus.version
             if not cached.vectors.erased:

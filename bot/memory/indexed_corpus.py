@@ -25,31 +25,37 @@ class IndexedCorpus:
         passages: Iterable[Passage] = (),
         annotations: Sequence[Annotation] = (),
         known: KnownTerms | None = None,
+        earlier: "IndexedCorpus | None" = None,
     ) -> None:
-        """Only the texts that `known` lacks are stemmed."""
-        self._passages = sorted(passages, key=attrgetter("key"))
+        """Only the passages that an `earlier` version lacks are cut, and only the texts that `known` lacks stemmed."""
+        in_order = sorted(passages, key=attrgetter("key"))
         self._annotations = annotations
         self._annotation_texts: dict[str, str] = {}
-        reader = _TermReader(_language(self._passages), known or KnownTerms())
+        reader = _TermReader(_language(in_order), known or KnownTerms())
         annotations_by_key = defaultdict(list)
         for key, text in annotations:
             annotations_by_key[key].append(text)
 
+        earlier_rows = earlier._plain_rows if earlier and earlier.known.language == reader.language else {}
+        self._plain_rows: dict[Passage, Sequence[Row]] = {}  # without their annotations
         rows = []
-        for passage in self._passages:
-            own_rows = [Row.of(chunk, *reader.read(chunk.text)) for chunk in split(passage)]
+        for passage in in_order:
+            own_rows = list(earlier_rows.get(passage) or reader.cut(passage))
+            for row in own_rows:
+                reader.by_digest[row.digests[0]] = row.terms
+            if own_rows:
+                self._plain_rows[own_rows[0].chunk.source] = tuple(own_rows)  # under the one copy that its rows hold
             for text in annotations_by_key.get(passage.key, ()):
                 self._annotate(own_rows, text, reader)
             rows += own_rows
         self.chunks = ChunkIndex(rows, reader.language)
         self.known = KnownTerms(reader.language, reader.by_digest)
-        self._keys = frozenset(passage.key for passage in self._passages)
         self._parts: LRUCache[frozenset[int], ChunkIndex] = LRUCache(KEPT_PARTS)
         self._parts_lock = threading.Lock()
 
     def visible_part(self, visible: Container[int]) -> ChunkIndex:
         """The index as it would be had the story held only those messages."""
-        hidden = frozenset(key for key in self._keys if key not in visible)
+        hidden = frozenset(passage.key for passage in self._plain_rows if passage.key not in visible)
         if not hidden:
             return self.chunks
         with self._parts_lock:
@@ -59,7 +65,7 @@ class IndexedCorpus:
             return self._parts[hidden]
 
     def extended(self, passages: Collection[Passage]) -> "IndexedCorpus":
-        return IndexedCorpus({*self._passages, *passages}, self._annotations, self.known)
+        return IndexedCorpus({*self._plain_rows, *passages}, self._annotations, self.known, earlier=self)
 
     def texts_by_digest(self) -> dict[str, str]:
         """Every text that should have a vector."""
@@ -85,6 +91,9 @@ class _TermReader:
         self.by_digest: dict[str, bytes] = {}
         self._known = known.by_digest if known.language == language else {}
         self._vocabulary = Vocabulary(language)
+
+    def cut(self, passage: Passage) -> list[Row]:
+        return [Row.of(chunk, *self.read(chunk.text)) for chunk in split(passage)]
 
     def read(self, text: str) -> tuple[str, bytes]:
         """The text's digest and its packed terms."""

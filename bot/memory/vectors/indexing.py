@@ -1,5 +1,7 @@
 """Gives each text of a corpus a vector, in small steps that make way for turns."""
 
+import asyncio
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 
@@ -14,6 +16,7 @@ from bot.memory.vectors.store import VectorStore
 Progress = Callable[[int, int], None]  # hears how many texts have a vector, and of how many
 
 BATCH = 32  # texts embedded and stored at a time; Chroma holds the interpreter's lock while it writes
+WRITING_SHARE = 0.25  # of the time, at most, so that the rest of the bot gets that lock
 
 
 class Indexer:
@@ -45,14 +48,18 @@ class Indexer:
         state.backlog = len(digests)
         if total:
             progress(total - state.backlog, total)
+        next_write = 0.0
         for start in range(0, len(digests), BATCH):
             await self._give_way()
             batch = {digest: missing[digest] for digest in digests[start : start + BATCH]}
             vectors = await self._vectors(state, batch)
+            await asyncio.sleep(next_write - time.monotonic())
             await self._give_way()
             if state.erased:
                 return
+            began = time.monotonic()
             await self._store.add(state.address, list(batch), vectors)
+            next_write = began + (time.monotonic() - began) / WRITING_SHARE
             self._search.recovered()
             state.backlog -= len(batch)
             progress(total - state.backlog, total)

@@ -46,6 +46,7 @@ class VectorStore:
         self._metadata = {"embedder": embedder}
         self._worker = Worker("chroma")
         self._copies = VectorCache()  # only the worker changes it
+        self._too_large_to_copy: set[Address] = set()
 
     def may_hold_vectors(self) -> bool:
         """False if it is certain that there are none. A server is not asked."""
@@ -124,7 +125,7 @@ class VectorStore:
 
     def _copy(self, address: Address) -> VectorCopy | None:
         """A small collection's copy, from the quickest source. Those on a server have none."""
-        if self._backend is not self._folders:
+        if self._backend is not self._folders or address in self._too_large_to_copy:
             return None
         copy = (
             self._copies.get(address)
@@ -137,7 +138,10 @@ class VectorStore:
 
     def _read_copy(self, address: Address) -> VectorCopy | None:
         collection = self._find(address)
-        if not collection or collection.get(offset=LARGEST_COPY, limit=1, include=[])["ids"]:  # `count` reads them all
+        if not collection:
+            return None
+        if collection.get(offset=LARGEST_COPY, limit=1, include=[])["ids"]:  # `count` reads them all
+            self._too_large_to_copy.add(address)
             return None
         held = collection.get(include=["embeddings"])
         if not held["ids"]:
@@ -192,9 +196,11 @@ class VectorStore:
 
     def _drop(self, address: Address) -> None:
         self._copies.pop(address)
+        self._too_large_to_copy.discard(address)
         self._backend.drop(address)
 
     def _erase(self, guild: int, addresses: Collection[Address] | None) -> None:
+        self._too_large_to_copy.clear()
         for address in self._copies.addresses():
             if address.guild == guild and (addresses is None or address in addresses):
                 self._copies.pop(address)

@@ -3,7 +3,7 @@
     python -m benchmarks.history [--state DIR] [--case long]
 
 Posts have 100 words, and the time includes recall with the local embedder. Discord's rate limits are on, and an API
-call takes a 50 ms round trip. Each case gets a new process. Its first turn, or round of turns, is shown apart: it
+call takes a 50 ms round trip. Each case gets a new process. Its first turn is shown apart: it
 reads the thread's history from Discord, and the story and its index from disk. A stall is the longest wait for the
 answer to a gateway ping. A turn is without vectors if its recall had to go by keywords alone.
 
@@ -14,36 +14,33 @@ summarised and indexed.
 import asyncio
 import statistics
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.archive import LONG, TABLE_MESSAGES, VAST, copy_of
+from benchmarks.archive import LONG, VAST, copy_of
 from benchmarks.bench import PATIENCE, Bench, chat_file, open_bench, parser, table
 from benchmarks.turns import ROUND_TRIP, Figures, Seat, percentile
 from tests.fakes.discord import RATE_LIMITS, File, Server
+
+PAUSE = 0.8  # between turns, to stay within a webhook's rate limit
 
 
 @dataclass(frozen=True)
 class Case:
     messages: int
-    threads: int = 1
-    rounds: int = 21
-    pause: float = 0.8  # between rounds, to stay within a webhook's rate limit
+    turns: int = 41
     imported: bool = False
 
     def __str__(self) -> str:
-        many = f"{self.threads} threads of " * (self.threads > 1)
-        return f"{many}{self.messages:,} messages{', just imported' * self.imported}"
+        size = f"{self.messages:,} messages"
+        return f"{size}, just imported" if self.imported else size
 
 
 CASES = {
     "long": Case(LONG),
     "vast": Case(VAST),
-    "long-import": Case(LONG, imported=True, rounds=11),
-    "vast-import": Case(VAST, imported=True, rounds=11),
-    "20": Case(TABLE_MESSAGES, threads=20, rounds=4, pause=2.5),
-    "100": Case(TABLE_MESSAGES, threads=100, rounds=3, pause=2.5),
+    "long-import": Case(LONG, imported=True, turns=21),
+    "vast-import": Case(VAST, imported=True, turns=21),
 }
 COLUMNS = (
     "Playable (ms)",
@@ -63,7 +60,7 @@ async def measure(case: Case, kept: Path) -> Figures:
         open_bench(state, limits=RATE_LIMITS, round_trip=ROUND_TRIP) as bench,
     ):
         server, figures = bench.discord.server(), {}
-        seats = await bench.seat({} if case.imported else {server: contents[str(case.messages)][: case.threads]})
+        seats = await bench.seat({} if case.imported else {server: contents[str(case.messages)]})
         chat = chat_file(case.messages) if case.imported else None
         async with bench.process:
             await bench.discord.quiet(1)
@@ -71,7 +68,7 @@ async def measure(case: Case, kept: Path) -> Figures:
                 if chat:
                     seat, seconds = await _import(bench, server, chat)
                     seats, figures = [seat], {"Playable (ms)": seconds * 1000}
-                figures |= await _play(bench, case, seats)
+                figures |= await _play(bench, case, seats[0])
             return figures | {"Longest stall (ms)": max(stalls) * 1000, "Without vectors": bench.fallbacks}
 
 
@@ -82,16 +79,16 @@ async def _import(bench: Bench, server: Server, chat: File) -> tuple[Seat, float
     return Seat(player, hall.threads[0]), time.monotonic() - asked.at
 
 
-async def _play(bench: Bench, case: Case, seats: Sequence[Seat]) -> Figures:
-    rounds, cpu, memory = [], [], []
-    for _ in range(case.rounds):
-        rounds.append(await asyncio.gather(*map(bench.turn, seats)))
-        await asyncio.sleep(case.pause)
+async def _play(bench: Bench, case: Case, seat: Seat) -> Figures:
+    seconds, cpu, memory = [], [], []
+    for _ in range(case.turns):
+        seconds.append(await bench.turn(seat))
+        await asyncio.sleep(PAUSE)
         cpu.append(bench.process.cpu_seconds)
         memory.append(bench.process.rss_mib)
-    later = [seconds for played in rounds[1:] for seconds in played]
+    first, *later = seconds
     return {
-        "First turn (ms)": statistics.median(rounds[0]) * 1000,
+        "First turn (ms)": first * 1000,
         "Later, median (ms)": statistics.median(later) * 1000,
         "Later, p95 (ms)": percentile(later, 95) * 1000,
         "CPU a later turn (ms)": (cpu[-1] - cpu[0]) / len(later) * 1000,

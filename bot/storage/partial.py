@@ -52,7 +52,8 @@ class PartialQueries(Queries):
         for table in LARGE_TABLES:
             session = "id" if table == "sessions" else "session"
             some_rows = f"SELECT id FROM {table} WHERE {session} IN {PARTIAL} LIMIT {SLICE_ROWS}"
-            if await self._sql.rows(f"DELETE FROM {table} WHERE id IN ({some_rows}) RETURNING id"):
+            await self._sql.run(f"DELETE FROM {table} WHERE id IN ({some_rows})")
+            if await self._sql.value("SELECT changes()"):
                 break
         if table == "sessions":
             await self._sql.run(DROP_UNUSED)

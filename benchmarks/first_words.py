@@ -35,7 +35,8 @@ async def measure(reading_seconds: float) -> float:
             posted = time.monotonic()
 
             def has_words() -> bool:
-                return any(each.id > post.id and PLACEHOLDER not in each.text for each in thread.messages)
+                replies = [each for each in thread.messages if {"Stop", "Reroll"} & set(each.buttons)]
+                return any(reply.id > post.id and PLACEHOLDER not in reply.text for reply in replies)
 
             await discord.until(has_words, PATIENCE)
             return time.monotonic() - posted

@@ -71,7 +71,7 @@ briefs:
   chapter: Summarise the text above.
   overview: The text above tells consecutive chapters. Summarise them as one, keeping what will matter later.
   recap: Summarise the text above, and end with where things stand now.
-  players_recap: Summarise the text above for the player of “{name}”, and end with where things stand for “{name}” now.
+  players_recap: Summarise all of the text above, from its first line on. End with where “{name}” is now.
 
 # For both summaries and the journal.
 language: You write in {language}.

@@ -85,6 +85,6 @@ async def test_a_recap_is_for_the_character_of_whoever_asks(game, model):
     await game.play(session, "I knock.")
     model.respond = lambda call: "Alice knocked, and Mira answered."
     await game.engine.recaps.tell(actor(ALICE, session))
-    assert "for the player of “Alice”" in model.calls[-1].prompt
+    assert "where “Alice” is now" in model.calls[-1].prompt
     await game.engine.recaps.tell(actor(BOB, session))
-    assert "for the player of" not in model.calls[-1].prompt
+    assert "is now." not in model.calls[-1].prompt

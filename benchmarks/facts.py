@@ -12,7 +12,7 @@ whom. A fact is kept if the text says it, or plainly implies it, of the right pe
 later. A journal line, or a sentence of a summary, is false if any part of it contradicts the chapter or is invented.
 A line that was true at its point of the story is true.
 
-`score` counts the labels. Its default is the sheet of SmolLM3-3B, whose labels are model-labelled.
+`score` counts the labels. Its default is SmolLM3-3B's sheet for the held-out chapters, which is model-labelled.
 """
 
 import argparse
@@ -116,6 +116,8 @@ def score(sheet: Path) -> str:
     rows = []
     for name, held_out in ("Held out", True), ("Tuned on", False):
         group = [entry for entry in entries if entry.held_out == held_out]
+        if not group:
+            continue
         rows.append(
             [
                 name,

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 PROVIDERS = ("openai", "openrouter", "deepseek", "hosted_vllm", "lm_studio")
 CACHED_REQUESTS = 100  # there is one for each model, temperature and length of reply
-CACHED_SECONDS = 600
+CACHED_SECONDS = 600  # less than litellm waits before it closes a transport that it has replaced
 
 
 @dataclass(frozen=True, slots=True)

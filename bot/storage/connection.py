@@ -99,7 +99,10 @@ class Connection(aiosqlite.Connection):
 
         A full log keeps its size until it has started again.
         """
-        return 0 < self._log.stat().st_size < NEARLY_FULL_LOG_BYTES
+        try:
+            return 0 < self._log.stat().st_size < NEARLY_FULL_LOG_BYTES
+        except OSError:
+            return False
 
     async def _execute(self, fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         """Run a call on the connection's thread. All that aiosqlite does there passes through here."""

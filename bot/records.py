@@ -169,6 +169,17 @@ class CastMember:
 
 
 @dataclass(frozen=True, slots=True)
+class SessionHeading:
+    """What is needed to offer a session as a choice. Thousands are read for each letter that is typed."""
+
+    id: str
+    channel: int
+    private: bool
+    title: str
+    used_at: float
+
+
+@dataclass(frozen=True, slots=True)
 class Session:
     """One story: where it is played, by whom, with what, and under which settings."""
 

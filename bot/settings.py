@@ -55,7 +55,9 @@ class Settings(BaseSettings):
     models: Annotated[tuple[str, ...], NoDecode, CommaSeparated] = Field(
         (), description="More models that members may choose, comma-separated."
     )
-    summary_model: str | None = Field(None, description="Writes summaries, recaps and the journal, instead of the session's model.")
+    summary_model: str | None = Field(
+        None, description="Writes summaries, recaps and the journal, instead of the session's model."
+    )
     vision_model: str | None = Field(
         None, description="Describes pictures in posts. Unset: the session's model, if it is known to see."
     )

@@ -49,7 +49,7 @@ class IndexedCorpus:
                 self._annotate(own_rows, text, reader)
             rows += own_rows
         self.chunks = ChunkIndex(rows, reader.language)
-        self.known = KnownTerms(reader.language, reader.by_digest)
+        self.known: KnownTerms = KnownTerms(reader.language, reader.by_digest)
         self._parts: LRUCache[frozenset[int], ChunkIndex] = LRUCache(KEPT_PARTS)
         self._parts_lock = threading.Lock()
 

@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Iterable, Sequence
 
-from bot.records import Actor, Length, Mode, Session, Setup, Usage
+from bot.records import Actor, Length, Mode, Session, SessionHeading, Setup, Usage
 from bot.storage.cast import CAST_COLUMN, CastQueries, read_cast
 from bot.storage.database import Queries, Row, Sql, from_json, insert_into, to_json
 from bot.storage.messages import IS_POST
@@ -16,16 +16,23 @@ SETTINGS = (
     "owner, private, world, attached_worlds, model, rules, mode, open, length, temperature, note, "
     "chosen_title, title_author"
 )
+FIRST_POST = f"""(
+    SELECT substr(text, 1, 200) FROM messages WHERE session = sessions.id AND state = 'live' AND {IS_POST}
+    ORDER BY id LIMIT 1
+)"""
+COMPLETE_SESSIONS = "(SELECT * FROM sessions WHERE NOT is_partial) AS sessions"
+# Its values are the channel, whether the member is a moderator, and the member.
+IS_VISIBLE = """channel = ? AND (NOT private OR ? OR EXISTS (
+    SELECT 1 FROM players WHERE session = sessions.id AND member = ? AND seat = 'playing'
+))"""
 
 # The first post and the end of the archive are looked up, never stored, so they cannot go stale.
 SELECT = f"""
     SELECT id, channel, thread, {SETTINGS}, archive_revision, asked_by, speakers_due, tokens, cost, token_rate,
-        created_at, used_at, {CAST_COLUMN} AS cast_members,
-        (SELECT substr(text, 1, 200) FROM messages WHERE session = sessions.id AND state = 'live' AND {IS_POST}
-            ORDER BY id LIMIT 1) AS first_post,
+        created_at, used_at, {CAST_COLUMN} AS cast_members, {FIRST_POST} AS first_post,
         (SELECT last + 1 FROM derived WHERE session = sessions.id AND kind = 'chapter'
             ORDER BY last DESC LIMIT 1) AS live_from
-    FROM (SELECT * FROM sessions WHERE NOT is_partial) AS sessions
+    FROM {COMPLETE_SESSIONS}
 """
 
 
@@ -56,14 +63,14 @@ class SessionQueries(Queries):
 
     async def visible_to(self, actor: Actor) -> list[Session]:
         """The sessions of the actor's channel that they may know of, most recently used first."""
-        return await self._select(
-            """WHERE channel = ? AND (NOT private OR ? OR EXISTS (
-                SELECT 1 FROM players WHERE session = sessions.id AND member = ? AND seat = 'playing'
-            )) ORDER BY used_at DESC""",
-            actor.scope.channel,
-            actor.moderator,
-            actor.id,
-        )
+        clauses = f"WHERE {IS_VISIBLE} ORDER BY used_at DESC"
+        return await self._select(clauses, actor.scope.channel, actor.moderator, actor.id)
+
+    async def all_headings(self) -> list[SessionHeading]:
+        return await self._select_headings("true")
+
+    async def headings_visible_to(self, actor: Actor) -> list[SessionHeading]:
+        return await self._select_headings(IS_VISIBLE, actor.scope.channel, actor.moderator, actor.id)
 
     async def unfinished(self) -> list[Session]:
         """The sessions with a reply that is due or half-written, or a summary to write."""
@@ -175,6 +182,20 @@ class SessionQueries(Queries):
     async def _select(self, clauses: str, *values: object) -> list[Session]:
         return [self._session(row) for row in await self._sql.rows(SELECT + clauses, *values)]
 
+    async def _select_headings(self, condition: str, *values: object) -> list[SessionHeading]:
+        statement = f"""SELECT id, channel, private, chosen_title, {FIRST_POST} AS first_post, used_at
+            FROM {COMPLETE_SESSIONS} WHERE {condition} ORDER BY used_at DESC"""
+        return [
+            SessionHeading(
+                id=row["id"],
+                channel=row["channel"],
+                private=bool(row["private"]),
+                title=_title(row),
+                used_at=row["used_at"],
+            )
+            for row in await self._sql.rows(statement, *values)
+        ]
+
     def _session(self, row: Row) -> Session:
         cast = read_cast(row["cast_members"])
         return Session(
@@ -186,7 +207,7 @@ class SessionQueries(Queries):
             private=bool(row["private"]),
             setup=_setup(row, cast[0].character),
             cast=cast,
-            title=row["chosen_title"] or excerpt(row["first_post"] or "", TITLE_LENGTH),
+            title=_title(row),
             chosen_title=row["chosen_title"],
             title_author=row["title_author"],
             mode=Mode(row["mode"]),
@@ -204,6 +225,10 @@ class SessionQueries(Queries):
             created_at=row["created_at"],
             used_at=row["used_at"],
         )
+
+
+def _title(row: Row) -> str:
+    return row["chosen_title"] or excerpt(row["first_post"] or "", TITLE_LENGTH)
 
 
 def _setup(row: Row, character: int | None) -> Setup:

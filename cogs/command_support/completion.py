@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 from discord import Interaction, app_commands
 
 from bot.errors import ThreadbardError
-from bot.records import Actor, Kind, Session
+from bot.records import Actor, Kind, SessionHeading
 from bot.story.engine import Engine
 from bot.story.sessions.cast import CastListing
 from bot.text import age, excerpt
@@ -111,7 +111,7 @@ def names(texts: Iterable[str]) -> Choices:
     return [Choice(label=text, value=text) for text in texts]
 
 
-def session_choice(session: Session, *, hidden: bool = False) -> Choice:
+def session_choice(session: SessionHeading, *, hidden: bool = False) -> Choice:
     name = "A private session" if hidden else session_title(session)
     return suffixed(name + SEPARATOR + age(session.used_at), session.id)
 
@@ -137,7 +137,7 @@ async def _models(request: ChoiceRequest) -> Choices:
 
 
 async def _sessions(request: ChoiceRequest) -> Choices:
-    return map(session_choice, await request.engine.sessions.visible(request.actor))
+    return map(session_choice, await request.engine.sessions.visible_headings(request.actor))
 
 
 async def _turns(request: ChoiceRequest) -> Choices:

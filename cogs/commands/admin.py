@@ -8,7 +8,7 @@ from discord import Interaction, app_commands
 from discord.ext import commands
 
 from bot.errors import NotFoundError
-from bot.records import Session, Usage
+from bot.records import Session, SessionHeading, Usage
 from bot.story.daily_limits import DailyLimits
 from bot.story.engine import Engine
 from bot.story.privacy import LEAST_PRUNE_DAYS, OfChannel, OfMember, OfServer, OfSessions, Plan, Target
@@ -25,7 +25,7 @@ from cogs.ui.markup import parse_message_id, plain
 from cogs.ui.views import show_pages
 
 
-def _is_hidden(interaction: Interaction, session: Session) -> bool:
+def _is_hidden(interaction: Interaction, session: Session | SessionHeading) -> bool:
     """Whether to hide the session's title. Managing the server is enough to delete a story, but not to read it."""
     permissions = interaction.permissions
     channel = interaction.guild and interaction.guild.get_channel(session.channel)
@@ -37,7 +37,7 @@ def _is_hidden(interaction: Interaction, session: Session) -> bool:
 
 
 async def _sessions(request: completion.ChoiceRequest) -> completion.Choices:
-    sessions = await request.engine.sessions.of_server(request.actor)
+    sessions = await request.engine.sessions.headings_of_server(request.actor)
     # A server can have thousands, so permissions are worked out once for each channel.
     examples = {(session.channel, session.private): session for session in sessions}
     hidden = {key: _is_hidden(request.interaction, session) for key, session in examples.items()}
@@ -45,7 +45,7 @@ async def _sessions(request: completion.ChoiceRequest) -> completion.Choices:
 
 
 async def _deleted_channels(request: completion.ChoiceRequest) -> completion.Choices:
-    sessions = await request.engine.sessions.of_server(request.actor)
+    sessions = await request.engine.sessions.headings_of_server(request.actor)
     channels = dict.fromkeys(session.channel for session in sessions)
     deleted = [id for id in channels if not request.interaction.client.get_channel(id)]
     return [completion.Choice(label=f"Deleted channel {id}", value=str(id)) for id in deleted]

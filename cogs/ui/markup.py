@@ -3,7 +3,7 @@
 import re
 
 from bot.errors import NotFoundError
-from bot.records import Anchor, Session
+from bot.records import Anchor, Session, SessionHeading
 from bot.text import excerpt
 from cogs.delivery.limits import MESSAGE_LENGTH
 
@@ -41,7 +41,7 @@ def jump_link(guild: int, anchor: Anchor | None, turn: int) -> str:
     return f"[jump](https://discord.com/channels/{guild}/{anchor.thread}/{anchor.id})"
 
 
-def session_title(session: Session) -> str:
+def session_title(session: Session | SessionHeading) -> str:
     return session.title or "Untitled"
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from bot.errors import ThreadbardError
 from bot.library.catalog import Catalog
 from bot.library.shared_files import NARRATOR
-from bot.records import FIRST_CAST_MEMBER, Actor, CastMember, Kind, Message, Role, Session, Setup
+from bot.records import FIRST_CAST_MEMBER, Actor, CastMember, Kind, Message, Role, Session, SessionHeading, Setup
 from bot.remedies import Remedy
 from bot.storage.store import Store, Transaction
 from bot.story.permissions import Rank, reload_session, require_admin, require_session
@@ -115,6 +115,16 @@ class SessionLifecycle:
         require_admin(actor)
         async with self._store.transaction(actor.guild) as db:
             return await db.sessions.all()
+
+    async def visible_headings(self, actor: Actor) -> list[SessionHeading]:
+        """Like `visible`, but quicker."""
+        async with self._store.transaction(actor.guild) as db:
+            return await db.sessions.headings_visible_to(actor)
+
+    async def headings_of_server(self, actor: Actor) -> list[SessionHeading]:
+        require_admin(actor)
+        async with self._store.transaction(actor.guild) as db:
+            return await db.sessions.all_headings()
 
     async def loaded_setups(self, guild: int, sessions: Sequence[Session]) -> dict[str, LoadedSetup]:
         """The setup of each session, by its id. One that has been deleted meanwhile has none."""

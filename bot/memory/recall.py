@@ -72,7 +72,8 @@ class Memory:
         queries = await self._worker.run(read_queries, Conversation.of_text(text), index)
         nearest = {}
         if past.chunks:
-            nearest = await self._vector_search.nearest(cached.vectors, [query.gist for query in queries])
+            async with self._slots:
+                nearest = await self._vector_search.nearest(cached.vectors, [query.gist for query in queries])
         return await self._worker.run(ranking.search, index, queries, nearest, limit)
 
     async def index(self, corpus: Corpus, progress: Progress | None = None) -> None:

@@ -305,3 +305,20 @@ async def test_stories_that_are_slow_to_read_hold_up_no_other(memory):
     await asyncio.wait(stuck, timeout=0.01)
     assert SWORD in texts(await ask(memory, corpus(story()), "Where is the sword?", 100))
     await cancel(*stuck)
+
+
+async def test_a_crowd_of_searches_takes_turns(memory, monkeypatch):
+    running, most = set(), 0
+
+    async def nearest(_search, *_arguments):
+        nonlocal most
+        running.add(asyncio.current_task())
+        most = max(most, len(running))
+        await asyncio.sleep(0.05)
+        running.remove(asyncio.current_task())
+        return {}
+
+    monkeypatch.setattr("bot.memory.vectors.search.VectorSearch.nearest", nearest)
+    slots = memory._embedder.concurrent_searches
+    await asyncio.gather(*(memory.search(corpus(story(10)), [], "sword", 5) for _ in range(2 * slots)))
+    assert 0 < most <= slots

@@ -40,9 +40,7 @@ class IndexedCorpus:
         self._plain_rows: dict[Passage, Sequence[Row]] = {}  # without their annotations
         rows = []
         for passage in in_order:
-            own_rows = list(earlier_rows.get(passage) or reader.cut(passage))
-            for row in own_rows:
-                reader.by_digest[row.digests[0]] = row.terms
+            own_rows = reader.rows(passage, earlier_rows.get(passage))
             if own_rows:
                 self._plain_rows[own_rows[0].chunk.source] = tuple(own_rows)  # under the one copy that its rows hold
             for text in annotations_by_key.get(passage.key, ()):
@@ -92,8 +90,13 @@ class _TermReader:
         self._known = known.by_digest if known.language == language else {}
         self._vocabulary = Vocabulary(language)
 
-    def cut(self, passage: Passage) -> list[Row]:
-        return [Row.of(chunk, *self.read(chunk.text)) for chunk in split(passage)]
+    def rows(self, passage: Passage, earlier: Sequence[Row] | None) -> list[Row]:
+        """The passage's rows, which are cut anew unless an earlier version has them."""
+        if not earlier:
+            return [Row.of(chunk, *self.read(chunk.text)) for chunk in split(passage)]
+        for row in earlier:
+            self.by_digest[row.digests[0]] = row.terms
+        return list(earlier)
 
     def read(self, text: str) -> tuple[str, bytes]:
         """The text's digest and its packed terms."""

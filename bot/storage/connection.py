@@ -50,12 +50,12 @@ class Connection(aiosqlite.Connection):
             rows = self._read_if_short(statement, values)
             if rows is not None:
                 return rows
-        elif self._may_write_here():
+        elif self._begin_writing_here():
             return self._conn.execute(statement, values).fetchall()
         return list(await self.execute_fetchall(statement, values))
 
     async def run_many(self, statement: str, rows: Iterable[Any]) -> None:
-        if self._may_write_here():
+        if self._begin_writing_here():
             self._conn.executemany(statement, rows).close()
         else:
             await self.executemany(statement, rows)
@@ -83,8 +83,8 @@ class Connection(aiosqlite.Connection):
         finally:
             self._conn.set_progress_handler(None, 0)
 
-    def _may_write_here(self) -> bool:
-        """Whether a write can be made on the loop. It takes the write lock, unless that means waiting for it."""
+    def _begin_writing_here(self) -> bool:
+        """Take the write lock on the loop, unless that means waiting. False if the write is the thread's."""
         if not (self.writes_are_small and self._is_thread_idle):
             return False
         if not self.in_transaction:

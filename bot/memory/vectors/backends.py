@@ -112,7 +112,7 @@ class FolderBackend:
 
     def _reopen(self, address: Address) -> bool:
         """Open a database from the disk, and tell whether it works."""
-        if not is_intact(self._path(address)):
+        if not self.is_sealed(address):
             return False
         try:
             self._use(address).find(COLLECTION)

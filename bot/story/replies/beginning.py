@@ -78,8 +78,7 @@ async def _begin_answer(
     if not speakers:
         return None
     speaker, *next_speakers = speakers
-    witness = story.witnesses[speaker.id]
-    whisper = whisper_to_answer(speaker, [message for message in story.messages if message.id in witness])
+    whisper = whisper_to_answer(speaker, story.witnessed_by(speaker).messages)
     blank = new_message(Role.CHARACTER, speaker.card.name, "", state=MessageState.WRITING)
     if whisper:
         blank = replace(blank, whisper_to=whisper.whisper_to)
